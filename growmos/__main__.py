@@ -1,0 +1,3 @@
+from growmos.cli import main
+
+main()

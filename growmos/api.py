@@ -1,0 +1,107 @@
+"""The Python API: the same operations that the command line and the MCP server call."""
+
+import warnings
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from growmos.exchange.graph_json import Export, export
+from growmos.exchange.sql import ROW_LIMIT, sql
+from growmos.graph.journal import Journalled, add_entry
+from growmos.graph.query import HOPS, Answer, query
+from growmos.graph.search import Hit, search
+from growmos.graph.settings import create_store
+from growmos.graph.show import EntityCard, show_entity
+from growmos.graph.statements import Linked, Remembered, link, remember
+from growmos.graph.status import Status, status
+from growmos.history.changes import Diff
+from growmos.history.diff import diff
+from growmos.history.verify import Verification, verify
+from growmos.pipeline.answers import parse_answer
+from growmos.pipeline.apply import Applied, apply
+from growmos.pipeline.packets import Packet, Target
+from growmos.pipeline.queue import next_packet
+from growmos.store import Store, open_store
+
+
+class Memory:
+    """A repository's knowledge graph. Results have the fields of `--json`, and `render()` gives their text.
+
+    Failures raise `GrowmosError`, and what the command line warns of goes to `warnings`.
+    Use one `Memory` per thread.
+    """
+
+    def __init__(self, path: str | PathLike[str] = ".", *, at: str | None = None) -> None:
+        """Open the store in or above `path`: as it is, or read-only `at` a git ref, a date or an event."""
+        self._opened = open_store(Path(path)).replace(at=at, on_warning=warnings.warn)
+
+    @classmethod
+    def init(cls, path: str | PathLike[str] = ".", *, preset: str = "software") -> "Memory":
+        """Open the store in `path`, making it first if need be."""
+        return cls(create_store(Path(path), preset)[0].root)
+
+    @property
+    def _store(self) -> Store:
+        return self._opened.replace(warned=set())
+
+    def remember(self, name: str, type: str, description: str = "", *, source: str | None = None) -> Remembered:
+        return remember(self._store, name, type, description, source)
+
+    def link(
+        self,
+        a: str,
+        predicate: str,
+        b: str,
+        *,
+        type_a: str | None = None,
+        type_b: str | None = None,
+        source: str | None = None,
+        start: str | None = None,
+        end: str | None = None,
+    ) -> Linked:
+        return link(self._store, a, predicate, b, type_a=type_a, type_b=type_b, source=source, start=start, end=end)
+
+    def journal(self, text: str, *, author: str | None = None) -> Journalled:
+        return add_entry(self._store, text, author)
+
+    def next(self) -> Packet:
+        """The next task for an agent. Its `kind` is None when there is none."""
+        return next_packet(self._store)
+
+    def apply(self, packet: Packet, answer: str | dict[str, Any]) -> Applied:
+        """Take the answer to a packet from `next`, as JSON text or parsed."""
+        value = parse_answer(answer) if isinstance(answer, str) else answer
+        return apply(self._store, packet.kind or "", value, Target(**packet.meta.get("arguments", {})))
+
+    def query(
+        self,
+        question: str,
+        *,
+        seeds: Sequence[str] = (),
+        hops: int = HOPS,
+        max_triples: int | None = None,
+        budget: int | None = None,
+    ) -> Answer:
+        return query(self._store, question, seeds=seeds, hops=hops, max_triples=max_triples, budget=budget)
+
+    def search(self, text: str, *, limit: int = 10) -> list[Hit]:
+        return search(self._store, text, limit).hits
+
+    def entity(self, name: str) -> EntityCard:
+        return show_entity(self._store, name)
+
+    def status(self) -> Status:
+        return status(self._store)
+
+    def sql(self, query: str, *, limit: int = ROW_LIMIT) -> list[dict[str, Any]]:
+        return sql(self._store, query, limit=limit).payload()
+
+    def export(self) -> Export:
+        return export(self._store)
+
+    def diff(self, old: str = "HEAD", new: str | None = None) -> Diff:
+        return diff(self._store, old, new)
+
+    def verify(self, *, base: str | None = None) -> Verification:
+        return verify(self._store, base=base)

@@ -1,0 +1,86 @@
+"""The `growmos` command. Each command parses its arguments, calls one operation and prints the result."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from growmos import __version__
+from growmos.errors import GrowmosError
+from growmos.text import one_line
+
+# Purpose → module → commands. A module is imported when one of its commands runs.
+COMMANDS = {
+    "Set up": {"setup": "init demo config schema prompts"},
+    "Ask": {"reading": "query search show status sql"},
+    "Write": {"writing": "remember link journal"},
+    "Documents to graph": {"pipeline": "scan add next apply extract resolve"},
+    "Audit": {"history": "diff verify replay compact"},
+    "Move in and out": {"exchange": "import export"},
+}
+_MODULES = {
+    name: module for modules in COMMANDS.values() for module, names in modules.items() for name in names.split()
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        found = vars(import_module(f"growmos.cli.{_MODULES[cmd_name]}")).values()
+        return next(each for each in found if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            close = get_close_matches(args[0], _MODULES, 1)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for purpose, modules in COMMANDS.items():
+            commands = (self.get_command(ctx, name) for names in modules.values() for name in names.split())
+            with formatter.section(purpose):
+                formatter.write_dl([(f"{each.name:<13}", each.get_short_help_str(90)) for each in commands if each])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.option("--root", type=click.Path(file_okay=False, path_type=Path), help="Work in this repository.")
+@click.version_option(__version__, message="growmos %(version)s")
+def growmos(root: Path | None) -> None:
+    """Shared, trustworthy memory for coding agents: a cited knowledge graph that lives in your repository."""
+
+
+def _fail(error: GrowmosError) -> None:
+    print(f"error: {one_line(error.message, 1000)}", file=sys.stderr)
+    if error.hint:
+        print(f"hint: {one_line(error.hint, 1000)}", file=sys.stderr)
+    sys.exit(1)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would get the ANSI code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        for argument in sys.argv[1:]:
+            argument.encode()
+    except UnicodeError:
+        _fail(GrowmosError("an argument is not valid UTF-8", "check the terminal's encoding"))
+    try:
+        # On Windows click would expand a `*` or `~` inside a name or question.
+        growmos(prog_name="growmos", windows_expand_args=False)
+    except GrowmosError as error:
+        _fail(error)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        _fail(GrowmosError(f"{place}{error.strerror or error}", "check the path, its permissions and the disk's space"))

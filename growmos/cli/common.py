@@ -1,0 +1,88 @@
+"""What all commands share: finding the store, `--json`, `--at`, and printing."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from growmos.text import inert_json, printable
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+
+COUNT = click.IntRange(0, 10**9)
+POSITIVE = click.IntRange(1, 10**9)
+
+Access = Literal["reads", "writes", "both", "plain", "no store"]
+
+
+def start_folder() -> Path:
+    root: Path | None = click.get_current_context().find_root().params["root"]
+    return root or Path.cwd()
+
+
+def write_out(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def show(text: str) -> None:
+    if text:
+        write_out(printable(text) + "\n")
+
+
+def as_json(value: object) -> str:
+    import msgspec
+
+    return inert_json(msgspec.json.format(msgspec.json.encode(value)).decode()) + "\n"
+
+
+def command(
+    access: Access, name: str | None = None, group: click.Group | None = None
+) -> Callable[[Callable[..., "Result | None"]], click.Command]:
+    """Make a command of a function that takes the store and returns a result, or prints for itself.
+
+    One that reads takes `--at`, and one that writes takes `--allow-secrets`.
+    """
+
+    def decorate(function: Callable[..., "Result | None"]) -> click.Command:
+        @wraps(function)
+        def run(*, json: bool, at: str | None = None, allow_secrets: bool = False, **arguments: Any) -> None:
+            if access == "no store":
+                result = function(**arguments)
+            else:
+                from growmos.store import open_store
+
+                result = function(open_store(start_folder()).replace(at=at, allow_secrets=allow_secrets), **arguments)
+            if result is not None:
+                write_out(as_json(result.payload())) if json else show(result.render())
+                if result.failed():
+                    sys.exit(1)
+
+        made = (group.command if group else click.command)(name or function.__name__.replace("_", "-"))(run)
+        if access in ("reads", "both"):
+            made.params.append(click.Option(["--at"], metavar="WHEN", help="Read as of a git ref, a date or an event."))
+        if access in ("writes", "both"):
+            made.params.append(
+                click.Option(["--allow-secrets"], is_flag=True, help="Write text that looks like a key.")
+            )
+        made.params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
+        return made
+
+    return decorate
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().params["json"])
+
+
+def write_data(text: str) -> None:
+    """Print a file's worth of data: exactly into a pipe, and harmlessly onto a terminal."""
+    write_out(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)

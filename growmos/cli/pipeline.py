@@ -1,0 +1,81 @@
+"""Commands of the packet loop."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from growmos.cli.common import COUNT, command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@command("writes")
+@click.option("--quiet", is_flag=True, help="Print nothing.")
+def scan(store: Store, quiet: bool) -> Result | None:
+    """Find new and changed documents, and follow renames, reverts and deletions."""
+    from growmos.pipeline.sources import scan
+
+    found = scan(store)
+    return None if quiet else found
+
+
+@command("writes")
+@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.option("--name", metavar="LABEL", help="What to call it. Adding a text under the same label edits it.")
+def add(store: Store, refs: tuple[str, ...], name: str | None) -> Result:
+    """Add files, or stdin as `-`, as documents."""
+    from growmos.pipeline.sources import add
+
+    return add(store, refs, name)
+
+
+@command("plain", "next")
+@click.option("--scan", is_flag=True, expose_value=False, help="Accepted for scripts; `next` always scans.")
+def next_(store: Store) -> Result:
+    """Print the next task packet for your agent."""
+    from growmos.pipeline.queue import next_packet
+
+    return next_packet(store)
+
+
+@command("writes")
+@click.argument("kind", type=click.Choice(["extraction", "resolution", "profile"]))
+@click.argument("file")
+@click.option("--source", metavar="REF|ID", help="The document that was read.")
+@click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")
+@click.option("--blocks", metavar="HASHES", help="From the packet: the text that was read.")
+@click.option("--partial", is_flag=True, help="With no --chunk: the answer covers the first pending chunk.")
+@click.option("--type", metavar="TYPE", help="The type that was resolved.")
+@click.option("--entity", metavar="NAME|ID", help="The entity that the answer is about.")
+@click.option("--ticket", metavar="ID", help="From the packet: what it asked.")
+def apply(store: Store, kind: str, file: str, **target: Any) -> Result:
+    """Take the answer to a packet. `-` reads it from stdin."""
+    from growmos.pipeline.apply import apply_file
+    from growmos.pipeline.packets import Target
+
+    return apply_file(store, kind, file, Target(**target))
+
+
+@command("plain")
+@click.argument("source")
+@click.option("--chunk", type=COUNT, metavar="N", help="From 0. The first pending one by default.")
+def extract(store: Store, source: str, chunk: int | None) -> Result:
+    """Print the extraction packet for one document."""
+    from growmos.pipeline.extraction import extract
+
+    return extract(store, source, chunk)
+
+
+@command("plain")
+@click.option("--type", "type_", metavar="TYPE", help="Only names of this type.")
+@click.option("--all", "settled_too", is_flag=True, help="Names that were resolved before, too.")
+@click.option("--every", is_flag=True, help="Print every packet, not just the first.")
+def resolve(store: Store, type_: str | None, settled_too: bool, every: bool) -> Result:
+    """Print a packet that asks which names are one thing."""
+    from growmos.pipeline.resolution import resolve
+
+    return resolve(store, type_, settled_too=settled_too, every=every)

@@ -1,0 +1,80 @@
+"""Commands that ask the graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from growmos.cli.common import POSITIVE, as_json, command, show, wants_json, write_data
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@command("reads")
+@click.argument("question")
+@click.option("--seed", "seeds", multiple=True, metavar="ENTITY", help="Start from this entity.")
+@click.option("--hops", type=POSITIVE, default=3, show_default=True, help="The longest path.")
+@click.option("--max-triples", type=POSITIVE, metavar="N", help="At most this many edges.")
+@click.option("--budget", type=click.IntRange(min=40), metavar="TOKENS", help="800, unless --max-triples is given.")
+@click.option("--triples-only", is_flag=True, help="Print the edges alone.")
+def query(store: Store, question: str, **options: Any) -> Result:
+    """Answer a question with cited facts, best first."""
+    from growmos.graph.query import query
+
+    return query(store, question, **options)
+
+
+@command("reads")
+@click.argument("text")
+@click.option("--limit", type=POSITIVE, default=10, show_default=True, help="At most this many hits.")
+def search(store: Store, text: str, limit: int) -> Result:
+    """Find entities, profiles and journal entries by their words."""
+    from growmos.graph.search import search
+
+    return search(store, text, limit)
+
+
+@command("reads", "show")
+@click.argument("name")
+@click.option("--limit", type=POSITIVE, help="At most this many edges: 50, or all with --json.")
+def show_one(store: Store, name: str, limit: int | None) -> Result:
+    """Show an entity, by name or id, or an edge, by id."""
+    from growmos.graph import show as cards
+
+    return cards.show(store, name, limit or (None if wants_json() else cards.SHOWN_EDGES))
+
+
+@command("reads")
+def status(store: Store) -> Result:
+    """Show the graph's health and the work that waits."""
+    from growmos.graph.status import status
+
+    return status(store)
+
+
+@command("reads")
+@click.argument("text", metavar="QUERY", required=False)
+@click.option("--format", "format_", type=click.Choice(["table", "csv", "json", "markdown"]), default="table")
+@click.option("--limit", type=POSITIVE, default=10_000, show_default=True, help="At most this many rows.")
+@click.option("--timeout", type=click.FloatRange(0.1, 86_400), default=30, show_default=True, help="In seconds.")
+@click.option("--path", is_flag=True, help="Print the snapshot's path, to open read-only in your own tools.")
+def sql(store: Store, text: str | None, format_: str, limit: int, timeout: float, path: bool) -> Result | None:
+    """Run a read-only DuckDB query over the graph's tables. `-` reads it from stdin."""
+    from growmos import inputs, limits
+    from growmos.exchange.sql import snapshot_path, sql
+
+    if path:
+        return snapshot_path(store)
+    if text is None:
+        raise click.UsageError("Give a QUERY, or --path.")
+    table = sql(store, inputs.read_text("-", limits.TEXT_CHARS) if text == "-" else text, limit=limit, seconds=timeout)
+    if format_ == "table" or wants_json():
+        return table
+    if format_ == "markdown":
+        show(table.markdown())
+    else:
+        write_data(as_json(table.payload()) if format_ == "json" else table.csv())
+    return None

@@ -1,0 +1,83 @@
+"""Commands that make and adjust a store."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import command, start_folder
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+from pathlib import Path
+
+from growmos.presets import PRESETS
+
+
+@command("no store")
+@click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="software", show_default=True)
+@click.option("--force", is_flag=True, help="Put the preset's settings back. The log is kept.")
+@click.option("--no-scan", is_flag=True, help="Do not look for documents.")
+def init(preset: str, force: bool, no_scan: bool) -> Result:
+    """Start a store in this repository."""
+    from growmos.onboarding import initialise
+
+    explicit = click.get_current_context().find_root().params["root"] is not None
+    return initialise(start_folder(), preset, force=force, scan=not no_scan, exactly_here=explicit)
+
+
+@command("no store")
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+def demo(folder: Path | None) -> Result:
+    """Build a sample repository and tour it. Needs no key or network."""
+    from growmos.demo import run_demo
+
+    return run_demo(folder)
+
+
+@command("writes")
+@click.argument("key", required=False)
+@click.argument("value", required=False)
+def config(store: Store, key: str | None, value: str | None) -> Result:
+    """Show the settings, or change one. A list is JSON, or items between commas."""
+    from growmos.graph import settings
+
+    return settings.get_setting(store, key) if key is None or value is None else settings.set_setting(store, key, value)
+
+
+@command("both")
+@click.argument("action", type=click.Choice(["show", "bump", "presets"]), default="show")
+@click.option("--note", default="", help="Why the schema changes.")
+@click.option("--add-type", multiple=True, metavar="TYPE", help="An entity type to add.")
+@click.option("--add-predicate", multiple=True, metavar="PREDICATE", help="A predicate to suggest in packets.")
+def schema(store: Store, action: str, note: str, add_type: tuple[str, ...], add_predicate: tuple[str, ...]) -> Result:
+    """Show or extend the entity types and suggested predicates."""
+    from growmos.graph.schema import Presets, bump_schema, show_schema
+
+    if action == "bump":
+        return bump_schema(store, note, add_type, add_predicate)
+    if note or add_type or add_predicate:
+        raise click.UsageError("--note, --add-type and --add-predicate go with `schema bump`.")
+    return Presets() if action == "presets" else show_schema(store)
+
+
+@command("plain")
+@click.argument("action", type=click.Choice(["list", "edit", "reset"]), default="list")
+@click.argument("name", required=False)
+def prompts(store: Store, action: str, name: str | None) -> Result:
+    """List, edit or reset the prompts that packets carry."""
+    from growmos.pipeline import prompts as operations
+    from growmos.result import Message
+
+    if action == "edit":
+        if name is None:
+            raise click.UsageError(f"Name the prompt to edit: {', '.join(operations.names())}.")
+        path = operations.editable_copy(store, name)
+        if sys.stdin.isatty():
+            click.edit(filename=str(path))
+        return Message(f"✓ packets now use {path}: edit and commit it")
+    return operations.reset_prompts(store, name) if action == "reset" else operations.list_prompts(store)

@@ -1,0 +1,55 @@
+"""Commands that state something."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from growmos.cli.common import POSITIVE, command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@command("writes")
+@click.argument("name")
+@click.option("--type", "type_", required=True, metavar="TYPE", help="SERVICE, PERSON… A new one extends the schema.")
+@click.option("--desc", default="", metavar="TEXT", help="One sentence on what it is.")
+@click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
+def remember(store: Store, name: str, type_: str, desc: str, source: str | None) -> Result:
+    """Record an entity."""
+    from growmos.graph.statements import remember
+
+    return remember(store, name, type_, desc, source)
+
+
+@command("writes")
+@click.argument("a")
+@click.argument("predicate")
+@click.argument("b")
+@click.option("--type-a", metavar="TYPE", help="A's type, where A is new or its name fits several.")
+@click.option("--type-b", metavar="TYPE", help="The same for B.")
+@click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
+@click.option("--start", metavar="WHEN", help="The year, month or day from which it holds.")
+@click.option("--end", metavar="WHEN", help="The last year, month or day in which it holds.")
+def link(store: Store, a: str, predicate: str, b: str, **options: Any) -> Result:
+    """Record a fact, as in `link Herald "depends on" Kafka`."""
+    from growmos.graph.statements import link
+
+    return link(store, a, predicate, b, **options)
+
+
+@command("both")
+@click.argument("text", required=False)
+@click.option("--author", metavar="WHO", help="Sign the entry with this name.")
+@click.option("--tail", type=POSITIVE, default=10, show_default=True, help="How many entries to show.")
+def journal(store: Store, text: str | None, author: str | None, tail: int) -> Result:
+    """Add a note for whoever comes next, or read the latest. `-` reads it from stdin."""
+    from growmos import inputs, limits
+    from growmos.graph.journal import add_entry, read_journal
+
+    if text is None:
+        return read_journal(store, tail)
+    return add_entry(store, inputs.read_text("-", limits.DOCUMENT_BYTES) if text == "-" else text, author)

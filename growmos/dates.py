@@ -1,0 +1,74 @@
+"""Dates as people give them, and as the log holds them."""
+
+import calendar
+import re
+import time
+from datetime import UTC, datetime, timedelta
+
+from growmos.errors import GrowmosError
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_PERIOD = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?", re.ASCII)
+_AGO = re.compile(r"(\d{1,4})[ .]?(minute|hour|day|week)s?[ .]ago")
+_OPEN_ENDED = {"", "ongoing", "present", "now", "unknown"}
+
+
+def now_clock() -> int:
+    return time.time_ns() // 1000
+
+
+def to_clock(moment: datetime) -> int:
+    return (moment - EPOCH) // timedelta(microseconds=1)
+
+
+def from_clock(clock: int) -> datetime:
+    return EPOCH + timedelta(microseconds=clock)
+
+
+def stamp(clock: int) -> str:
+    return from_clock(clock).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def today() -> str:
+    return stamp(now_clock())[:10]
+
+
+def span(text: str) -> tuple[datetime, datetime] | None:
+    """The first and last instant that a year, month, day or time stands for. UTC unless it says otherwise."""
+    text = text.strip()
+    if ago := _AGO.fullmatch(text.lower()):
+        moment = datetime.now(UTC) - timedelta(**{f"{ago[2]}s": int(ago[1])})
+        return moment, moment
+    if text.lower() in ("today", "yesterday"):
+        text = stamp(now_clock() - (text.lower() == "yesterday") * 86_400_000_000)[:10]
+    try:
+        if parts := _PERIOD.fullmatch(text):
+            year, month, day = (int(part) if part else None for part in parts.groups())
+            assert year is not None
+            first = datetime(year, 1 if month is None else month, 1 if day is None else day, tzinfo=UTC)
+            last_day = day or calendar.monthrange(year, month or 12)[1]
+            return first, datetime(year, month or 12, last_day, 23, 59, 59, 999_999, UTC)
+        if not re.match(r"\d{4}-\d\d-\d\d", text):
+            return None
+        moment = datetime.fromisoformat(text)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+    return moment, moment.replace(microsecond=moment.microsecond or 999_999)
+
+
+def period(text: str | None, what: str) -> str:
+    """A year, month or day in ISO spelling, or "" for an open end."""
+    text = (text or "").strip()
+    if text.lower() in _OPEN_ENDED:
+        return ""
+    found = span(text)
+    if found is None:
+        raise GrowmosError(f"{what} {text!r} is not a date", "write it as 2025, 2025-08 or 2025-08-19")
+    parts = _PERIOD.fullmatch(text)
+    return found[0].date().isoformat()[: 10 if not parts or parts[3] else 7 if parts[2] else 4]
+
+
+def has_passed(end: str | None, day: str) -> bool:
+    """Whether the whole of a year, month or day lies before `day`."""
+    return bool(end and end[:4].isdigit() and end < day[: len(end)])

@@ -1,0 +1,102 @@
+"""Compares one document with the extractions that read it."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from growmos.documents.blocks import Block
+from growmos.documents.document import Document
+
+
+class Reading(msgspec.Struct):
+    """An extraction, as far as coverage cares."""
+
+    id: str
+    ref: str
+    document: str
+    blocks: list[str]
+    sections: list[str]
+    live: bool
+
+    def is_current(self, document: Document) -> bool:
+        return document.is_version(self.document) or (bool(self.blocks) and document.hashes.issuperset(self.blocks))
+
+    def still_there(self, document: Document) -> frozenset[str]:
+        """Those of the document's blocks that this read."""
+        return (
+            document.hashes
+            if document.is_version(self.document) and not self.blocks
+            else document.hashes & set(self.blocks)
+        )
+
+
+class Coverage:
+    def __init__(self, document: Document, readings: Iterable[Reading]) -> None:
+        """`readings` are the document's own, oldest first."""
+        self.document = document
+        self.readings = list(readings)
+
+    @property
+    def live(self) -> list[Reading]:
+        return [reading for reading in self.readings if reading.live]
+
+    def covered(self) -> set[str]:
+        current = (reading for reading in self.live if reading.is_current(self.document))
+        return {block for reading in current for block in reading.still_there(self.document)}
+
+    def pending(self) -> list[Block]:
+        covered = self.covered()
+        return [block for block in self.document.blocks if block.hash not in covered]
+
+    def revive(self) -> list[Reading]:
+        """Bring back the ended extractions whose text has returned and is not covered."""
+        revived = []
+        missing = {block.hash for block in self.pending()}
+        for reading in reversed(self.readings):
+            if missing and not reading.live and reading.is_current(self.document):
+                read = reading.still_there(self.document)
+                if read & missing:
+                    reading.live = True
+                    missing -= read
+                    revived.append(reading)
+        return revived
+
+    def end_spent(self) -> list[Reading]:
+        """End the stale extractions that no pending text could restate."""
+        stale = [reading for reading in self.live if not reading.is_current(self.document)]
+        if not stale:
+            return []
+        pending = self.pending()
+        sections = {block.section for block in self.document.blocks}
+        claimed = {section for reading in self.live for section in reading.sections}
+        hashes, headings = {block.hash for block in pending}, {block.section for block in pending}
+        has_new_section = bool(headings - claimed)
+
+        def awaits_text(reading: Reading) -> bool:
+            # A heading that vanished may have been reworded into any section that is new.
+            reworded = has_new_section and not sections.issuperset(reading.sections)
+            own_text = not hashes.isdisjoint(reading.blocks) or not headings.isdisjoint(reading.sections)
+            return own_text or reworded or (bool(pending) and not reading.blocks)
+
+        return _ended([reading for reading in stale if not awaits_text(reading)])
+
+    def add(self, read: Sequence[Block]) -> list[Reading]:
+        """Count a new extraction in, and return those that it supersedes."""
+        hashes = [block.hash for block in read]
+        sections = [block.section for block in read]
+        newer = set(hashes)
+        repeated = []
+        for reading in reversed(self.live):
+            if reading.is_current(self.document):
+                its_own = reading.still_there(self.document)
+                if its_own <= newer and not its_own.isdisjoint(hashes):
+                    repeated.append(reading)
+                newer |= its_own
+        self.readings.append(Reading("", self.document.ref, self.document.digest, hashes, sections, live=True))
+        return [reading for reading in _ended(repeated) + self.end_spent() if reading.id]
+
+
+def _ended(readings: list[Reading]) -> list[Reading]:
+    for reading in readings:
+        reading.live = False
+    return readings

@@ -1,0 +1,79 @@
+"""One document's text, and what can be told from it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from hashlib import sha256
+from itertools import accumulate
+
+from growmos.documents import blocks
+from growmos.documents.blocks import Block
+from growmos.store import Store
+
+# "Status: x" in a list, table or front matter, or a "Status" heading and the line below it.
+_STATUS = re.compile(r"^[ \t>|*_#-]{0,12}status[*_ \t]{0,20}(?:[:|]|$)[\s*_\"'>-]{0,20}([^\n|]+)", re.I | re.M)
+
+
+class Document:
+    def __init__(self, store: Store, ref: str, text: str) -> None:
+        self.store = store
+        self.ref = ref
+        self.text = text
+
+    @cached_property
+    def digest(self) -> str:
+        return blocks.text_hash(self.text)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        name = f"outlines/{self.digest}.json"
+        outline = self.store.recall(name, list[Block])
+        if outline is None:
+            outline = blocks.split(self.text)
+            self.store.keep(name, outline)
+        return outline
+
+    @cached_property
+    def hashes(self) -> frozenset[str]:
+        return frozenset(block.hash for block in self.blocks)
+
+    def is_version(self, document: str) -> bool:
+        """Whether this is the text that an extraction's `document` names. 0.1 hashed a file's raw bytes."""
+        if not document.startswith("sha256:"):
+            return document == self.digest
+        savings = (mark + self.text.replace("\n", end) for mark in ("", "\ufeff") for end in ("\n", "\r\n"))
+        return any(document == f"sha256:{sha256(saved.encode()).hexdigest()}" for saved in savings)
+
+    @cached_property
+    def status(self) -> str:
+        """What a decision record says of itself near its top."""
+        stated = _STATUS.search(self.text[:2000])
+        return stated[1].strip(" *_\"'") if stated else ""
+
+    @property
+    def is_superseded(self) -> bool:
+        return re.search(r"^\W*deprecated|(?<!not )\b(super[sc]eded|replaced by)\b", self.status, re.I) is not None
+
+    def excerpt(self, wanted: Sequence[Block]) -> str:
+        """The text of some blocks, with a mark where others were left out between them."""
+        parts = []
+        for index, block in enumerate(wanted):
+            if index and self.text[wanted[index - 1].end : block.start].strip():
+                parts.append("[…]\n\n")
+            parts.append(self.text[block.start : block.end])
+        return "".join(parts).strip("\n")
+
+    @cached_property
+    def _without_space(self) -> tuple[str, list[int]]:
+        lines = ["".join(line.split()) for line in self.text.split("\n")]
+        return "".join(lines), [0, *accumulate(map(len, lines))]
+
+    def line_of(self, quote: str, near: int = 1) -> int | None:
+        """The line on which the quote starts, white space aside: the first from `near` on, else the last before."""
+        text, starts = self._without_space
+        wanted = "".join(quote.split())
+        position = text.find(wanted, starts[min(max(near, 1), len(starts)) - 1])
+        if position < 0:
+            position = text.rfind(wanted)
+        return bisect_right(starts, position) if wanted and position >= 0 else None

@@ -1,0 +1,118 @@
+"""All the documents beside all the extractions: what is pending, and what moved, returned or went."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from growmos.documents import shelf
+from growmos.documents.coverage import Coverage, Reading
+from growmos.documents.document import Document
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.events.ids import source_id
+from growmos.projections.snapshots import Snapshot
+from growmos.store import Store
+
+
+class Library:
+    def __init__(self, store: Store, graph: Snapshot) -> None:
+        self.store = store
+        self.graph = graph
+        self._coverages: dict[str, Coverage] = {}
+
+    @cached_property
+    def added(self) -> dict[str, tuple[str, str]]:
+        """The kind and text of each document that was added by hand."""
+        query = """SELECT source, data ->> 'kind', coalesce(data ->> 'text', '')
+            FROM live_log WHERE kind = 'source' ORDER BY clock, id"""
+        return self.graph.remembered("added", lambda: {ref: (kind, text) for ref, kind, text in self.graph.rows(query)})
+
+    @cached_property
+    def shelf(self) -> shelf.Shelf:
+        return shelf.Shelf(self.store, {ref: text for ref, (kind, text) in self.added.items() if kind != "file"})
+
+    @cached_property
+    def readings(self) -> dict[str, list[Reading]]:
+        query = "SELECT id, ref, document, blocks, sections, live FROM readings ORDER BY clock, id"
+        by_ref = defaultdict(list)
+        for row in self.graph.remembered("readings", lambda: self.graph.rows(query)):
+            by_ref[row[1]].append(Reading(*row))
+        return by_ref
+
+    @cached_property
+    def refs(self) -> list[str]:
+        """The documents that should be in the graph. The past has no working tree to look for new ones in."""
+        wanted = {*self.added, *(shelf.included(self.store) if self.store.at is None else ())}
+        if others := [ref for ref in self._extracted() if ref not in wanted]:
+            wanted.update(set(others).difference(shelf.matching(self.store.config().exclude, others)))
+        return sorted(wanted)
+
+    def _extracted(self) -> list[str]:
+        return [ref for ref, readings in self.readings.items() if any(reading.live for reading in readings)]
+
+    def coverage(self, document: Document) -> Coverage:
+        if document.ref not in self._coverages:
+            self._coverages[document.ref] = Coverage(document, self.readings.get(document.ref, []))
+        return self._coverages[document.ref]
+
+    def documents(self) -> Iterator[Document]:
+        return (document for ref in self.refs if (document := self.shelf.get(ref)))
+
+    def pending(self) -> list[Coverage]:
+        return [coverage for coverage in map(self.coverage, self.documents()) if coverage.pending()]
+
+    def find(self, source: str) -> Document:
+        """The document with this path, label or source id."""
+        labelled = [each for each in (source, f"text:{source}") if each in self.added]
+        ref = labelled[0] if labelled else shelf.as_ref(self.store.root, source)
+        if source.startswith("src_"):
+            ref = next((each for each in (*self.refs, *self.readings) if source_id(each) == source), ref)
+        document = self.shelf.get(ref)
+        if document is None:
+            raise GrowmosError(f"no readable document {source!r}", "list the documents with `growmos scan`")
+        return document
+
+    def reconcile(self) -> list[kinds.Data]:
+        """The events that follow renames, reverts and deletions. This library then stands as if they were written."""
+        gone = [ref for ref, readings in self.readings.items() if readings and self.shelf.is_gone(ref)]
+        events: list[kinds.Data] = list(self._follow_renames(gone)) if gone else []
+        for ref in sorted(self.readings):
+            ended: list[Reading] = []
+            if document := self.shelf.get(ref):
+                if revived := self.coverage(document).revive():
+                    events.append(kinds.Restore([reading.id for reading in revived], ref))
+                ended = self.coverage(document).end_spent()
+            elif ref in gone:
+                ended = [reading for reading in self.readings[ref] if reading.live]
+                for reading in ended:
+                    reading.live = False
+            if ended:
+                events.append(kinds.Retire([reading.id for reading in ended], ref))
+        return events
+
+    def _follow_renames(self, gone: list[str]) -> Iterator[kinds.Move]:
+        """Each vanished document goes to the uncovered one that holds most of its blocks, and at least half."""
+        unclaimed = {coverage.document.ref: coverage for coverage in self.pending()}
+        holders = defaultdict(list)
+        for ref, coverage in unclaimed.items():
+            for block in coverage.pending():
+                holders[block.hash].append(ref)
+        matches = []
+        for old in gone:
+            readings = [reading for reading in self.readings[old] if reading.live] or self.readings[old][-1:]
+            read = {block for reading in readings for block in reading.blocks}
+            shared = Counter(ref for block in read for ref in holders.get(block, ()))
+            matches += [(-count / len(read), old, new) for new, count in shared.items() if 2 * count >= len(read)]
+            whole = [reading.document for reading in readings if not reading.blocks]
+            matches += [
+                (-1, old, new)
+                for version in whole
+                for new, each in unclaimed.items()
+                if each.document.is_version(version)
+            ]
+        for _, old, new in sorted(matches):
+            if self.readings[old] and new in unclaimed:
+                moved, self.readings[old] = self.readings[old], []
+                self.readings[new] = moved + self.readings[new]
+                del self._coverages[new], unclaimed[new]
+                yield kinds.Move([reading.id for reading in moved], new, was=old)

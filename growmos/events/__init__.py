@@ -1,0 +1,1 @@
+"""The log: events, their ids, and the files that hold them. Knows nothing of DuckDB."""

@@ -1,0 +1,140 @@
+"""Names, lists and reads the log's files, in the working tree or in a commit."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+from blake3 import blake3
+
+from growmos import dates, git
+from growmos.events import envelope
+from growmos.events.envelope import Event
+from growmos.store import FOLDER
+
+EVENTS_PATH = f"{FOLDER}/events"
+
+
+class Problem(msgspec.Struct, frozen=True, order=True):
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.message}" if place else self.message
+
+
+class LogFiles(Protocol):
+    def names(self) -> list[str]:
+        """Each file's path below `events/`, sorted."""
+
+    def read(self, names: Sequence[str]) -> Iterable[bytes]: ...
+
+
+class WorkingFiles:
+    def __init__(self, root: Path) -> None:
+        self.folder = os.path.join(root, EVENTS_PATH)
+
+    def names(self) -> list[str]:
+        found: list[str] = []
+        for folder, _, files in os.walk(self.folder):
+            day = folder[len(self.folder) + 1 :].replace(os.sep, "/")
+            prefix = f"{day}/" if day else ""
+            found += [prefix + file for file in files if file.endswith(".jsonl")]
+        return sorted(found)
+
+    def read(self, names: Sequence[str]) -> Iterator[bytes]:
+        for name in names:
+            path = os.path.join(self.folder, name)
+            try:
+                # A link could lead anywhere, to an endless device too.
+                if os.path.islink(path):
+                    raise FileNotFoundError
+                with open(path, "rb") as file:
+                    content = file.read()
+            except FileNotFoundError:  # git took it away just now
+                content = b""
+            yield content
+
+
+class CommittedFiles:
+    def __init__(self, root: Path, commit: str) -> None:
+        self.root = root
+        entries = git.paths(root, "ls-tree", "-r", "-z", commit, "--", f"{EVENTS_PATH}/") or []
+        self.blobs = {
+            path[len(EVENTS_PATH) + 1 :]: details.split()[2]
+            for details, _, path in (entry.partition("\t") for entry in entries)
+            if path.endswith(".jsonl")
+        }
+
+    def names(self) -> list[str]:
+        return sorted(self.blobs)
+
+    def read(self, names: Sequence[str]) -> Iterator[bytes]:
+        return (blob or b"" for blob in git.blobs(self.root, [self.blobs[name] for name in names]))
+
+
+def file_name(first_clock: int, ids: Iterable[str]) -> str:
+    return f"{dates.from_clock(first_clock):%Y-%m-%d/%H%M%S}{_name_ending(ids)}"
+
+
+def _name_ending(ids: Iterable[str]) -> str:
+    return f"-{blake3(''.join(ids).encode()).hexdigest(8)}.jsonl"
+
+
+def split_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")), 1):
+        if line := line.rstrip(b"\r\n"):
+            yield number, line
+
+
+class Reader:
+    """Yields the usable events of some files, and keeps account of all that is not usable."""
+
+    def __init__(self, files: LogFiles) -> None:
+        self.files = files
+        self.problems: list[Problem] = []
+        self.tombstones: dict[str, Problem] = {}
+        self.redacted: set[str] = set()
+        self.clock = 0
+
+    def events(self, names: Sequence[str]) -> Iterator[Event]:
+        for name, content in zip(names, self.files.read(names), strict=True):
+            yield from self._parse(name, content)
+
+    def all_problems(self, redacted: Iterable[str] = ()) -> list[Problem]:
+        unexplained = self.tombstones.keys() - self.redacted - set(redacted)
+        return sorted([*self.problems, *(self.tombstones[event] for event in unexplained)])
+
+    def _parse(self, name: str, content: bytes) -> Iterator[Event]:
+        path = f"{EVENTS_PATH}/{name}"
+        ids: list[str] = []
+        first_clock = None
+        known_problems = len(self.problems)
+        number = 0
+        for number, line in split_lines(content):
+            event_id = envelope.stated_id(line)
+            ids.append(event_id or "")
+            if event_id and envelope.is_tombstone(line):
+                self.tombstones[event_id] = Problem(path, number, "a tombstone with no redact event")
+                continue
+            try:
+                event = envelope.decode(line, event_id)
+            except envelope.BadLine as reason:
+                self.problems.append(Problem(path, number, str(reason)))
+                continue
+            event.file, event.line = name, number
+            if len(ids) == 1:
+                first_clock = event.clock
+            if event.clock > self.clock:
+                self.clock = event.clock
+            if event.kind == "redact":
+                self.redacted.add(event.data.event)
+            yield event
+        rightly_named = name.endswith(_name_ending(ids)) if first_clock is None else name == file_name(first_clock, ids)
+        if not rightly_named and len(self.problems) == known_problems:
+            message = "the file's name does not match its events: a line was removed, added or moved"
+            self.problems.append(Problem(path, number + 1, message))

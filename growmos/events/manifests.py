@@ -1,0 +1,66 @@
+"""What each cached snapshot holds, kept beside it so that it can be read without DuckDB."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from blake3 import blake3
+
+from growmos.events.files import EVENTS_PATH, LogFiles, Problem, Reader, WorkingFiles
+from growmos.store import Store
+
+SUFFIX = ".manifest"
+
+
+class Manifest(msgspec.Struct):
+    key: str
+    version: str
+    files: list[str]
+    # Set where only the events up to this clock were folded in.
+    cutoff: int | None
+    clock: int
+    # The ids that these files redact, and those that were left out, which a later redaction adds to.
+    redacted: list[str]
+    suppressed: list[str]
+    problems: list[Problem]
+    # Files with problems are read again each time, since mending one keeps its name.
+    damage: str
+
+    def still_holds(self, files: LogFiles) -> bool:
+        return not self.problems or self.damage == damage_digest(files, self.problems)
+
+
+def damage_digest(files: LogFiles, problems: Sequence[Problem]) -> str:
+    names = sorted({problem.file.removeprefix(f"{EVENTS_PATH}/") for problem in problems})
+    return blake3(b"\0".join(files.read(names))).hexdigest(16)
+
+
+def newest_first(folder: Path, pattern: str) -> list[Path]:
+    dated = []
+    for path in folder.glob(pattern):
+        with suppress(OSError):  # another process swept it
+            dated.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(dated, reverse=True)]
+
+
+def within(store: Store, files: LogFiles, names: Sequence[str]) -> Iterator[Manifest]:
+    """The manifests that hold nothing but files from `names`, the fullest first."""
+    present = set(names)
+    found = (store.recall(path.name, Manifest) for path in newest_first(store.cache, f"*{SUFFIX}"))
+    usable = [each for each in found if each and each.cutoff is None and present.issuperset(each.files)]
+    usable.sort(key=lambda manifest: -len(manifest.files))
+    return (manifest for manifest in usable if manifest.still_holds(files))
+
+
+def survey(store: Store) -> tuple[int, set[str]]:
+    """The working tree's highest clock and redacted ids. Reads only the files that no snapshot holds."""
+    files = WorkingFiles(store.root)
+    names = files.names()
+    known = next(within(store, files, names), None)
+    reader = Reader(files)
+    for _ in reader.events(sorted(set(names).difference(known.files if known else ()))):
+        pass
+    if known is None:
+        return reader.clock, reader.redacted
+    return max(reader.clock, known.clock), reader.redacted.union(known.redacted)

@@ -1,0 +1,1 @@
+"""Bringing knowledge in from other tools, and taking it out again."""

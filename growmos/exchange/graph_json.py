@@ -1,0 +1,36 @@
+"""The whole graph as rows, with the keys of growmos 0.1."""
+
+import msgspec
+
+from growmos.documents.library import Library
+from growmos.events.ids import source_id
+from growmos.graph import rows
+from growmos.graph.schema import Schema, schema_of
+from growmos.projections.snapshots import snapshot
+from growmos.store import Store
+
+
+class Export(msgspec.Struct):
+    entities: list[rows.Entity]
+    relations: list[rows.Relation]
+    aliases: list[rows.Alias]
+    sources: list[rows.Source]
+    profiles: list[rows.Profile]
+    journal: list[rows.JournalEntry]
+    schema: Schema
+
+
+def export(store: Store) -> Export:
+    graph = snapshot(store)
+    sources = {source.ref: source for source in rows.sources(graph)}
+    for ref in (coverage.document.ref for coverage in Library(store, graph).pending()):
+        sources.setdefault(ref, rows.Source(source_id(ref), ref, "file", "", ref.rpartition("/")[2])).status = "pending"
+    return Export(
+        entities=rows.entities(graph),
+        relations=rows.relations(graph),
+        aliases=rows.aliases(graph),
+        sources=[sources[ref] for ref in sorted(sources)],
+        profiles=rows.profiles(graph),
+        journal=rows.journal(graph),
+        schema=schema_of(graph),
+    )

@@ -1,0 +1,93 @@
+"""What every importer shares: deterministic events, and an account of what was and was not brought over."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from growmos import inputs, limits
+from growmos.errors import GrowmosError
+from growmos.events.files import Problem
+from growmos.events.writer import Import
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.result import Result
+from growmos.secrets import masked
+from growmos.store import Store
+from growmos.text import counted, one_line
+
+T = TypeVar("T")
+
+_MOST_SHOWN = 30
+
+
+class Imported(Result):
+    imported: int
+    skipped: int
+    problems: list[Problem]
+    # What was understood but has no place here.
+    notes: list[str]
+    dry_run: bool
+    event: str | None
+
+    def failed(self) -> bool:
+        return bool(self.problems)
+
+    def render(self) -> str:
+        verb = "would import" if self.dry_run else "imported"
+        lines = [
+            f"{'!' if self.problems else '✓'} {verb} {counted(self.imported, 'event')}; {self.skipped:,} already there"
+        ]
+        lines += [f"  note: {one_line(note)}" for note in self.notes]
+        lines += [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MOST_SHOWN]]
+        if self.problems:
+            lines.append(
+                f"{counted(len(self.problems), 'item')} left out: correct those and import again; nothing will double"
+            )
+        return "\n".join(lines)
+
+
+class Importer(Import):
+    def __init__(self, store: Store, name: str, *, dry_run: bool) -> None:
+        super().__init__(store, name)
+        self.dry_run = dry_run
+        self.graph: Snapshot = snapshot(store)
+        self.problems: list[Problem] = []
+        self.notes: list[str] = []
+
+    @contextmanager
+    def item(self, file: str | Path, line: int = 0) -> Iterator[None]:
+        """Name an item that cannot be used, and go on with the rest."""
+        try:
+            yield
+        except GrowmosError as error:
+            message = error.message.removeprefix(f"{file}:{line}: ").removeprefix(f"{file}: ")
+            self.problems.append(Problem(str(file), line, masked(f"{message} ({error.hint})")))
+
+    def json_lines(self, path: str | Path, shape: type[T], text: str | None = None) -> Iterator[tuple[int, T]]:
+        label = inputs.label_of(path)
+        for number, line in inputs.numbered_lines(
+            inputs.read_text(path, limits.IMPORT_BYTES) if text is None else text
+        ):
+            found = []
+            with self.item(label, number):
+                if not line.startswith("#"):
+                    found.append(inputs.shaped(inputs.parse_json(line, label, number), shape, label))
+            yield from ((number, row) for row in found)
+
+    def finish(self) -> Imported:
+        present = {*self.graph.column("SELECT id FROM log"), *self.graph.manifest.redacted}
+        written = self.write(present, dry_run=self.dry_run)
+        undone = self.graph.rows("SELECT event, ended_by FROM fates WHERE undone")
+        if undos := [undo for event, undo in undone if event in self.lines]:
+            self.notes.append(
+                f"{counted(len(undos), 'event')} stay undone; `growmos undo {undos[0][:12]}` brings them back"
+            )
+        event = None if self.dry_run else next(iter(written), None)
+        return Imported(
+            len(written),
+            len(self.lines) - len(written),
+            sorted(self.problems),
+            self.notes,
+            self.dry_run,
+            event,
+        )

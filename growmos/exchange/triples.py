@@ -1,0 +1,119 @@
+"""`import triples`: JSON Lines or CSV with `source`, `predicate` and `target`."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from growmos import dates, inputs, limits
+from growmos.errors import GrowmosError
+from growmos.events.ids import slug
+from growmos.exchange.importing import Imported, Importer
+from growmos.graph.naming import Namer, claim, link_event
+from growmos.store import Store
+
+_REQUIRED = {"source", "predicate", "target"}
+_HEADER_WITHIN_LINES = 20
+
+
+class Triple(msgspec.Struct, gc=False):
+    source: str
+    predicate: str
+    target: str
+    source_type: str = ""
+    target_type: str = ""
+    start: str = ""
+    end: str = ""
+    # Where the fact comes from, in place of the file's name.
+    ref: str = ""
+
+
+def _key(heading: str) -> str:
+    return heading.strip().lower().replace(" ", "_")
+
+
+def _csv_rows(importer: Importer, text: str, label: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines = text.split("\n", _HEADER_WITHIN_LINES)[:_HEADER_WITHIN_LINES]
+    headers = (
+        (number, delimiter)
+        for number, line in enumerate(lines)
+        for delimiter in ",;\t|"
+        if {_key(cell).strip('"') for cell in line.split(delimiter)} >= _REQUIRED
+    )
+    above, delimiter = next(headers, (-1, ""))
+    if above < 0:
+        raise GrowmosError(f"{label} has no row that names the columns source, predicate and target", "add that header")
+    reader = csv.reader(
+        io.StringIO(text.split("\n", above)[-1]), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    try:
+        header = list(map(_key, next(reader)))
+        for cells in reader:
+            if not any(map(str.strip, cells)) or list(map(_key, cells)) == header:
+                continue
+            with importer.item(label, above + reader.line_num):
+                if any(map(str.strip, cells[len(header) :])):
+                    raise GrowmosError(
+                        "the row has more cells than the header",
+                        f"put quotes around a name with {delimiter!r}",
+                    )
+                yield above + reader.line_num, dict(zip(header, cells, strict=False))
+    except csv.Error as error:
+        raise GrowmosError(f"{label}:{above + reader.line_num}: {error}", "check the quotation marks there") from None
+
+
+def _rows(importer: Importer, path: str | Path) -> Iterator[tuple[int, Any]]:
+    text, label = inputs.read_text(path, limits.IMPORT_BYTES), inputs.label_of(path)
+    match text.lstrip()[:1]:
+        case "{":
+            return importer.json_lines(path, dict[str, Any], text)
+        case "[":
+            return enumerate(inputs.shaped(inputs.parse_json(text, label), list[dict[str, Any]], label), 1)
+    return _csv_rows(importer, text, label)
+
+
+def import_triples(store: Store, path: str | Path, *, dry_run: bool = False) -> Imported:
+    importer = Importer(store, "triples", dry_run=dry_run)
+    label = inputs.label_of(path)
+    triples: list[tuple[int, Triple]] = []
+    for number, row in _rows(importer, path):
+        with importer.item(label, number):
+            given = {
+                _key(key): str(value) if type(value) in (int, float) else value
+                for key, value in row.items()
+                if value is not None
+            }
+            triples.append((number, inputs.shaped(given, Triple, label)))
+    add_triples(importer, triples, label, f"import:{'stdin' if path == '-' else Path(path).stem}")
+    return importer.finish()
+
+
+def add_triples(importer: Importer, triples: list[tuple[int, Triple]], label: str, ref: str) -> None:
+    ends = [
+        (name, type_)
+        for _, each in triples
+        for name, type_ in ((each.source, each.source_type), (each.target, each.target_type))
+    ]
+    namer = Namer(importer.graph, {name for name, _ in ends})
+    # A type given on any row serves the rows that leave it out.
+    types = {slug(name): type_.strip() for name, type_ in reversed(ends) if type_.strip()}
+    for number, triple in triples:
+        with importer.item(label, number):
+            tail, head = (
+                namer.portable_mention(name, type_.strip() or types.get(slug(name)))
+                for name, type_ in ((triple.source, triple.source_type), (triple.target, triple.target_type))
+            )
+            stated = claim(
+                tail,
+                triple.predicate,
+                head,
+                dates.period(triple.start, "the start"),
+                dates.period(triple.end, "the end"),
+            )
+            importer.add(link_event(triple.ref.strip() or ref, tail, stated, head))
+    for companion in namer.companions():
+        importer.add(companion)
+    importer.store.warn(*namer.surprises())

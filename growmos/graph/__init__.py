@@ -1,0 +1,1 @@
+"""Writing facts, correcting them, and asking the graph."""

@@ -1,0 +1,114 @@
+"""Edges as they are shown: with their sources, their place in today's files, and what casts doubt on them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+
+from growmos import dates
+from growmos.documents.library import Library
+from growmos.projections.snapshots import among
+from growmos.text import one_line
+
+_SHOWN_SOURCES = 2
+_SHOWN_NAME_CHARS = 120
+
+
+class Citation(msgspec.Struct):
+    ref: str
+    line: int | None
+    quote: str | None
+    event: str
+    # False where someone named this source with `link --source`, and nobody checked the text.
+    extracted: bool
+    stale: bool = False
+    superseded: bool = False
+
+    def __str__(self) -> str:
+        place = one_line(self.ref, _SHOWN_NAME_CHARS) + (f":{self.line}" if self.line else "")
+        return place if self.extracted or self.ref.startswith(("session:", "import:")) else f"{place} (by hand)"
+
+
+class Edge(msgspec.Struct):
+    id: str
+    source: str
+    source_name: str
+    predicate: str
+    target: str
+    target_name: str
+    confidence: int
+    start: str | None
+    end: str | None
+    citations: list[Citation] = []
+    # Any of "stale", "ended" and "superseded".
+    marks: list[str] = []
+
+    def __str__(self) -> str:
+        places = list({citation.ref: str(citation) for citation in reversed(self.citations)}.values())[::-1]
+        more = f" +{len(places) - _SHOWN_SOURCES}" if len(places) > _SHOWN_SOURCES else ""
+        notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}"]
+        if self.start:
+            notes.append(f"since {one_line(self.start, 20)}")
+        if self.end:
+            notes.append(f"{'ended' if 'ended' in self.marks else 'until'} {one_line(self.end, 20)}")
+        notes += [mark for mark in self.marks if mark != "ended"]
+        return f"{self.arrow()}  [{'; '.join(notes)}]"
+
+    def arrow(self) -> str:
+        return arrow(self.source_name, self.predicate, self.target_name)
+
+
+def arrow(source: str, predicate: str, target: str) -> str:
+    source, predicate, target = (one_line(part, _SHOWN_NAME_CHARS) for part in (source, predicate, target))
+    return f"({source}) --[{predicate}]--> ({target})"
+
+
+def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
+    """The edges with these ids, in this order."""
+    graph = library.graph
+    edges = graph.structs(
+        Edge,
+        f"""SELECT edge.id, source, tail.name, predicate, target, head.name, confidence, valid_from, valid_to
+        FROM (FROM relations WHERE {among("id", ids)}) AS edge
+        JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target""",
+    )
+    citations = defaultdict(list)
+    query = f"""SELECT edge, ref, line, quote, event, kind <> 'link' FROM claims
+        WHERE {among("edge", ids)} ORDER BY clock, event, position"""
+    for edge_id, *claim in graph.rows(query) if edges else ():
+        citations[edge_id].append(placed(library, Citation(*claim)))
+    day = reading_day(library)
+    for edge in edges:
+        edge.citations = sorted(citations[edge.id], key=lambda each: (each.stale, each.superseded, not each.line))
+        doubts = {
+            "stale": all(citation.stale for citation in edge.citations),
+            "ended": dates.has_passed(edge.end, day),
+            "superseded": all(citation.superseded for citation in edge.citations),
+        }
+        edge.marks = [mark for mark, holds in doubts.items() if holds]
+    by_id = {edge.id: edge for edge in edges}
+    return [by_id[edge] for edge in ids if edge in by_id]
+
+
+def reading_day(library: Library) -> str:
+    """Today, or the day that `--at` stands for."""
+    graph = library.graph
+    if library.store.at is None:
+        return dates.today()
+    return dates.stamp(max(0, graph.manifest.clock if graph.cutoff is None else graph.cutoff))[:10]
+
+
+def placed(library: Library, citation: Citation) -> Citation:
+    """The citation, checked against the document as it is now."""
+    if not citation.extracted:
+        return citation
+    document = library.shelf.get(citation.ref)
+    if document is None:
+        if library.store.at is None and library.shelf.is_gone(citation.ref):
+            citation.stale, citation.line = True, None
+        return citation
+    readings = (each for each in library.readings[citation.ref] if each.id == citation.event)
+    citation.stale = not all(reading.is_current(document) for reading in readings)
+    citation.superseded = document.is_superseded
+    citation.line = document.line_of(citation.quote, citation.line or 1) if citation.quote else None
+    return citation

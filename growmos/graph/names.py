@@ -1,0 +1,107 @@
+"""From a name that someone typed to the entity that they mean."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from growmos import limits
+from growmos.errors import GrowmosError
+from growmos.events.ids import slug
+from growmos.graph import rows
+from growmos.projections.snapshots import Snapshot, among
+from growmos.text import listed
+
+
+class Known(msgspec.Struct):
+    """A name in the graph, and the entity that it stands for."""
+
+    slug: str
+    written: str
+    alias: str
+    entity: str
+    name: str
+    type: str
+    placeholder: bool
+
+
+def checked(name: str, what: str = "the name") -> str:
+    limits.enforce(what, len(name), limits.NAME_CHARS, "characters", "put the detail in a description")
+    if not name.strip():
+        raise GrowmosError(f"{what} is empty", "give it at least one character")
+    return name.strip()
+
+
+class Directory:
+    """The graph's answer for some names or ids, fetched at once."""
+
+    def __init__(self, graph: Snapshot, names: Iterable[str]) -> None:
+        given = {name.strip() for name in names}
+        ids = {name for name in given if "/" in name}
+        wanted = f"{among('slug', map(slug, given))} OR {among('written', ids)}"
+        if ids:  # An id from before a merge still resolves when no live mention has it.
+            wanted += f" OR written IN (SELECT entity FROM identity WHERE {among('written', ids)})"
+        self.by_slug: dict[str, list[Known]] = {}
+        self.by_id: dict[str, Known] = {}
+        query = f"""SELECT slug, written, alias, entity, name, entities.type, placeholder
+            FROM aliases JOIN entities ON id = entity WHERE {wanted} ORDER BY entity, written <> entity, written"""
+        for known in graph.structs(Known, query):
+            self.note(known)
+        if former := ids - self.by_id.keys():
+            for written, entity in graph.rows(f"SELECT written, entity FROM identity WHERE {among('written', former)}"):
+                if entity in self.by_id:
+                    self.by_id[written] = self.by_id[entity]
+
+    def note(self, known: Known) -> None:
+        self.by_slug.setdefault(known.slug, []).append(known)
+        self.by_id[known.written] = known
+
+    def matches(self, name: str) -> list[Known]:
+        """One match for each entity that the name or id fits."""
+        if known := self.by_id.get(name.strip()):
+            return [known]
+        return list({known.entity: known for known in reversed(self.by_slug.get(slug(name), []))}.values())[::-1]
+
+    def only(self, name: str, hint: str = "name it by its id") -> Known | None:
+        matches = self.matches(name)
+        if len(matches) > 1:
+            raise GrowmosError(f"{name!r} fits several entities: {listed(m.entity for m in matches)}", hint)
+        return matches[0] if matches else None
+
+
+def find_name(graph: Snapshot, name: str) -> Known:
+    known = Directory(graph, [checked(name)]).only(name)
+    if known is None:
+        raise GrowmosError(f"no entity is called {name!r}", suggestion(graph, name))
+    return known
+
+
+def find_entity(graph: Snapshot, name: str) -> rows.Entity:
+    return rows.entities(graph, among("id", [find_name(graph, name).entity]))[0]
+
+
+def suggestion(graph: Snapshot, name: str) -> str:
+    close = near_names(graph, [name]).get(name)
+    return f"did you mean {listed(close)}?" if close else "look for it with `growmos search`"
+
+
+def near_names(graph: Snapshot, names: Sequence[str]) -> dict[str, list[str]]:
+    """For each name, the known ones a slip or two away. ADR-7 is no slip for ADR-8."""
+    by_slug = {slug(name): name for name in names if len(slug(name)) >= 4}
+    if not by_slug:
+        return {}
+    found = graph.rows(
+        """WITH alike AS MATERIALIZED (
+            SELECT typed, slug, alias FROM aliases, (SELECT unnest(?::VARCHAR[]) AS typed)
+            WHERE abs(strlen(slug) - strlen(typed)) <= 3 AND jaro_similarity(slug, typed, 0.8) > 0
+        ), apart AS MATERIALIZED (
+            FROM alike WHERE translate(slug, '0123456789', '') <> translate(typed, '0123456789', '')
+        )
+        SELECT typed, alias FROM apart
+        WHERE damerau_levenshtein(slug, typed) <= if(length(typed) < 8, 1, 2)
+        GROUP BY typed, alias ORDER BY typed, min(damerau_levenshtein(slug, typed)), alias""",
+        list(by_slug),
+    )
+    close: dict[str, list[str]] = {}
+    for typed, alias in found:
+        close.setdefault(by_slug[typed], []).append(alias)
+    return {name: aliases[:3] for name, aliases in close.items()}

@@ -1,0 +1,108 @@
+"""Turns the names in one write into mentions, with the events that must go beside them."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from growmos import limits
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.events.ids import entity_id, predicate_key, slug
+from growmos.graph.names import Directory, Known, checked, near_names
+from growmos.graph.schema import schema_of, type_name
+from growmos.projections.snapshots import Snapshot
+from growmos.text import listed, squeezed
+
+PLACEHOLDER_TYPE = "CONCEPT"
+_MOST_NAMES_COMPARED = 200
+
+
+class Namer:
+    def __init__(self, graph: Snapshot, names: Iterable[str]) -> None:
+        self.graph = graph
+        self.directory = Directory(graph, names)
+        self.schema = schema_of(graph)
+        self.new_types: list[str] = []
+        self.merges: list[kinds.Merge] = []
+        self.created: list[Known] = []
+
+    @property
+    def schema_version(self) -> int:
+        return self.schema.version + bool(self.new_types)
+
+    def mention(self, name: str, type_: str | None = None, description: str = "") -> kinds.Mention:
+        name = checked(name)
+        limits.enforce("the description", len(description), limits.TEXT_CHARS, "characters")
+        if type_ and name not in self.directory.by_id:
+            return kinds.Mention(self._typed(name, type_name(type_)), name, description.strip())
+        known = self.directory.only(name, "give its type or its id") or self._create(name, PLACEHOLDER_TYPE, True)
+        return kinds.Mention(known.written, known.alias, description.strip(), placeholder=known.placeholder)
+
+    def portable_mention(self, name: str, type_: str | None, description: str = "") -> kinds.Mention:
+        """A mention that is the same whatever the graph holds, as an import needs.
+
+        A name with no type is a placeholder, and a merge beside it joins the entity that has that name.
+        """
+        name = checked(name)
+        if type_:
+            return self.mention(name, type_, description)
+        written = entity_id(PLACEHOLDER_TYPE, name)
+        if written not in self.directory.by_id:
+            if known := self.directory.only(name, "give its type"):
+                self.merges.append(kinds.Merge(written, known.written, known.alias, "an import gave the name no type"))
+                self.directory.note(msgspec.structs.replace(known, written=written))
+            else:
+                self._create(name, PLACEHOLDER_TYPE, True)
+        return kinds.Mention(written, name, description.strip(), placeholder=True)
+
+    def known(self, mention: kinds.Mention) -> Known:
+        return self.directory.by_id[mention.id]
+
+    def _typed(self, name: str, type_: str) -> str:
+        if type_ not in self.schema.entity_types and type_ not in self.new_types:
+            self.new_types.append(type_)
+        known = self.directory.by_id.get(entity_id(type_, name)) or self._create(name, type_, False)
+        known.placeholder = False
+        waiting = self.directory.by_id.get(entity_id(PLACEHOLDER_TYPE, name))
+        if waiting and waiting.placeholder and waiting.entity != known.entity:
+            self.merges.append(kinds.Merge(waiting.written, known.written, known.alias, "the name was given a type"))
+            waiting.placeholder, waiting.entity, waiting.name = False, known.entity, known.name
+        return known.written
+
+    def _create(self, name: str, type_: str, placeholder: bool) -> Known:
+        written = entity_id(type_, name)
+        known = Known(slug(name), written, name, written, name, type_, placeholder)
+        self.directory.note(known)
+        self.created.append(known)
+        return known
+
+    def companions(self) -> list[kinds.Data]:
+        """The schema change and the merges of placeholders that the mentions call for."""
+        note = f"added {', '.join(self.new_types)}"
+        change = [kinds.Schema(self.schema_version, self.new_types, note=note)] if self.new_types else []
+        return [*change, *self.merges]
+
+    def surprises(self) -> Iterator[str]:
+        """What the writer may not have meant."""
+        for type_ in self.new_types:
+            yield f"{type_} is a new type: the schema is now v{self.schema_version}"
+        compared = self.created[:_MOST_NAMES_COMPARED]
+        for name, close in near_names(self.graph, [known.name for known in compared]).items():
+            yield f"{name}: did you mean {listed(close)}?"
+        for known in compared:
+            if others := [each.entity for each in self.directory.matches(known.name) if each.entity != known.entity]:
+                yield f"{known.name} is also the name of {listed(others)}; `growmos merge` joins two entities"
+
+
+def claim(source: kinds.Mention, predicate: str, target: kinds.Mention, start: str = "", end: str = "") -> kinds.Claim:
+    predicate = squeezed(checked(predicate, "the predicate"))
+    key = predicate_key(checked(predicate.replace("_", " "), "the predicate"))
+    if start and end and end < start[: len(end)]:
+        raise GrowmosError(f"the end, {end}, is before the start, {start}", "swap them")
+    return kinds.Claim(source.id, predicate, target.id, "" if key == predicate else key, start=start, end=end)
+
+
+def link_event(
+    source: str, tail: kinds.Mention, stated: kinds.Claim, head: kinds.Mention, schema: int = 1
+) -> kinds.Link:
+    return kinds.Link(source, [tail] if tail.id == head.id else [tail, head], [stated], schema)

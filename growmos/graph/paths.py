@@ -1,0 +1,167 @@
+"""Ranks the paths that lead out from a question's seeds.
+
+A path's score is its seed's weight, times a factor for each step. A step is cheap where few others leave the
+same node, and gains with each term of the question that it is the first on its path to account for.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from growmos.graph.seeds import Question, Seed
+from growmos.projections import terms
+from growmos.projections.snapshots import Snapshot, among
+
+_BEAM = 60
+_STEPS_PER_NODE = 300
+_STEP = 0.6
+_PREDICATE_GAIN = 2.2
+_NAME_GAIN = 1.6
+_DESCRIPTION_GAIN = 0.7
+_AGAINST_THE_ARROW = 0.8
+
+
+class Step(NamedTuple):
+    edge: str
+    predicate: str
+    forward: bool
+    node: str
+    name: str
+    confidence: int
+    # How many edges leave the same node by the same predicate and direction.
+    siblings: int
+
+
+class Path(NamedTuple):
+    score: float
+    edges: tuple[str, ...]
+    nodes: tuple[str, ...]
+    told: int
+
+
+class Ranking(NamedTuple):
+    edges: list[str]
+    scores: list[float]
+    # Edges at the seeds that were too many to look at.
+    unseen: int
+
+
+class _Walker:
+    def __init__(self, graph: Snapshot, question: Question, candidates: Sequence[Seed], width: int) -> None:
+        self.graph = graph
+        self.question = question
+        self.candidates = {seed.id: seed for seed in candidates}
+        self.width = width
+        self.steps: dict[str, list[Step]] = {}
+        self.degrees: dict[str, int] = {}
+        index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
+        self.predicates: dict[str, int] = {}
+        for term, bits in question.bits.items():
+            for predicate in index.get(term, ()):
+                self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
+
+    def fetch(self, nodes: Iterable[str]) -> None:
+        wanted = set(nodes) - self.steps.keys()
+        if not wanted:
+            return
+        self.steps.update({node: [] for node in wanted})
+        # At a hub, the steps that the question points to are the ones kept.
+        query = f"""WITH leaving AS (
+                SELECT source AS origin, id AS edge, predicate, true AS forward, target AS node, confidence
+                FROM relations WHERE {among("source", wanted)}
+                UNION ALL
+                SELECT target, id, predicate, false, source, confidence FROM relations WHERE {among("target", wanted)}
+            ), counted AS (
+                SELECT *, count(*) OVER (PARTITION BY origin, predicate, forward) AS siblings,
+                    count(*) OVER (PARTITION BY origin) AS degree
+                FROM leaving
+                QUALIFY row_number() OVER (
+                    PARTITION BY origin ORDER BY {among("node", self.candidates)} DESC,
+                    {among("predicate", self.predicates)} DESC, confidence DESC, edge
+                ) <= {max(_STEPS_PER_NODE, self.width)}
+            )
+            SELECT origin, counted.degree, edge, predicate, forward, node, name, confidence, siblings
+            FROM counted JOIN entities ON id = node"""
+        for origin, degree, *step in self.graph.rows(query):
+            self.degrees[origin] = degree
+            self.steps[origin].append(Step(*step))
+
+    def extended(self, path: Path) -> Iterable[Path]:
+        steps = self.steps[path.nodes[-1]]
+        kinds = len({(step.predicate, step.forward) for step in steps})
+        weight = self.question.weight
+        for step in steps:
+            if step.edge in path.edges or (path.edges and step.node in path.nodes):
+                continue
+            by_predicate = self.predicates.get(step.predicate, 0) & ~path.told
+            told = path.told | by_predicate
+            by_name, by_description = self._told_by(step)
+            gain = (
+                _PREDICATE_GAIN * weight(by_predicate)
+                + _NAME_GAIN * weight(by_name & ~told)
+                + _DESCRIPTION_GAIN * weight(by_description & ~told & ~by_name)
+            )
+            factor = _STEP * math.exp(gain) * step.confidence**0.2 / (kinds**0.4 * step.siblings**0.6)
+            yield Path(
+                path.score * factor * (1 if step.forward else _AGAINST_THE_ARROW),
+                (*path.edges, step.edge),
+                (*path.nodes, step.node),
+                told | by_name | by_description,
+            )
+
+    def _told_by(self, step: Step) -> tuple[int, int]:
+        if seed := self.candidates.get(step.node):
+            return seed.named, seed.described
+        return self.question.mask(terms.terms(step.name)), 0
+
+    def named_edges(self) -> list[Path]:
+        """Edges whose predicate the question names, wherever they are: "What was superseded?"."""
+        everything = self.question.weight((1 << len(self.question.terms)) - 1)
+        shares = {each: self.question.weight(bits) / everything for each, bits in self.predicates.items()}
+        wanted = [predicate for predicate, share in shares.items() if share > 0.4]
+        query = f"""SELECT id, predicate FROM relations WHERE {among("predicate", wanted)}
+            ORDER BY confidence DESC, id LIMIT ?"""
+        found = self.graph.rows(query, self.width) if wanted else []
+        spread = Counter(predicate for _, predicate in found)
+        return [Path(0.3 * shares[predicate] / spread[predicate] ** 0.6, (edge,), (), 0) for edge, predicate in found]
+
+
+def _predicates_by_term(graph: Snapshot) -> dict[str, list[str]]:
+    index: dict[str, list[str]] = {}
+    for predicate in graph.column("SELECT DISTINCT predicate FROM relations"):
+        for term in terms.content_terms(predicate):
+            index.setdefault(term, []).append(predicate)
+    return index
+
+
+def _best_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: (-path.score, path.edges))
+
+
+def rank_edges(
+    graph: Snapshot,
+    question: Question,
+    seeds: Sequence[Seed],
+    candidates: Sequence[Seed],
+    hops: int,
+    wanted: int,
+) -> Ranking:
+    """Edges best first, with each path's edges together and in order."""
+    width = max(_BEAM, wanted)
+    walker = _Walker(graph, question, candidates, width)
+    frontier = [Path(seed.weight, (), (seed.id,), seed.named | seed.described) for seed in seeds]
+    found: list[Path] = []
+    for _ in range(hops):
+        walker.fetch(path.nodes[-1] for path in frontier)
+        longer = _best_first(each for path in frontier for each in walker.extended(path))
+        found += longer
+        frontier = longer[:width]
+    if not seeds or all(seed.share < 1 for seed in seeds):
+        found += walker.named_edges()
+    scores: dict[str, float] = {}
+    for path in _best_first(found):
+        for edge in path.edges:
+            scores.setdefault(edge, path.score)
+    unseen = sum(walker.degrees.get(seed.id, 0) - len(walker.steps.get(seed.id, ())) for seed in seeds)
+    return Ranking(list(scores), list(scores.values()), unseen)

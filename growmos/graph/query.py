@@ -1,0 +1,114 @@
+"""`query`: the facts that bear on a question, best first, within a budget."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from growmos import limits
+from growmos.documents.library import Library
+from growmos.errors import GrowmosError
+from growmos.graph.citations import Edge, cited_edges
+from growmos.graph.names import find_name, near_names
+from growmos.graph.paths import rank_edges
+from growmos.graph.seeds import Question, Seed, candidates, starting_points
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import count_tokens, counted, listed, one_line, quoted
+
+BUDGET = 800
+HOPS = 3
+_SHORTEST_EDGE_TOKENS = 12
+_FOOTER_TOKENS = 18
+
+
+class Subject(msgspec.Struct):
+    id: str
+    name: str
+    type: str
+    description: str
+
+    def __str__(self) -> str:
+        return one_line(f"{self.name[:120]} ({self.type})") + (
+            f": {quoted(self.description, 160)}" if self.description else ""
+        )
+
+
+class Answer(Result):
+    question: str
+    seeds: list[Subject]
+    edges: list[Edge] = []
+    left_out: int = 0
+    near: list[str] = []
+    text: str = ""
+
+    def render(self) -> str:
+        return self.text
+
+
+def query(
+    store: Store,
+    question: str,
+    *,
+    seeds: Sequence[str] = (),
+    hops: int = HOPS,
+    max_triples: int | None = None,
+    budget: int | None = None,
+    triples_only: bool = False,
+) -> Answer:
+    limits.enforce("the question", len(question), limits.QUESTION_CHARS, "characters")
+    limits.enforce("--hops", hops, limits.HOPS, "hops", "ask for fewer")
+    if hops < 1:
+        raise GrowmosError("--hops is less than 1", "ask for 1 or more")
+    if budget is None and max_triples is None:
+        budget = BUDGET
+    most = min(n for n in (max_triples, budget and budget // _SHORTEST_EDGE_TOKENS) if n is not None)
+    graph = snapshot(store)
+    asked = Question(graph, question)
+    given = [find_name(graph, name).entity for name in seeds]
+    possible = candidates(graph, asked, given)
+    starts = [msgspec.structs.replace(seed, weight=1.0, share=1.0) for seed in possible if seed.id in given]
+    starts = starts or starting_points(possible)
+    ranking = rank_edges(graph, asked, starts, possible, hops, most)
+    answer = Answer(question, [Subject(seed.id, seed.name, seed.type, seed.description) for seed in starts])
+    if not starts and not ranking.edges:
+        answer.near = _near(graph, asked, possible)
+        advice = f"Near names: {listed(answer.near)}" if answer.near else "Try `growmos search`, or other words."
+        answer.text = f"Nothing in the graph matches this question. {advice}"
+        return answer
+    strong = [
+        subject for subject, seed in zip(answer.seeds, starts, strict=True) if seed.weight >= starts[0].weight / 2
+    ]
+    edges = cited_edges(Library(store, graph), ranking.edges[:most])
+    _fit(answer, [] if triples_only else strong[:2], edges, budget)
+    answer.left_out = len(ranking.edges) + ranking.unseen - len(answer.edges)
+    if answer.left_out:
+        flag = "--max-triples" if len(answer.edges) == max_triples else "--budget"
+        note = f"… {counted(answer.left_out, 'weaker edge')} left out: raise {flag}"
+        if triples_only:
+            store.warn(note)
+        else:
+            answer.text = f"{answer.text}\n{note}".lstrip()
+    elif not answer.edges and not triples_only:
+        answer.text += "\nIt has no edges."
+    return answer
+
+
+def _fit(answer: Answer, subjects: Sequence[Subject], edges: Sequence[Edge], budget: int | None) -> None:
+    """Keep what fits. Descriptions get a fifth of the budget at most."""
+    room = float("inf") if budget is None else budget - _FOOTER_TOKENS
+    lines = [line for line in map(str, subjects) if count_tokens(line) <= room / 10]
+    room -= sum(count_tokens(line + "\n") for line in lines)
+    for edge in edges:
+        line = str(edge)
+        room -= count_tokens(line + "\n")
+        if room < 0:
+            break
+        lines.append(line)
+        answer.edges.append(edge)
+    answer.text = "\n".join(lines)
+
+
+def _near(graph: Snapshot, asked: Question, possible: Sequence[Seed]) -> list[str]:
+    close = [name for names in near_names(graph, asked.words).values() for name in names]
+    return list(dict.fromkeys([*close, *(seed.name for seed in possible if seed.weight)]))[:5]

@@ -1,0 +1,100 @@
+"""The rows of `export`, which `show` and `diff` use too."""
+
+from typing import Any, Protocol
+
+import msgspec
+
+
+class Tables(Protocol):
+    def rows(self, sql: str, *parameters: object) -> list[Any]: ...
+
+
+class Entity(msgspec.Struct):
+    id: str
+    name: str
+    type: str
+    description: str
+    sources: list[str]
+    mentions: int
+    provisional: bool
+    created: str | None
+    updated: str | None
+    schema_version: int
+    degree: int
+
+
+class Relation(msgspec.Struct):
+    id: str
+    source: str
+    predicate: str
+    target: str
+    sources: list[str]
+    confidence: int
+    when: dict[str, str | None] | None
+    created: str | None
+    updated: str | None
+    schema_version: int
+
+
+class Alias(msgspec.Struct):
+    alias: str
+    type: str
+    entity: str
+
+
+class Source(msgspec.Struct):
+    id: str
+    ref: str
+    kind: str
+    status: str
+    title: str
+
+
+class Profile(msgspec.Struct):
+    entity: str
+    summary: str
+    key_facts: list[str]
+    time_range: dict[str, str | None]
+    stale: bool
+    by: str
+    ts: str | None
+
+
+class JournalEntry(msgspec.Struct):
+    id: str
+    at: str | None
+    author: str
+    text: str
+
+
+def entities(graph: Tables, where: str = "true", order: str = "id") -> list[Entity]:
+    columns = ", ".join(Entity.__struct_fields__)
+    return [Entity(*row) for row in graph.rows(f"SELECT {columns} FROM entities WHERE {where} ORDER BY {order}")]
+
+
+def relations(graph: Tables, where: str = "true") -> list[Relation]:
+    query = f"""SELECT id, source, predicate, target, sources, confidence,
+        if(coalesce(valid_from, valid_to) IS NULL, NULL, {{start: valid_from, "end": valid_to}}),
+        created, updated, schema_version FROM relations WHERE {where} ORDER BY id"""
+    return [Relation(*row) for row in graph.rows(query)]
+
+
+def aliases(graph: Tables, where: str = "true") -> list[Alias]:
+    return [Alias(*row) for row in graph.rows(f"SELECT alias, type, entity FROM aliases WHERE {where} ORDER BY 3, 1")]
+
+
+def sources(graph: Tables, where: str = "true") -> list[Source]:
+    query = f"SELECT id, ref, kind, status, title FROM sources WHERE {where} ORDER BY ref"
+    return [Source(*row) for row in graph.rows(query)]
+
+
+def profiles(graph: Tables, where: str = "true") -> list[Profile]:
+    query = f"""SELECT entity, summary, key_facts, {{start: valid_from, "end": valid_to}}, stale, author, written_at
+        FROM profiles WHERE {where} ORDER BY entity"""
+    return [Profile(*row) for row in graph.rows(query)]
+
+
+def journal(graph: Tables, where: str = "true", last: int | None = None) -> list[JournalEntry]:
+    """Entries oldest first."""
+    query = f"SELECT id, written_at, author, text FROM journal WHERE {where} ORDER BY clock DESC, id DESC LIMIT ?"
+    return [JournalEntry(*row) for row in reversed(graph.rows(query, last))]

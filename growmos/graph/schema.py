@@ -1,0 +1,82 @@
+"""The entity types and suggested predicates. They only ever grow, so two branches' changes add up."""
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from growmos.errors import GrowmosError
+from growmos.events import kinds, writer
+from growmos.events.ids import predicate_key
+from growmos.graph.names import checked
+from growmos.presets import PRESETS
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import one_line
+
+
+class SchemaChange(msgspec.Struct):
+    version: int
+    ts: str | None
+    note: str
+
+
+class Schema(Result, omit_defaults=True):
+    version: int
+    entity_types: list[str]
+    predicate_hints: list[str]
+    history: list[SchemaChange]
+    event: str | None = None
+
+    def render(self) -> str:
+        return "\n".join(
+            [
+                f"schema v{self.version}",
+                f"types: {', '.join(self.entity_types)}",
+                f"predicates: {one_line(', '.join(self.predicate_hints))}",
+                *(f"  v{change.version}  {change.ts or ''}  {one_line(change.note)}" for change in self.history),
+            ]
+        )
+
+
+class Presets(Result):
+    def payload(self) -> object:
+        return {name: preset._asdict() for name, preset in PRESETS.items()}
+
+    def render(self) -> str:
+        return "\n".join(
+            f"{name:<10}{preset.purpose}\n{'':<10}{', '.join(preset.types)}" for name, preset in PRESETS.items()
+        )
+
+
+def type_name(text: str) -> str:
+    name = re.sub(r"[\s_-]+", "_", text.strip()).upper()
+    if not re.fullmatch(r"\w{1,64}", name):
+        raise GrowmosError(f"{text[:80]!r} cannot be a type", "use letters, digits and _, as in DATA_SET")
+    return name
+
+
+def schema_of(graph: Snapshot) -> Schema:
+    def fold() -> Schema:
+        found = graph.rows("SELECT written_at, data FROM live_log WHERE kind = 'schema' ORDER BY clock, id")
+        changes = [(at, msgspec.json.decode(data, type=kinds.Schema)) for at, data in found]
+        return Schema(
+            max((change.version for _, change in changes), default=1),
+            list(dict.fromkeys(name for _, change in changes for name in change.types)),
+            list(dict.fromkeys(hint for _, change in changes for hint in change.predicates)),
+            [SchemaChange(change.version, at, change.note) for at, change in changes],
+        )
+
+    return graph.remembered("schema", fold)
+
+
+def show_schema(store: Store) -> Schema:
+    return schema_of(snapshot(store))
+
+
+def bump_schema(store: Store, note: str = "", types: Sequence[str] = (), predicates: Sequence[str] = ()) -> Schema:
+    hints = [predicate_key(checked(predicate, "the predicate")) for predicate in predicates]
+    change = kinds.Schema(show_schema(store).version + 1, [type_name(name) for name in types], hints, note)
+    (event,) = writer.append(store, [change])
+    return msgspec.structs.replace(show_schema(store), event=event)

@@ -1,0 +1,89 @@
+"""`search`: BM25 over everything that has text."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from growmos import limits
+from growmos.events.ids import short, slug
+from growmos.graph import rows
+from growmos.graph.vocabulary import query_terms
+from growmos.projections.snapshots import Snapshot, among, snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import one_line, squeezed
+
+# A term in a name counts as three in a text.
+_BM25 = """
+    WITH wanted AS (SELECT unnest($1::VARCHAR[]) AS term, unnest($2::DOUBLE[]) AS weight),
+    corpus AS (SELECT count(*) AS size, greatest(avg(length), 1) AS usual_length FROM passages),
+    found AS (
+        SELECT kind, id, term, weight, length,
+            3 * (len(string_split(names, term)) - 1) + len(string_split(text, term)) - 1 AS frequency,
+            count(*) OVER (PARTITION BY term) AS spread
+        FROM passages, wanted WHERE contains(names, term) OR contains(text, term)
+    )
+    SELECT kind, id, round(sum(
+        weight * ln(1 + (size - spread + 0.5) / (spread + 0.5))
+        * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * length / usual_length))
+    ), 4) AS score
+    FROM found, corpus WHERE list_contains($3, kind) GROUP BY kind, id ORDER BY score DESC, id LIMIT $4"""
+
+
+class Hit(msgspec.Struct):
+    kind: str
+    id: str
+    name: str
+    type: str
+    text: str
+    score: float
+
+    def __str__(self) -> str:
+        label = self.id if self.kind in ("entity", "profile") else short(self.id)
+        return one_line(f"{self.name[:120]}  [{self.type}; {label}]  {one_line(squeezed(self.text), 140)}").rstrip()
+
+
+class Hits(Result):
+    hits: list[Hit]
+
+    def payload(self) -> object:
+        return self.hits
+
+    def render(self) -> str:
+        return "\n".join(map(str, self.hits)) or "Nothing matches."
+
+
+def ranked(
+    graph: Snapshot, weights: Mapping[str, float], kinds: Sequence[str], limit: int
+) -> list[tuple[str, str, float]]:
+    """The best passages as (kind, id, score). Each term comes with the spaces that it must stand between."""
+    return graph.rows(_BM25, list(weights), list(weights.values()), list(kinds), limit) if weights else []
+
+
+def search(store: Store, text: str, limit: int = 10) -> Hits:
+    limits.enforce("the search text", len(text), limits.QUESTION_CHARS, "characters")
+    graph = snapshot(store)
+    scores: dict[str, tuple[str, float]] = {}
+    for kind, key, score in ranked(graph, query_terms(graph, text), ("entity", "profile", "journal"), 2 * limit):
+        scores.setdefault(key, (kind, score))  # An entity and its profile are one hit.
+    best = max((score for _, score in scores.values()), default=0.0)
+    for entity in graph.column("SELECT entity FROM aliases WHERE slug = ?", slug(text)):
+        scores[entity] = ("entity", round(best + 1, 4))
+    hits = _described(graph, scores)
+    return Hits(sorted(hits, key=lambda hit: (-hit.score, hit.id))[:limit])
+
+
+def _described(graph: Snapshot, scores: dict[str, tuple[str, float]]) -> list[Hit]:
+    def of_kind(*kinds: str) -> list[str]:
+        return [key for key, (kind, _) in scores.items() if kind in kinds]
+
+    hits = []
+    profiled, entries = of_kind("profile"), of_kind("journal")
+    summaries = {row.entity: row.summary for row in rows.profiles(graph, among("entity", profiled))} if profiled else {}
+    for entity in rows.entities(graph, among("id", of_kind("entity", "profile"))):
+        kind, score = scores[entity.id]
+        hits.append(Hit(kind, entity.id, entity.name, entity.type, summaries.get(entity.id, entity.description), score))
+    for entry in rows.journal(graph, among("id", entries)) if entries else ():
+        title = f"{(entry.at or 'undated')[:10]} {entry.author}"
+        hits.append(Hit("journal", entry.id, title, "JOURNAL", entry.text, scores[entry.id][1]))
+    return hits

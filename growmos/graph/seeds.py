@@ -1,0 +1,149 @@
+"""Reads a question: which of its terms matter, and which entities it starts from."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from growmos.events.ids import slug
+from growmos.graph.search import ranked
+from growmos.graph.vocabulary import MOST_TERMS, corrections, needle
+from growmos.projections import terms
+from growmos.projections.snapshots import Snapshot, among
+
+_CANDIDATES = 60
+_MOST_SEEDS = 12
+_LONGEST_NAME_WORDS = 10
+_TYPO = 0.85
+# Below this share of the strongest seed, or of a whole name's weight, a match is chance.
+_WEAKEST_SHARE = 0.03
+_WEAKEST = 0.04
+
+
+class Question:
+    """A question's terms. Sets of them are bit masks, and each term weighs its rarity in the graph."""
+
+    def __init__(self, graph: Snapshot, text: str) -> None:
+        self.words = terms.pieces(text)[: 2 * MOST_TERMS]
+        meaningful = [word for word in self.words if word.lower() not in terms.STOP_WORDS] or self.words
+        self.terms = list(dict.fromkeys(part for word in meaningful for part in terms.parts(word)))[:MOST_TERMS]
+        self.bits = {term: 1 << index for index, term in enumerate(self.terms)}
+        for word in meaningful:  # "ScanLagHigh" is also one term, for names that spell it "scanlaghigh"
+            self.bits.setdefault(terms.stem(word), self.mask(terms.parts(word)))
+        guesses = corrections(graph, meaningful)
+        self.guessed = {meant for each in guesses.values() for meant in each} - self.bits.keys()
+        for typed, each in guesses.items():
+            self.bits.update({meant: self.bits.get(typed, 0) for meant in each if meant not in self.bits})
+        size, *spreads = _spreads(graph, list(self.bits))
+        self.rarest = math.log(1 + size)
+        self.rarity = [0.0] * len(self.terms)
+        for bits, spread in zip(self.bits.values(), spreads, strict=True):
+            for index in range(len(self.terms)):
+                if spread and bits >> index & 1 and not self.rarity[index]:
+                    self.rarity[index] = math.log(1 + size / spread) / self.rarest
+        # A term that no entity has may still name a predicate, and otherwise counts against a chance match.
+        self.rarity = [rarity or 0.7 for rarity in self.rarity]
+        self._weights: dict[int, float] = {}
+
+    def mask(self, found: Iterable[str]) -> int:
+        bits = 0
+        for term in found:
+            bits |= self.bits.get(term, 0)
+        return bits
+
+    def weight(self, mask: int) -> float:
+        if mask not in self._weights:
+            self._weights[mask] = sum(rarity for index, rarity in enumerate(self.rarity) if mask >> index & 1)
+        return self._weights[mask]
+
+    def phrases(self) -> set[str]:
+        """The slug of every run of words."""
+        words = self.words
+        return {
+            slug(" ".join(words[start:end]))
+            for start in range(len(words))
+            for end in range(start + 1, min(start + _LONGEST_NAME_WORDS, len(words)) + 1)
+        }
+
+
+def _spreads(graph: Snapshot, wanted: Sequence[str]) -> list[int]:
+    """How many entities there are, then how many have each term."""
+    counts = "".join(f", count_if(contains(names, ${n}) OR contains(text, ${n}))" for n in range(1, len(wanted) + 1))
+    found = graph.rows(f"SELECT count(*) + 1{counts} FROM passages WHERE kind = 'entity'", *map(needle, wanted))
+    return [count or 0 for count in found[0]]
+
+
+class Seed(msgspec.Struct):
+    id: str
+    name: str
+    type: str
+    description: str
+    weight: float = 0.0
+    # The question's terms that its name, and its description or type, account for.
+    named: int = 0
+    described: int = 0
+    # The share of its best name that the question holds.
+    share: float = 0.0
+
+
+def candidates(graph: Snapshot, question: Question, given: Sequence[str] = ()) -> list[Seed]:
+    """The entities that share words with the question, each weighed as a starting point."""
+    phrases = question.phrases()
+    found = [
+        key for _, key, _ in ranked(graph, dict.fromkeys(map(needle, question.bits), 1.0), ["entity"], _CANDIDATES)
+    ]
+    wanted = f"SELECT entity FROM aliases WHERE {among('slug', phrases)} OR {among('entity', [*found, *given])}"
+    query = f"""SELECT id, name, entities.type, description, list(alias) FROM entities JOIN aliases ON entity = id
+        WHERE id IN ({wanted}) GROUP BY ALL ORDER BY id"""
+    seeds = []
+    for *fields, aliases in graph.rows(query):
+        seed = Seed(*fields)
+        seed.weight, seed.share, seed.named = max(_name_match(question, alias, phrases) for alias in aliases)
+        seed.described = question.mask(terms.content_terms(f"{seed.description[:2000]} {seed.type}"))
+        seeds.append(seed)
+    _discount_fragments(seeds)
+    _credit_descriptions(question, seeds)
+    return sorted(seeds, key=lambda seed: -seed.weight)
+
+
+def _name_match(question: Question, alias: str, phrases: set[str]) -> tuple[float, float, int]:
+    words = terms.pieces(alias)
+    mask, matched, size = 0, 0.0, 0
+    for word in [word for word in words if word.lower() not in terms.STOP_WORDS] or words:
+        parts = terms.parts(word)
+        size += len(parts)
+        for part in [terms.stem(word)] * len(parts) if terms.stem(word) in question.bits else parts:
+            if part in question.bits:
+                mask |= question.bits[part]
+                matched += _TYPO if part in question.guessed else 1
+    if not mask:
+        return 0.0, 0.0, 0
+    share = matched / size
+    in_order = 1.0 if size == 1 or slug(" ".join(words)) in phrases else 0.8
+    return share**3 * in_order * question.weight(mask) ** 1.5, share, mask
+
+
+def _discount_fragments(seeds: list[Seed]) -> None:
+    """In "Ledger API v2", neither "API" nor "Ledger API v1" is meant."""
+    whole = [(seed.named, seed.share) for seed in seeds if seed.share >= _TYPO]
+    for seed in seeds:
+        if any(seed.named | named == named and (seed.named != named or seed.share < share) for named, share in whole):
+            seed.weight *= 0.2
+
+
+def _credit_descriptions(question: Question, seeds: list[Seed]) -> None:
+    """An entity that the question describes, in words that name nothing, is a seed too."""
+    named = 0
+    for seed in seeds:
+        if seed.share >= _TYPO:
+            named |= seed.named
+    everything = question.weight((1 << len(question.terms)) - 1)
+    for seed in seeds:
+        told = question.weight((seed.described | seed.named) & ~named)
+        if told and seed.described & ~seed.named:
+            seed.weight += 0.8 * told * told / everything
+
+
+def starting_points(seeds: Sequence[Seed]) -> list[Seed]:
+    floor = max(_WEAKEST, _WEAKEST_SHARE * seeds[0].weight) if seeds else 0
+    return [seed for seed in seeds[:_MOST_SEEDS] if seed.weight >= floor]

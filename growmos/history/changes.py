@@ -1,0 +1,142 @@
+"""A diff of two graphs, and how it reads as text and as Markdown."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from growmos.graph.citations import arrow
+from growmos.result import Result
+from growmos.text import counted, listed, markdown_text, one_line, quoted
+
+Row = dict[str, Any]
+
+# A pull request's comment holds 65,536 characters.
+_MARKDOWN_CHARS = 60_000
+
+
+class Changes(msgspec.Struct):
+    added: list[Row] = []
+    removed: list[Row] = []
+    changed: list[Row] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.changed)
+
+
+def _credit(row: Row, *first: str) -> str:
+    notes = [*first]
+    if row.get("from"):
+        notes.append(f"from: {listed(row['from'], 2)}")
+    if row.get("by"):
+        notes.append(f"by {listed(row['by'])}")
+    return f"  [{'; '.join(notes)}]" if notes else ""
+
+
+def _entity(row: Row) -> str:
+    name, before = one_line(row["name"], 120), row.get("before", {})
+    was = one_line(before.get("name", ""), 120)
+    match row.get("change"):
+        case "merged":
+            text = f"{was} merged into {name}"
+        case "split":
+            text = f"{name} split from {was}"
+        case "renamed" | "edited" if was:
+            text = f"{was} renamed to {name}"
+        case "edited":
+            text = f"{name}: now {quoted(row['description'], 100)}"
+        case _:
+            text = name
+    return text + _credit(row if "id" not in before else row | {"from": []}, row["type"])
+
+
+def _relation(row: Row) -> str:
+    before = row.get("before", {})
+    notes = [row["id"]]
+    if "confidence" in before:
+        notes.append(f"confidence {before['confidence']} → {row['confidence']}")
+    elif "sources" in before:
+        notes.append("other sources")
+    if when := row["when"]:
+        notes += [f"{word} {when[key]}" for key, word in (("start", "since"), ("end", "until")) if when[key]]
+    return arrow(row["source_name"], row["predicate"], row["target_name"]) + _credit(row, *notes)
+
+
+def _source(row: Row) -> str:
+    return f"{row['before']['ref']} renamed to {row['ref']}" if "before" in row else str(row["ref"])
+
+
+def _profile(row: Row) -> str:
+    if list(row.get("before", ())) == ["stale"]:
+        return f"{row['entity']} {'went stale' if row['stale'] else 'is current again'}"
+    return f"{row['entity']}: {quoted(row['summary'], 100)}  [by {row['by']}]"
+
+
+_LINES: dict[str, Callable[[Row], str]] = {
+    "sources": _source,
+    "entities": _entity,
+    "aliases": lambda row: f"{row['alias']} → {row['entity']}",
+    "relations": _relation,
+    "profiles": _profile,
+    "journal": lambda row: f"{quoted(row['text'], 140)}  [by {row['author']}]",
+    "health": lambda row: f"{row['metric']} {row['before']} → {row['after']}",
+}
+
+
+class Diff(Result):
+    old: str
+    new: str
+    entities: Changes = msgspec.field(default_factory=Changes)
+    relations: Changes = msgspec.field(default_factory=Changes)
+    aliases: Changes = msgspec.field(default_factory=Changes)
+    sources: Changes = msgspec.field(default_factory=Changes)
+    profiles: Changes = msgspec.field(default_factory=Changes)
+    journal: Changes = msgspec.field(default_factory=Changes)
+    health: Changes = msgspec.field(default_factory=Changes)
+
+    def sections(self) -> dict[str, Changes]:
+        return {name: changes for name in _LINES if (changes := getattr(self, name))}
+
+    def _lines(self, section: str) -> Iterator[tuple[str, str]]:
+        changes: Changes = getattr(self, section)
+        followed = 0
+        for sign, some in (("+", changes.added), ("-", changes.removed), ("~", changes.changed)):
+            for row in some:
+                if row.get("change") == "followed":
+                    followed += 1
+                else:
+                    yield sign, one_line(_LINES[section](row))
+        if followed:
+            yield "~", f"{counted(followed, 'edge')} followed a merge, split or rename"
+
+    def stat(self) -> str:
+        counts = (
+            f"{name} +{len(changes.added)} -{len(changes.removed)} ~{len(changes.changed)}"
+            for name, changes in self.sections().items()
+            if name != "health"
+        )
+        return ", ".join(counts) or "no change"
+
+    def render(self) -> str:
+        lines = [one_line(f"{self.old} → {self.new}: {self.stat()}")]
+        for section in self.sections():
+            lines += ["", section.capitalize(), *(f"{sign} {text}" for sign, text in self._lines(section))]
+        return "\n".join(lines)
+
+    def markdown(self) -> str:
+        lines = [
+            f"### Knowledge graph: {markdown_text(self.old)} → {markdown_text(self.new)}",
+            "",
+            markdown_text(self.stat()),
+        ]
+        words = {"+": "added", "-": "removed", "~": "changed"}
+        for section in self.sections():
+            lines += ["", f"#### {section.capitalize()}", ""]
+            room = _MARKDOWN_CHARS // len(self.sections())
+            items = [f"- **{words[sign]}** {markdown_text(text)}" for sign, text in self._lines(section)]
+            for index, item in enumerate(items):
+                if (room := room - len(item) - 1) < 0:
+                    lines.append(f"- … and {len(items) - index:,} more: run `growmos diff`")
+                    break
+                lines.append(item)
+        return "\n".join(lines)

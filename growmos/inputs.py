@@ -1,0 +1,92 @@
+"""Reads the text and JSON files that users hand over."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from growmos import limits
+from growmos.errors import GrowmosError
+
+T = TypeVar("T")
+
+_NOT_A_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
+
+
+def read_text(path: str | Path, limit: int, label: str = "") -> str:
+    """The text of a file, or of stdin for `-`."""
+    label = label or label_of(path)
+    try:
+        if path == "-":
+            raw = sys.stdin.buffer.read(limit + 1)
+        else:
+            limits.enforce(label, Path(path).stat().st_size, limit, "bytes")
+            with open(path, "rb") as file:
+                raw = file.read(limit + 1)
+    except OSError as error:
+        raise GrowmosError(f"cannot read {label}: {error.strerror}", "check the path") from None
+    limits.enforce(label, len(raw), limit, "bytes")
+    return decode(raw, label)
+
+
+def decode(raw: bytes, label: str) -> str:
+    try:
+        text = raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise GrowmosError(f"{label}:{line} is not UTF-8 text", "save the file as UTF-8") from None
+    if "\0" in text:
+        raise GrowmosError(f"{label} is not UTF-8 text: it holds NUL bytes", "save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def nests_too_deep(raw: bytes) -> bool:
+    if raw.count(b"[") + raw.count(b"{") <= limits.JSON_DEPTH:
+        return False
+    steps = (1 if bracket in b"[{" else -1 for bracket in _NOT_A_BRACKET.sub(b"", raw))
+    return any(depth > limits.JSON_DEPTH for depth in accumulate(steps))
+
+
+def parse_json(text: str, label: str, first_line: int = 1) -> Any:
+    if nests_too_deep(text.encode(errors="replace")):
+        raise GrowmosError(f"{label} nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        marker = re.search(r"^(<{7}|>{7})( |$)", text, re.MULTILINE)
+        if marker:
+            line = first_line + text.count("\n", 0, marker.start())
+            raise GrowmosError(f"{label}:{line}: a git conflict marker", "finish the merge there") from None
+        place = f"{label}:{first_line + error.lineno - 1}"
+        raise GrowmosError(
+            f"{place}: not valid JSON ({error.msg}, column {error.colno})", "correct it and try again"
+        ) from None
+    except ValueError:
+        raise GrowmosError(f"{label} holds a number that is too long", "write it as a string") from None
+
+
+def shaped(value: object, shape: type[T], label: str, hint: str = "correct it and try again") -> T:
+    """The value as `shape`, or an error that names the field."""
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise GrowmosError(f"{label}: {error}", hint) from None
+
+
+def read_json(path: Path, shape: type[T], label: str = "") -> T:
+    label = label or str(path)
+    return shaped(parse_json(read_text(path, limits.IMPORT_BYTES, label), label), shape, label)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Only LF ends one: U+2028 is text."""
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def label_of(path: str | Path) -> str:
+    return "standard input" if path == "-" else str(path)

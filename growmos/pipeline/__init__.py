@@ -1,0 +1,1 @@
+"""From documents to graph: packets for the agent, and its answers applied."""

@@ -1,0 +1,111 @@
+"""The shape of each answer, and how one is read as agents and editors really save it."""
+
+import json
+import re
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, inspect
+
+from growmos import inputs, limits
+from growmos.errors import GrowmosError
+
+T = TypeVar("T")
+
+Name = Annotated[str, Meta(max_length=limits.NAME_CHARS, pattern=r"\S")]
+Text = Annotated[str, Meta(max_length=limits.TEXT_CHARS)]
+
+_FENCE = re.compile(r"^[ \t]{0,8}(?:```+|~~~+)[ \t]*+\w*+[ \t]*+$", re.MULTILINE)
+
+
+class ExtractedEntity(msgspec.Struct):
+    name: Name
+    type: Name
+    description: Text = ""
+
+
+class ExtractedRelation(msgspec.Struct):
+    source: Name
+    predicate: Name
+    target: Name
+    quote: Text = ""
+
+
+class ExtractionAnswer(msgspec.Struct):
+    entities: list[ExtractedEntity]
+    relations: list[ExtractedRelation] = []
+
+
+class Cluster(msgspec.Struct):
+    canonical: Name
+    aliases: list[Name]
+
+
+class ResolutionAnswer(msgspec.Struct):
+    clusters: list[Cluster]
+
+
+class TimeRange(msgspec.Struct):
+    start: Annotated[str, Meta(max_length=100)] = ""
+    end: Annotated[str, Meta(max_length=100)] = ""
+
+
+class ProfileAnswer(msgspec.Struct):
+    summary: Annotated[str, Meta(max_length=limits.TEXT_CHARS, pattern=r"\S")]
+    key_facts: list[Text] = []
+    time_range: TimeRange = msgspec.field(default_factory=TimeRange)
+
+
+def outline(shape: type) -> str:
+    """An example of the shape, taken from the type that validates the answer."""
+
+    def example(kind: inspect.Type) -> object:
+        match kind:
+            case inspect.StructType():
+                return {field.name: example(field.type) for field in kind.fields}
+            case inspect.ListType():
+                return [example(kind.item_type)]
+            case inspect.BoolType():
+                return True
+        return "…"
+
+    return json.dumps(example(inspect.type_info(shape)), ensure_ascii=False)
+
+
+def parse_answer(text: str, label: str = "the answer") -> Any:
+    """The JSON in an answer, which may stand in a code fence with talk around it."""
+    limits.enforce(label, len(text), limits.ANSWER_BYTES, "bytes", "answer chunk by chunk")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if not text.strip():
+        raise GrowmosError(f"{label} is empty", "write the JSON that the packet asks for")
+    fences = [fence.span() for fence in _FENCE.finditer(text)]
+    if len(fences) > 2:
+        raise GrowmosError(f"{label} has several code blocks", "keep the one that holds the answer")
+    if not fences:
+        return inputs.parse_json(text, label)
+    start, end = fences[0][1], fences[1][0] if fences[1:] else None
+    return inputs.parse_json(text[start:end], label, 1 + text.count("\n", 0, start))
+
+
+def _tidied(value: Any, key: str = "") -> Any:
+    """Keys in lower case, nulls left out, and a year as text."""
+    if isinstance(value, dict):
+        lowered = {str(name).lower(): item for name, item in value.items() if item is not None}
+        return {name: _tidied(item, name) for name, item in lowered.items()}
+    if isinstance(value, list):
+        return [_tidied(item) for item in value]
+    if isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
+        raise GrowmosError("the answer holds half of a surrogate pair, which is not text", "remove that \\u escape")
+    return str(value) if key in ("start", "end") and type(value) is int else value
+
+
+def as_answer(value: Any, shape: type[T], label: str = "the answer") -> T:
+    hint = f"the shape is {outline(shape)}"
+    value = _tidied(value)
+    answer = inputs.shaped(value, shape, f"{label} has the wrong shape", hint)
+    if isinstance(answer, ExtractionAnswer) and "relations" not in value:
+        # Taking these for extra keys would mark the text as read and lose its facts.
+        for key, item in value.items():
+            if key != "entities" and isinstance(item, list) and any(isinstance(each, dict | list) for each in item):
+                raise GrowmosError(f"{label} has `{key[:40]}` but no `relations`", hint)
+    return answer

@@ -1,0 +1,204 @@
+"""Extraction: a document's blocks go out in a packet, and come back as entities and claims."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from growmos.documents import blocks
+from growmos.documents.blocks import Block, text_hash
+from growmos.documents.coverage import Coverage
+from growmos.documents.document import Document
+from growmos.documents.library import Library
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.events.ids import edge_id, slug, source_id
+from growmos.graph.naming import Namer, claim
+from growmos.graph.schema import schema_of
+from growmos.pipeline.answers import ExtractedEntity, ExtractedRelation, ExtractionAnswer
+from growmos.pipeline.packets import Packet, Target, Task, enclosed, packet
+from growmos.pipeline.plan import Plan
+from growmos.pipeline.prompts import prompt
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.store import Store
+from growmos.text import counted, listed, one_line, quoted, squeezed
+
+FALLBACK_TYPE = "ARTIFACT"
+_MOST_KNOWN_ENTITIES = 80
+_HASH_PREFIX = 8
+
+
+def _chunks(library: Library, coverage: Coverage) -> list[tuple[list[Block], bool]]:
+    """Each chunk's pending blocks, or all of them where none is pending, and which of the two that is.
+
+    Chunks are counted over the whole document, so answering one does not renumber the rest.
+    """
+    pending = {block.hash for block in coverage.pending()}
+    runs = blocks.chunks(coverage.document.blocks, library.store.config().chunk_chars)
+    waiting = [[block for block in run if block.hash in pending] for run in runs]
+    return [(some or run, bool(some)) for run, some in zip(runs, waiting, strict=True)]
+
+
+def _chunk(library: Library, document: Document, number: int | None) -> tuple[int, int, list[Block]]:
+    chunks = _chunks(library, library.coverage(document))
+    if number is None:
+        number = next((index for index, (_, pending) in enumerate(chunks) if pending), 0)
+    if not 0 <= number < len(chunks):
+        raise GrowmosError(f"{document.ref} has {counted(len(chunks), 'chunk')}", "chunks count from 0")
+    return number, len(chunks), chunks[number][0]
+
+
+def _known_entities(graph: Snapshot, text: str) -> list[str]:
+    # Chinese or Japanese text runs straight into the Latin names inside it.
+    words = slug(re.sub(r"(?<=[!-~])(?=[\u2e80-\U0002ffff])|(?<=[\u2e80-\U0002ffff])(?=[!-~])", " ", text))
+    found = graph.rows(
+        """SELECT min(alias), name, entities.type FROM aliases JOIN entities ON id = entity
+        WHERE contains($1, if(unicode(slug) < 11904, '-' || slug || '-', slug)) AND NOT placeholder
+        GROUP BY id, name, entities.type, degree ORDER BY degree DESC, id LIMIT $2""",
+        f"-{words}-",
+        _MOST_KNOWN_ENTITIES,
+    )
+    return [one_line(f"{name} ({type_}{'' if alias == name else f', here {alias}'})") for alias, name, type_ in found]
+
+
+def _task(library: Library, document: Document, number: int, total: int, wanted: Sequence[Block]) -> Task:
+    schema = schema_of(library.graph)
+    text = document.excerpt(wanted)
+    known = _known_entities(library.graph, text)
+    source = source_id(document.ref)
+    hashes = ",".join(dict.fromkeys(block.hash[:_HASH_PREFIX] for block in wanted))
+    material = [f"Known entities: {'; '.join(known)}"] if known else []
+    return Task(
+        "extraction",
+        f"{document.ref} · chunk {number + 1}/{total}",
+        Target(source=source, chunk=number, blocks=hashes),
+        "\n".join([*material, f"From {one_line(document.ref)}:", enclosed(text)]),
+        preamble=f"Types: {', '.join(schema.entity_types)}\n"
+        f"Predicates to prefer: {one_line(', '.join(schema.predicate_hints))}\n"
+        f"At most {library.store.config().max_entities_per_doc} entities for one text.",
+        meta={"source": source, "ref": document.ref, "chunk": number, "chunks": total},
+    )
+
+
+def pending_tasks(library: Library, coverage: Coverage) -> Iterator[Task]:
+    chunks = _chunks(library, coverage)
+    for number, (wanted, pending) in enumerate(chunks):
+        if pending:
+            yield _task(library, coverage.document, number, len(chunks), wanted)
+
+
+def extract(store: Store, source: str, chunk: int | None = None) -> Packet:
+    library = Library(store, snapshot(store))
+    document = library.find(source)
+    return packet(store, _task(library, document, *_chunk(library, document, chunk)))
+
+
+def _blocks_read(library: Library, document: Document, target: Target) -> list[Block]:
+    if target.blocks:
+        wanted = set(target.blocks.split(","))
+        read = [block for block in document.blocks if block.hash[:_HASH_PREFIX] in wanted]
+        if len({block.hash for block in read}) < len(wanted):
+            raise GrowmosError(
+                f"{document.ref} has changed since this packet was made, so nothing was written",
+                "run `growmos next` for a packet of the new text",
+            )
+        return read
+    if target.chunk is None and not target.partial and document.blocks:
+        return document.blocks
+    return _chunk(library, document, target.chunk)[2]
+
+
+class _Extractor:
+    def __init__(self, plan: Plan, namer: Namer, document: Document) -> None:
+        self.plan = plan
+        self.namer = namer
+        self.document = document
+        self.mentions: dict[str, kinds.Mention] = {}
+        self.by_slug: dict[str, list[kinds.Mention]] = {}
+        self.claims: dict[str, kinds.Claim] = {}
+
+    def warn(self, message: str) -> None:
+        self.plan.warnings.append(f"{self.document.ref}: {message}")
+
+    def take_entities(self, entities: Sequence[ExtractedEntity]) -> None:
+        cap = self.plan.config.max_entities_per_doc
+        if dropped := entities[cap:]:
+            self.warn(f"dropped {listed(entity.name for entity in dropped)}: past max_entities_per_doc ({cap})")
+        for entity in entities[:cap]:
+            type_ = re.sub(r"[\s-]+", "_", entity.type.strip()).upper()
+            if type_ not in self.namer.schema.entity_types:
+                self.warn(f"{entity.name} has the unknown type {entity.type}, and became {FALLBACK_TYPE}")
+                type_ = FALLBACK_TYPE
+            mention = self.namer.mention(entity.name, type_, entity.description)
+            if self.mentions.setdefault(mention.id, mention) is mention:
+                self.by_slug.setdefault(slug(entity.name), []).append(mention)
+
+    def take_relation(self, relation: ExtractedRelation, first_line: int) -> None:
+        label = one_line(f"({relation.source}) {relation.predicate} ({relation.target})", 200)
+        ends = []
+        for name in (relation.source, relation.target):
+            fitting = self.by_slug.get(slug(name), [])
+            if len(fitting) != 1:
+                self.warn(f"dropped {label}: {name} {'fits two of' if fitting else 'is not among'} the entities")
+                return
+            ends += fitting
+        stated = claim(ends[0], relation.predicate, ends[1])
+        if line := self.document.line_of(relation.quote, first_line):
+            stated.quote, stated.line = squeezed(relation.quote), line
+        elif relation.quote.strip():
+            self.warn(f"{label} is kept without its quote, which is not in the text: {quoted(relation.quote, 80)}")
+        key = edge_id(stated.source, stated.predicate, stated.target)
+        if key not in self.claims or not self.claims[key].quote:
+            self.claims[key] = stated
+
+    def keep_out_what_was_corrected(self) -> None:
+        """Bar what an unlink or forget took from this document, for as long as that correction stands."""
+        earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
+        if not earlier:
+            return
+        corrected = "list_contains(?, event) AND ended_by IN (SELECT event FROM endings WHERE part = 'bar')"
+        query = f"""SELECT edge, ended_by FROM claim_history WHERE {corrected}
+            UNION SELECT entity, ended_by FROM mention_history WHERE {corrected} ORDER BY ALL"""
+        bars = dict(self.plan.graph.rows(query, earlier, earlier))
+        entity = {written: self.namer.known(mention).entity for written, mention in self.mentions.items()}
+        for mention in self.mentions.values():
+            mention.barred = bars.get(entity[mention.id], "")
+        for stated in self.claims.values():
+            ends = entity[stated.source], entity[stated.target]
+            keys = (edge_id(ends[0], stated.predicate, ends[1]), *ends)
+            stated.barred = next((bars[key] for key in keys if key in bars), "")
+        if barred := sum(bool(stated.barred) for stated in self.claims.values()):
+            self.warn(
+                f"{counted(barred, 'relation')} stayed out after an earlier unlink or forget; `link` brings one back"
+            )
+
+
+def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnswer]]) -> None:
+    namer = Namer(plan.graph, (entity.name for _, answer in answered for entity in answer.entities))
+    for target, answer in answered:
+        if not target.source:
+            raise GrowmosError("the answer does not say which document it is about", "add --source PATH")
+        document = plan.library.find(target.source)
+        read = _blocks_read(plan.library, document, target)
+        known_before = len(namer.created)
+        extractor = _Extractor(plan, namer, document)
+        extractor.take_entities(answer.entities)
+        for relation in answer.relations:
+            extractor.take_relation(relation, read[0].line)
+        extractor.keep_out_what_was_corrected()
+        plan.events.append(
+            kinds.Extraction(
+                *(document.ref, list(extractor.mentions.values()), list(extractor.claims.values())),
+                schema=namer.schema_version,
+                document=document.digest,
+                blocks=[block.hash for block in read],
+                sections=list(dict.fromkeys(block.section for block in read)),
+                prompt=text_hash(prompt(plan.store, "extraction")),
+                model=plan.model,
+                supersedes=[reading.id for reading in plan.library.coverage(document).add(read)],
+            )
+        )
+        plan.report.append(
+            f"✓ {one_line(document.ref)}: {counted(len(extractor.mentions), 'entity')} "
+            f"({len(namer.created) - known_before} new), {counted(len(extractor.claims), 'relation')}"
+        )
+    plan.events += namer.companions()
+    plan.warnings += namer.surprises()

@@ -1,0 +1,111 @@
+"""A packet is a task that stands alone: the prompt, the material, the answer's shape and the command that takes it."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from growmos.documents.blocks import text_hash
+from growmos.errors import GrowmosError
+from growmos.pipeline import answers
+from growmos.pipeline.prompts import prompt
+from growmos.result import Result
+from growmos.store import FOLDER, Store
+from growmos.text import count_tokens, one_line
+
+# Each kind's prompt, and the shape of its answer.
+KINDS: dict[str, tuple[str, type]] = {
+    "extraction": ("extraction", answers.ExtractionAnswer),
+    "resolution": ("resolution", answers.ResolutionAnswer),
+    "profile": ("profile", answers.ProfileAnswer),
+}
+
+
+class Target(msgspec.Struct, omit_defaults=True):
+    """What an answer is about: the options of `apply`."""
+
+    source: str | None = None
+    chunk: int | None = None
+    blocks: str | None = None
+    partial: bool = False
+    type: str | None = None
+    entity: str | None = None
+    reviewer: str | None = None
+    ticket: str | None = None
+    # The names that a resolution packet showed. Too many for a command line, they travel by ticket.
+    names: list[str] | None = None
+
+
+class Task(msgspec.Struct):
+    kind: str
+    title: str
+    target: Target
+    material: str
+    # What all tasks of this kind share, said once in a packet.
+    preamble: str = ""
+    meta: dict[str, Any] = {}
+
+
+class Packet(Result):
+    kind: str | None
+    text: str
+    meta: dict[str, Any] = {}
+
+    def render(self) -> str:
+        return self.text
+
+
+def enclosed(text: str) -> str:
+    """Users' text between marks that it cannot forge, since they hold its hash."""
+    mark = text_hash(text, 4)
+    return f"<text-{mark}>\n{text}\n</text-{mark}>"
+
+
+def issue_ticket(store: Store, targets: Sequence[Target]) -> str:
+    ticket = text_hash(msgspec.json.encode(targets).decode(), 5)
+    store.keep(f"tickets/{ticket}.json", targets)
+    return ticket
+
+
+def redeem_ticket(store: Store, ticket: str) -> list[Target]:
+    targets = store.recall(f"tickets/{ticket}.json", list[Target]) if ticket.isalnum() else None
+    if not targets:
+        raise GrowmosError(f"this checkout's cache has no packet {ticket!r}", "run `growmos next` for a new one")
+    return targets
+
+
+def instructions(store: Store, task: Task) -> str:
+    return "\n\n".join(filter(None, (prompt(store, KINDS[task.kind][0]), task.preamble)))
+
+
+def packet(store: Store, task: Task) -> Packet:
+    target = task.target
+    if target.names is not None:
+        target = Target(type=target.type, ticket=issue_ticket(store, [target]))
+    body = f"{instructions(store, task)}\n\n{task.material}"
+    return _assembled(task.kind, task.title, answers.outline(KINDS[task.kind][1]), body, target, task.meta)
+
+
+def _assembled(kind: str, title: str, shape: str, body: str, target: Target, meta: dict[str, Any]) -> Packet:
+    arguments = msgspec.to_builtins(target)
+    flags = [word for key, value in arguments.items() for word in (f"--{key}", str(value))]
+    out_file = f"{FOLDER}/cache/{kind}_{text_hash(' '.join(flags), 4)}.json"
+    command = shlex.join(["growmos", "apply", kind, out_file, *flags])
+    text = (
+        f"=== growmos task packet: {kind} · {one_line(title, 200)} ===\n"
+        f"Answer with JSON of this shape:\n{shape}\n"
+        f"Write it to {out_file} (or give `-` as the file and pipe it in), then run:\n\n"
+        f"    {command}\n\n{body}"
+    )
+    return Packet(
+        kind,
+        text,
+        {
+            **meta,
+            "apply": command,
+            "arguments": arguments,
+            "out_file": out_file,
+            "tokens": count_tokens(text),
+        },
+    )

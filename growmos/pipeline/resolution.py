@@ -1,0 +1,137 @@
+"""Resolution: the agent says which names are one thing. Nothing is merged unasked."""
+
+from collections.abc import Iterator, Sequence
+
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.events.ids import entity_id
+from growmos.graph import rows
+from growmos.graph.names import Directory, Known
+from growmos.graph.schema import type_name
+from growmos.pipeline.answers import Cluster, ResolutionAnswer
+from growmos.pipeline.packets import Packet, Target, Task, packet
+from growmos.pipeline.plan import Plan
+from growmos.projections.snapshots import Snapshot, among, snapshot
+from growmos.store import Store
+from growmos.text import counted, listed, one_line, squeezed
+
+
+def split_pairs(graph: Snapshot) -> set[frozenset[str]]:
+    """The pairs of entities that someone has said are different things."""
+    query = """SELECT coalesce(one.entity, data ->> 'entity'), coalesce(other.entity, data ->> 'apart_from')
+        FROM live_log LEFT JOIN identity AS one ON one.written = (data ->> 'entity')
+        LEFT JOIN identity AS other ON other.written = (data ->> 'apart_from') WHERE kind = 'split'"""
+    return set(map(frozenset, graph.rows(query)))
+
+
+def _batches(graph: Snapshot, size: int, type_: str | None, settled_too: bool) -> Iterator[tuple[str, list[str]]]:
+    query = """SELECT type, list(id ORDER BY id) FROM entities
+        WHERE (provisional OR $1) AND type = coalesce($2, type) GROUP BY type ORDER BY type"""
+    for its_type, ids in graph.rows(query, settled_too, type_):
+        for start in range(0, len(ids), size):
+            yield its_type, ids[start : start + size]
+
+
+def _entry(entity: rows.Entity, label: str) -> str:
+    return one_line(f"- {label}: {squeezed(entity.description)}".rstrip(": "), len(label) + 130)
+
+
+def resolution_tasks(
+    store: Store, graph: Snapshot, type_: str | None = None, *, settled_too: bool = False
+) -> Iterator[Task]:
+    size = store.config().resolve_batch_size
+    for its_type, ids in _batches(graph, size, type_, settled_too):
+        asked = rows.entities(graph, among("id", ids))
+        others = f"{among('type', [its_type])} AND NOT {among('id', ids)}"
+        context = rows.entities(graph, others, f"degree DESC, id LIMIT {size // 2}")
+        lines = [f"{its_type} names to settle:", *(_entry(entity, entity.name) for entity in asked)]
+        if context:
+            lines += [
+                "Other names that they may stand for:",
+                *(_entry(entity, entity.name) for entity in context),
+            ]
+        meta = {"type": its_type, "names": [entity.name for entity in asked]}
+        title = f"{its_type} · {counted(len(ids), 'name')}"
+        yield Task("resolution", title, Target(type=its_type, names=ids), "\n".join(lines), meta=meta)
+
+
+def resolve(store: Store, type_: str | None = None, *, settled_too: bool = False, every: bool = False) -> Packet:
+    tasks = resolution_tasks(store, snapshot(store), type_ and type_name(type_), settled_too=settled_too)
+    packets = []
+    for task in tasks:
+        packets.append(packet(store, task))
+        if not every:
+            return packets[0]
+    if not packets:
+        return Packet(None, "✓ no names await resolution (--all looks at the settled ones again)")
+    return Packet(
+        "resolution", "\n\n".join(each.text for each in packets), {"packets": [each.meta for each in packets]}
+    )
+
+
+class _Resolver:
+    def __init__(self, plan: Plan, answers: Sequence[ResolutionAnswer]) -> None:
+        self.plan = plan
+        names = [name for answer in answers for each in answer.clusters for name in (each.canonical, *each.aliases)]
+        self.directory = Directory(plan.graph, names)
+        found = among("id", (known.entity for known in self.directory.by_id.values()))
+        self.mentions: dict[str, int] = dict(plan.graph.rows(f"SELECT id, mentions FROM entities WHERE {found}"))
+        self.apart = split_pairs(plan.graph)
+        self.clustered: set[str] = set()
+        self.settled: set[str] = set()
+
+    def _known(self, name: str, type_: str) -> Known | None:
+        by_id = self.directory.by_id
+        return by_id.get(name.strip()) or by_id.get(entity_id(type_, name))
+
+    def take(self, cluster: Cluster, type_: str) -> None:
+        chosen = self._known(cluster.canonical, type_)
+        members: list[Known] = []
+        for name in [cluster.canonical] * bool(chosen) + cluster.aliases:
+            known = self._known(name, type_)
+            if known is None:
+                if name != cluster.canonical:
+                    self.plan.warnings.append(f"ignored {name}: no {type_} has that name")
+            elif known.entity in self.clustered:
+                self.plan.warnings.append(f"{name} is in two clusters, and stays in the first")
+            elif any(frozenset((known.entity, member.entity)) in self.apart for member in members):
+                self.plan.warnings.append(
+                    f"{name} was split off before, so it stays apart; `growmos merge` overrides that"
+                )
+            elif all(member.entity != known.entity for member in members):
+                members.append(known)
+        if members:
+            self._join(members, chosen, cluster.canonical.strip(), type_)
+
+    def _join(self, members: list[Known], chosen: Known | None, canonical: str, type_: str) -> None:
+        self.clustered.update(member.entity for member in members)
+        self.settled.update(member.written for member in members)
+        winner = chosen if chosen in members else max(members, key=lambda member: self.mentions[member.entity])
+        assert winner is not None
+        losers = [member for member in members if member is not winner]
+        self.plan.events += [kinds.Merge(loser.entity, winner.entity, winner.name) for loser in losers]
+        name = winner.name
+        if chosen in (None, winner) and canonical != name and canonical not in self.directory.by_id:
+            name = canonical
+            self.plan.events.append(kinds.Rename(winner.entity, entity_id(type_, name), name))
+        if former := [member.name for member in members if member.name != name or member is not winner]:
+            self.plan.report.append(f"  {listed(former)} → {one_line(name)}")
+
+
+def plan_resolutions(plan: Plan, answered: Sequence[tuple[Target, ResolutionAnswer]]) -> None:
+    resolver = _Resolver(plan, [answer for _, answer in answered])
+    for target, answer in answered:
+        if not target.type:
+            raise GrowmosError("the answer does not say which type it is about", "add --type TYPE")
+        type_ = type_name(target.type)
+        if not plan.graph.value("SELECT 1 FROM entities WHERE type = ? LIMIT 1", type_):
+            raise GrowmosError(f"no entity has the type {type_}", "`growmos resolve` gives the command to run")
+        asked = target.names
+        if asked is None:
+            asked = next(_batches(plan.graph, plan.config.resolve_batch_size, type_, False), (type_, []))[1]
+        plan.report.append(f"✓ {type_}: {counted(len(asked), 'name')} settled")
+        resolver.settled.update(asked)
+        for cluster in answer.clusters:
+            resolver.take(cluster, type_)
+    if resolver.settled:
+        plan.events.append(kinds.Resolution(sorted(resolver.settled)))

@@ -1,0 +1,113 @@
+"""`scan` and `add`: which documents there are."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from growmos import inputs, limits
+from growmos.documents import shelf
+from growmos.documents.blocks import text_hash
+from growmos.documents.library import Library
+from growmos.errors import GrowmosError
+from growmos.events import kinds, writer
+from growmos.events.ids import source_id
+from growmos.graph.names import checked
+from growmos.projections.snapshots import snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import counted, one_line
+
+_MOST_LISTED = 20
+
+
+class Scan(Result):
+    documents: int
+    new: list[str]
+    changed: list[str]
+    followed: list[str]
+    event: str | None
+
+    def render(self) -> str:
+        pending = [f"new: {ref}" for ref in self.new] + [f"changed: {ref}" for ref in self.changed]
+        lines = [f"✓ {counted(self.documents, 'document')}: {len(self.new)} new, {len(self.changed)} changed"]
+        lines += [f"  {one_line(line)}" for line in [*self.followed, *pending[:_MOST_LISTED]]]
+        if len(pending) > _MOST_LISTED:
+            lines.append(f"  … and {len(pending) - _MOST_LISTED:,} more")
+        return "\n".join(lines + (["Next: growmos next"] if pending else []))
+
+
+class AddedSource(msgspec.Struct):
+    id: str
+    ref: str
+    kind: str
+
+
+class Added(Result):
+    sources: list[AddedSource]
+    event: str | None
+
+    def render(self) -> str:
+        kept = " (its text is kept in the log)"
+        lines = [f"✓ added {one_line(each.ref)}  [{each.id}]{kept * (each.kind != 'file')}" for each in self.sources]
+        return "\n".join([*lines, "Next: growmos next"])
+
+
+def describe_followed(event: kinds.Data) -> str:
+    match event:
+        case kinds.Move():
+            return f"renamed: {event.was} → {event.source}"
+        case kinds.Restore():
+            return f"text is back, and so are its facts: {event.source}"
+    assert isinstance(event, kinds.Retire)
+    return f"text is gone, so its facts retire: {event.source}"
+
+
+def scan(store: Store) -> Scan:
+    library = Library(store, snapshot(store))
+    followed = library.reconcile()
+    written = writer.append(store, followed)
+    pending = library.pending()
+    return Scan(
+        documents=sum(1 for _ in library.documents()),
+        new=[coverage.document.ref for coverage in pending if not coverage.live],
+        changed=[coverage.document.ref for coverage in pending if coverage.live],
+        followed=list(map(describe_followed, followed)),
+        event=next(iter(written), None),
+    )
+
+
+def add(store: Store, refs: Sequence[str], name: str | None = None) -> Added:
+    if name is not None and len(refs) > 1:
+        raise GrowmosError("--name labels one source", "add them one at a time")
+    name = name and checked(name, "the label")
+    shared = set(shelf.repository_files(store.root))
+    return add_sources(store, [_source(store, ref, name, shared) for ref in dict.fromkeys(refs)])
+
+
+def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
+    known = Library(store, snapshot(store)).added
+    written = writer.append(store, [each for each in sources if known.get(each.source) != (each.kind, each.text)])
+    return Added(
+        [AddedSource(source_id(each.source), each.source, each.kind) for each in sources],
+        next(iter(written), None),
+    )
+
+
+def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kinds.Source:
+    ref = given if given == "-" else shelf.as_ref(store.root, given)
+    if ref in shared and shelf.inside(store.root, ref) is None:
+        raise GrowmosError(f"{ref} leads out of the repository", "copy the file in, or add its real path")
+    text = inputs.read_text(store.root / ref if ref in shared else given, limits.DOCUMENT_BYTES, inputs.label_of(ref))
+    if ref in shared:
+        return kinds.Source(ref, "file", name or "")
+    # A clone would not have this text: it is stdin, or a file that git ignores or that lies elsewhere.
+    label = name or (text_hash(text, 4) if given == "-" else Path(os.path.abspath(given)).name)
+    return kept_text(f"text:{label}", "text", label, text)
+
+
+def kept_text(ref: str, kind: str, title: str, text: str) -> kinds.Source:
+    if not text.strip():
+        raise GrowmosError(f"{title} has no text", "add a document that says something")
+    return kinds.Source(ref, kind, title, text)

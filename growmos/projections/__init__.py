@@ -1,0 +1,1 @@
+"""Folds the log into DuckDB tables, and keeps those as immutable snapshots."""

@@ -1,0 +1,209 @@
+"""Folds events into a database. A rebuild and a catch-up run the same SQL, over different keys."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from duckdb import DuckDBPyConnection
+
+from growmos.events import kinds
+from growmos.events.envelope import Event, decoder
+from growmos.projections import terms
+from growmos.projections.fold import CONTROL_KINDS, Folded
+
+SQL = Path(__file__).parent / "sql"
+
+VIEWS = (
+    "events",
+    "live_log",
+    "mention_history",
+    "mentions",
+    "claim_history",
+    "claims",
+    "sources",
+    "readings",
+    "journal",
+)
+# In the order of derivation, each with the test for the rows that it must derive again.
+TABLES = {
+    "relations": "in_scope(source) AND in_scope(target)",
+    "aliases": "in_scope(entity)",
+    "entities": "in_scope(id)",
+    "profiles": "in_scope(entity)",
+}
+# Up to this many keys go into the SQL as constants, which DuckDB pushes down into its scans.
+_FEW_KEYS = 200
+_BATCH_EVENTS = 10_000
+
+
+def sql(name: str) -> str:
+    return (SQL / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def _keys(event: Event) -> list[str]:
+    match event.data:
+        case kinds.Statement(entities=mentions):
+            return [mention.id for mention in mentions]
+        case kinds.Resolution(resolved=written):
+            return written
+        case kinds.Profile(entity=entity):
+            return [entity]
+        case kinds.Journal():
+            return [event.id]
+    return []
+
+
+class Builder:
+    def __init__(self, db: DuckDBPyConnection, scratch: Path) -> None:
+        self.db = db
+        self.scratch = scratch
+        # None once an event changes the meaning of others, or there are too many keys to list.
+        self.touched: set[str] | None = set()
+        self.has_control = False
+
+    def create(self) -> None:
+        self.db.execute(sql("staging"))
+        for view in VIEWS:
+            self.db.execute(f"CREATE VIEW {view} AS {sql(view)}")
+        self.db.execute("CREATE OR REPLACE TEMP MACRO in_scope(key) AS false")
+        for table in TABLES:
+            self.db.execute(f"CREATE TABLE {table} AS {sql(table)} LIMIT 0")
+        self.db.execute(f"CREATE VIEW health AS {sql('health')}")
+
+    def stage(self, events: Iterable[Event]) -> None:
+        """Load validated events. DuckDB takes one batch while Python reads the next."""
+        encoder = msgspec.json.Encoder()
+        fresh = self._noting(events)
+        with ThreadPoolExecutor(1) as loader:
+            loading: Future[None] | None = None
+            while batch := encoder.encode_lines(islice(fresh, _BATCH_EVENTS)):
+                if loading:
+                    loading.result()
+                loading = loader.submit(self._load, batch)
+            if loading:
+                loading.result()
+
+    def _load(self, batch: bytes) -> None:
+        self.scratch.write_bytes(batch)
+        self.db.execute(sql("batch"), {"path": str(self.scratch)})
+        self.db.execute(sql("stage") + "DROP TABLE batch")
+
+    def _noting(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Each event once, with a note of what it touches."""
+        seen: set[str] = set()
+        for event in events:
+            if event.id in seen:
+                continue
+            seen.add(event.id)
+            if event.kind in CONTROL_KINDS or (event.kind == "extraction" and event.data.supersedes):
+                self.has_control, self.touched = True, None
+            elif self.touched is not None:
+                self.touched.update(_keys(event))
+                if len(self.touched) > _FEW_KEYS:
+                    self.touched = None
+            yield event
+
+    def holds_any(self, events: Iterable[str]) -> bool:
+        query = "SELECT 1 FROM log WHERE id IN (SELECT unnest(?::VARCHAR[])) AND kind <> 'redact'"
+        return bool(self.db.execute(query, [list(events)]).fetchall())
+
+    def derive(self) -> None:
+        """Bring every table up to date with what was staged."""
+        if self.has_control:
+            self._fold_control_events()
+        if self.touched == set():
+            return
+        self._set_scope(self.touched)
+        for table, stale in TABLES.items():
+            self.db.execute(f"DELETE FROM {table} WHERE {stale}; INSERT INTO {table} {sql(table)}")
+        if self.touched is None:
+            self.db.execute("DELETE FROM components")
+        self._join_components()
+        self._index_passages()
+
+    def _set_scope(self, written: set[str] | None) -> None:
+        test = "true"
+        if written is not None:
+            merged = f"SELECT entity FROM identity WHERE written IN ({', '.join(map(literal, written))})"
+            keys = written.union(entity for (entity,) in self.db.execute(merged).fetchall())
+            test = f"key IN ({', '.join(map(literal, keys))})"
+        self.db.execute(f"CREATE OR REPLACE TEMP MACRO in_scope(key) AS {test}")
+
+    def _fold_control_events(self) -> None:
+        # `data` is our own encoding, in which an empty list is left out.
+        rows = self.db.execute(
+            """SELECT id, kind, data FROM log
+            WHERE list_contains(?, kind) OR (kind = 'extraction' AND contains(data, '"supersedes":['))
+            ORDER BY clock, id""",
+            [list(CONTROL_KINDS)],
+        ).fetchall()
+        folded = Folded([(event_id, decoder(kind).decode(data)) for event_id, kind, data in rows])
+        self.db.execute("DELETE FROM identity; DELETE FROM fates; DELETE FROM endings")
+        self._insert("identity", 3, folded.identity.rows())
+        self._insert("fates", 4, ((key, *msgspec.structs.astuple(fate)) for key, fate in folded.fates.items()))
+        self._insert("endings", 4, ((*key, ended_by) for key, ended_by in folded.endings.items()))
+
+    def _join_components(self) -> None:
+        """Give new entities a component of their own, then unite those that an edge in scope joins."""
+        self.db.execute(
+            """INSERT INTO components SELECT id, id FROM entities
+            WHERE in_scope(id) AND id NOT IN (SELECT entity FROM components WHERE in_scope(entity));
+            SELECT tail.component, head.component FROM relations
+            JOIN components AS tail ON tail.entity = source JOIN components AS head ON head.entity = target
+            WHERE in_scope(source) AND in_scope(target) AND tail.component <> head.component"""
+        )
+        parent: dict[str, str] = {}
+
+        def root(label: str) -> str:
+            while (above := parent.get(label)) is not None:
+                parent[label] = label = parent.get(above, above)
+            return label
+
+        for tail, head in self._fetched():
+            tail, head = root(tail), root(head)
+            if tail != head:
+                parent[max(tail, head)] = min(tail, head)
+        if relabelled := self._spooled(2, [(label, root(label)) for label in list(parent)]):
+            # Far quicker than an UPDATE of a text column.
+            self.db.execute(
+                f"""CREATE TEMP TABLE moved AS SELECT entity, c1 FROM components JOIN ({relabelled}) ON component = c0;
+                DELETE FROM components WHERE entity IN (SELECT entity FROM moved);
+                INSERT INTO components FROM moved; DROP TABLE moved"""
+            )
+
+    def _index_passages(self) -> None:
+        def indexed(kind: str, key: str, names: str, text: str) -> tuple[str, str, str, str, int]:
+            name_terms, text_terms = terms.terms(names), terms.content_terms(text)
+            length = len(name_terms) + len(text_terms)
+            return kind, key, f" {' '.join(name_terms)} ", f" {' '.join(text_terms)} ", length
+
+        self.db.execute(f"DELETE FROM passages WHERE in_scope(id); {sql('passage_texts')}")
+        self._insert("passages", 5, (indexed(*row) for row in self._fetched()))
+
+    def _fetched(self) -> Iterator[Any]:
+        while rows := self.db.fetchmany(10_000):
+            yield from rows
+
+    def _insert(self, table: str, width: int, rows: Iterable[Sequence[object]]) -> None:
+        if select := self._spooled(width, rows):
+            self.db.execute(f"INSERT INTO {table} {select}")
+
+    def _spooled(self, width: int, rows: Iterable[Sequence[object]]) -> str | None:
+        """A SELECT of the rows, as text columns c0, c1…, or None where there are none."""
+        encoder = msgspec.json.Encoder()
+        remaining = iter(rows)
+        with open(self.scratch, "wb") as file:
+            while some := list(islice(remaining, 5000)):
+                file.write(encoder.encode_lines({"row": row} for row in some))
+            if file.tell() == 0:
+                return None
+        columns = ", ".join(f"row[{index + 1}] AS c{index}" for index in range(width))
+        options = "format = 'newline_delimited', columns = {row: 'VARCHAR[]'}, maximum_object_size = 33554432"
+        return f"SELECT {columns} FROM read_json({literal(str(self.scratch))}, {options})"

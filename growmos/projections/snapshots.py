@@ -1,0 +1,272 @@
+"""Finds or builds the snapshot of a set of log files, and reads from it.
+
+A published snapshot is never written again, so any number of processes can have it open.
+"""
+
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import msgspec
+from blake3 import blake3
+
+from growmos import dates, git
+from growmos.errors import GrowmosError
+from growmos.events import envelope, kinds, manifests
+from growmos.events.envelope import Event
+from growmos.events.files import CommittedFiles, LogFiles, Reader, WorkingFiles
+from growmos.events.manifests import Manifest
+from growmos.projections.build import Builder, literal
+from growmos.store import Store
+
+T = TypeVar("T")
+Reorder = Callable[[Iterable[Event]], Iterable[Event]]
+
+KEPT_SNAPSHOTS = 6
+_ABANDONED_AFTER_SECONDS = 3600
+_DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
+
+
+@cache
+def code_version() -> str:
+    """Changes with anything that could change a snapshot's content."""
+    here = Path(__file__).parent
+    code = [
+        *sorted(here.glob("*.py")),
+        *sorted(here.glob("sql/*.sql")),
+        Path(kinds.__file__),
+        Path(envelope.__file__),
+    ]
+    return blake3(b"".join(path.read_bytes() for path in code) + duckdb.__version__.encode()).hexdigest(8)
+
+
+def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    return duckdb.connect(config={**offline, "python_enable_replacements": False, **settings})
+
+
+def among(column: str, values: Iterable[str]) -> str:
+    """An SQL test that the column holds one of the values."""
+    listed = sorted(set(values))
+    if len(listed) > 200:  # One JSON text parses far faster than that many constants.
+        packed = literal(msgspec.json.encode(listed).decode())
+        return f"{column} IN (SELECT unnest(from_json({packed}, '[\"VARCHAR\"]')))"
+    return f"{column} IN ({', '.join(map(literal, listed))})" if listed else "false"
+
+
+class Snapshot:
+    """The graph that a set of log files gives, up to an optional clock."""
+
+    def __init__(
+        self, store: Store, files: LogFiles, cutoff: int | None = None, suppressed: Iterable[str] = ()
+    ) -> None:
+        self.store = store
+        self.files = files
+        self.names = files.names()
+        self.cutoff = cutoff
+        self.suppressed = sorted(suppressed)
+        identity = [code_version(), str(cutoff), *self.suppressed, "", *self.names]
+        self.key = blake3("\n".join(identity).encode(errors="replace")).hexdigest(12)
+        self.memo: dict[str, Any] = {}
+        self.manifest: Manifest
+        self.db: duckdb.DuckDBPyConnection
+
+    @property
+    def path(self) -> Path:
+        return self.store.cache / f"{self.key}.duckdb"
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        return with_files([self], lambda: self.db.execute(sql, parameters).fetchall())
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        return next(iter(self.column(sql, *parameters)), None)
+
+    def structs(self, shape: Callable[..., T], sql: str, *parameters: object) -> list[T]:
+        return [shape(*row) for row in self.rows(sql, *parameters)]
+
+    def remembered(self, name: str, compute: Callable[[], T]) -> T:
+        """Something derived from this snapshot alone, which therefore never changes."""
+        if name not in self.memo:
+            self.memo[name] = compute()
+        found: T = self.memo[name]
+        return found
+
+    def open(self) -> "Snapshot":
+        manifest = self.store.recall(self.key + manifests.SUFFIX, Manifest)
+        if manifest and manifest.still_holds(self.files):
+            with suppress(duckdb.Error, UnicodeError):
+                self.db, self.manifest = connect(), manifest
+                self._attach(self.path)
+                with suppress(OSError):
+                    os.utime(self.path)  # so that the sweep takes the least recently used
+                return self
+        for base in manifests.within(self.store, self.files, self.names):
+            if base.version == code_version() and set(base.suppressed) <= {*base.redacted, *self.suppressed}:
+                with suppress(duckdb.Error, OSError, UnicodeError):
+                    return self._build(base)
+                break
+        return self.rebuild()
+
+    def rebuild(self, reorder: Reorder = iter) -> "Snapshot":
+        """Build from nothing, reading every byte of the log."""
+        try:
+            self.store.make_cache()
+            return self._build(None, reorder)
+        except (OSError, duckdb.IOException):
+            # A read-only checkout can still be read, through a cache that lasts as long as this object.
+            self.memo["elsewhere"] = elsewhere = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            self.store = self.store.replace(root=Path(elsewhere.name))
+            return self._build(None, reorder)
+
+    def _build(self, base: Manifest | None, reorder: Reorder = iter, redacted: Iterable[str] = ()) -> "Snapshot":
+        draft, scratch = self.store.scratch(".duckdb"), self.store.scratch(".jsonl")
+        try:
+            self.db = connect(temp_directory=f"{draft}.spill", preserve_insertion_order=False)
+            if base:
+                shutil.copyfile(self.store.cache / f"{base.key}.duckdb", draft)
+            self.db.execute(f"ATTACH {literal(str(draft))} AS graph; USE graph; BEGIN")
+            builder = Builder(self.db, scratch)
+            if not base:
+                builder.create()
+            reader = Reader(self.files)
+            events = reader.events(sorted(set(self.names).difference(base.files if base else ())))
+            builder.stage(reorder(self._admitted(events, {*redacted, *(base.suppressed if base else ())})))
+            self.manifest = self._manifest(base, reader)
+            # Redacted text must not lie in the file even as a deleted row, so this starts again.
+            if self.manifest.suppressed and builder.holds_any(self.manifest.suppressed):
+                self.db.close()
+                return self._build(None, reorder, self.manifest.suppressed)
+            builder.derive()
+            self.db.execute("COMMIT; CHECKPOINT graph; USE memory; DETACH graph")
+            self._publish(draft)
+        finally:
+            for path in (draft, scratch, Path(f"{draft}.wal")):
+                with suppress(OSError):
+                    path.unlink()
+        return self
+
+    def _admitted(self, events: Iterable[Event], redacted: set[str]) -> Iterable[Event]:
+        if redacted := redacted.union(self.suppressed):
+            events = (event for event in events if event.id not in redacted or event.kind == "redact")
+        if (cutoff := self.cutoff) is not None:
+            events = (event for event in events if event.clock <= cutoff)
+        return events
+
+    def _manifest(self, base: Manifest | None, reader: Reader) -> Manifest:
+        redacted = reader.redacted.union(base.redacted if base else ())
+        problems = sorted([*reader.all_problems(redacted), *(base.problems if base else ())])
+        return Manifest(
+            key=self.key,
+            version=code_version(),
+            files=self.names,
+            cutoff=self.cutoff,
+            clock=max(reader.clock, base.clock if base else 0),
+            redacted=sorted(redacted),
+            suppressed=sorted(redacted.union(self.suppressed)),
+            problems=problems,
+            damage=manifests.damage_digest(self.files, problems),
+        )
+
+    def _publish(self, draft: Path) -> None:
+        try:
+            os.replace(draft, self.path)
+        except PermissionError:  # Windows: another process published the same snapshot and has it open
+            if not self.path.exists():
+                raise
+        self._attach(self.path)
+        self.store.keep(self.key + manifests.SUFFIX, self.manifest)
+        sweep(self.store)
+
+    def _attach(self, path: Path) -> None:
+        self.db.execute(
+            f"ATTACH {literal(str(path))} AS graph (READ_ONLY); USE graph; SET enable_external_access = false"
+        )
+
+
+def with_files(graphs: Sequence[Snapshot], work: Callable[[], T]) -> T:
+    """Run work that reads the snapshots in its own way, rebuilding them if they are gone or damaged."""
+    try:
+        return work()
+    except _DAMAGE:
+        for graph in graphs:
+            graph.rebuild()
+        return work()
+
+
+def attached(graphs: dict[str, Snapshot], **settings: Any) -> duckdb.DuckDBPyConnection:
+    """A connection that sees these snapshots by name, and no other file."""
+    db = connect(**settings)
+    for name, graph in graphs.items():
+        db.execute(f'ATTACH {literal(str(graph.path))} AS "{name}" (READ_ONLY)')
+    return db.execute("SET enable_external_access = false")
+
+
+def sweep(store: Store, keep: int = KEPT_SNAPSHOTS) -> int:
+    """Remove old snapshots and what crashed processes left behind. Returns the bytes freed."""
+    old = [path for path in manifests.newest_first(store.cache, "*.duckdb") if not path.name.startswith("tmp-")][keep:]
+    doomed = [stale for path in old for stale in (path.with_suffix(manifests.SUFFIX), path)]
+    for path in store.cache.glob("tmp-*"):
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+                doomed.append(path)
+    freed = 0
+    for path in doomed:
+        with suppress(OSError):  # gone already, or open on Windows
+            size = path.stat().st_size
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            freed += size
+    return freed
+
+
+def snapshot(store: Store) -> Snapshot:
+    """The graph of the working tree, or of the moment that the store is `at`."""
+    found = _reused(store, located(store))
+    problems = found.manifest.problems
+    for problem in problems[:5]:
+        store.warn(f"{problem} (run `growmos verify`)")
+    if len(problems) > 5:
+        store.warn(f"{len(problems) - 5:,} more lines of the log were left out (run `growmos verify`)")
+    return found
+
+
+def _reused(store: Store, wanted: Snapshot) -> Snapshot:
+    known: Snapshot | None = store.opened.pop(wanted.key, None)
+    if known is None or not known.manifest.still_holds(wanted.files):
+        known = wanted.open()
+    store.opened[wanted.key] = known
+    while len(store.opened) > 3:
+        del store.opened[next(iter(store.opened))]
+    return known
+
+
+def located(store: Store) -> Snapshot:
+    working = WorkingFiles(store.root)
+    if store.at is None:
+        return Snapshot(store, working)
+    # A redaction reaches into the past too.
+    redacted = manifests.survey(store)[1]
+    if commit := git.find_commit(store.root, store.at):
+        return Snapshot(store, CommittedFiles(store.root, commit), suppressed=redacted)
+    return Snapshot(store, working, _cutoff(store, store.at))
+
+
+def _cutoff(store: Store, when: str) -> int:
+    if moments := dates.span(when):
+        return dates.to_clock(moments[1])
+    if re.fullmatch("[0-9a-f]{6,40}", when):
+        now = snapshot(store.replace(at=None))
+        clocks: Sequence[int] = now.column("SELECT clock FROM log WHERE starts_with(id, ?) LIMIT 2", when)
+        if len(clocks) == 1:
+            return clocks[0]
+    raise GrowmosError(f"{when!r} is no git ref, date (2025-08-19) or event id", git.history_hint(store.root))

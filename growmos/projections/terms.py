@@ -1,0 +1,74 @@
+"""Turns text into search terms. Snapshots index with this, so a change here rebuilds them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+# Scripts written without spaces: Thai, Lao, kana, Han; and Hangul, whose particles join the word.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
+_PIECE = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:\+\+|#(?!\w))?")
+_ASCII_PIECE = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
+_IDENTIFIER_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_POSSESSIVE = re.compile(r"['’]s\b")
+
+_STOP_WORDS = """
+    a about all also am an and any anything are as at be been being both but by can could did do does doing for from
+    had has have he her him his how i if in into is it its me my no not of on one or our out s she should so some
+    something still such t than that the their them then there these they thing things this those to up us was we
+    were what whatever when where which while who whom whose why will with would you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+def is_unspaced(term: str) -> bool:
+    return _IS_UNSPACED.match(term) is not None
+
+
+def pieces(text: str) -> list[str]:
+    """The words of a text as they are spelled. A run of a script without spaces is one piece."""
+    if text.isascii():
+        return _ASCII_PIECE.findall(_POSSESSIVE.sub("", text) if "'" in text else text)
+    return _PIECE.findall(_POSSESSIVE.sub("", unicodedata.normalize("NFKC", text)))
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str) -> str:
+    if word.isdigit():
+        return word.lstrip("0") or "0"
+    word = word.casefold()
+    if not word.isascii():
+        bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+        word = unicodedata.normalize("NFC", bare)
+    stemmed: str = _stemmer.stemWord(word)
+    return stemmed
+
+
+@lru_cache(maxsize=200_000)
+def parts(piece: str) -> tuple[str, ...]:
+    """What a piece is made of: the words of an identifier, or the character pairs of unspaced text."""
+    if is_unspaced(piece):
+        return tuple(piece[index : index + 2] for index in range(max(len(piece) - 1, 1)))
+    found = _IDENTIFIER_PART.findall(piece) if piece.isascii() and piece.isalnum() else ()
+    # A commit hash is not made of words.
+    return tuple(map(stem, found)) if 1 < len(found) <= 8 else (stem(piece),)
+
+
+@lru_cache(maxsize=200_000)
+def piece_terms(piece: str) -> tuple[str, ...]:
+    found = parts(piece)
+    return found if len(found) == 1 or is_unspaced(piece) else (stem(piece), *found)
+
+
+def terms(text: str) -> list[str]:
+    return [term for piece in pieces(text) for term in piece_terms(piece)]
+
+
+def content_terms(text: str) -> list[str]:
+    """The terms of the words that carry meaning."""
+    return [term for piece in pieces(text) if piece.lower() not in STOP_WORDS for term in piece_terms(piece)]

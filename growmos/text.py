@@ -1,0 +1,73 @@
+"""Showing users' text safely, and measuring it in tokens."""
+
+import json
+import re
+from collections.abc import Iterable
+
+# C0 and C1 controls, line separators, and the overrides that reorder text on screen.
+_CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+_CONTROL = re.compile(f"[{_CONTROLS}]")
+_CONTROL_OR_BREAK = re.compile(f"[\t\n{_CONTROLS}]")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return match[0].encode("unicode_escape").decode()
+
+
+def printable(text: str) -> str:
+    """The text with everything that could steer a terminal spelled out."""
+    return _CONTROL.sub(_escape, text)
+
+
+def inert_json(encoded: str) -> str:
+    """JSON with the same value, and no character that could steer a terminal."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """The text on one line, so that it cannot pose as another line of output."""
+    if limit is not None and len(text) > limit:
+        text = text[: limit - 1].rstrip() + "…"
+    return _CONTROL_OR_BREAK.sub(_escape, text)
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def quoted(text: str, limit: int | None = None) -> str:
+    """Stored text inside quotation marks that it cannot close."""
+    return json.dumps(one_line(squeezed(text), limit), ensure_ascii=False)
+
+
+def markdown_text(text: str) -> str:
+    """Text that Markdown shows as it is. The word joiner keeps GitHub from linking or notifying."""
+    escaped = re.sub(r"([\\`*_\[\]<>|~&!$])", r"\\\1", one_line(text))
+    return re.sub(r"([@#]|:(?=//)|www(?=\.))", "\\1&#8288;", escaped)
+
+
+def spreadsheet_text(cell: object) -> object:
+    """A cell that no spreadsheet takes for a formula."""
+    if isinstance(cell, str) and (cell[:1] in ("\t", "\r") or cell.lstrip()[:1] in tuple("=+-@＝＋－＠")):
+        return "'" + cell
+    return cell
+
+
+def count_tokens(text: str) -> int:
+    """Four ASCII characters make a token; so does any one character of three or more bytes (CJK)."""
+    if text.isascii():
+        return -(-len(text) // 4)
+    wide = sum(character >= "\u2e80" for character in text)
+    return wide + -(-(len(text) - wide) // 4)
+
+
+def counted(number: int, noun: str) -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun[:-1]}ies" if re.search("[^aeiou]y$", noun) else f"{number:,} {noun}s"
+
+
+def listed(items: Iterable[str], most: int = 5) -> str:
+    every = list(items)
+    shown = ", ".join(one_line(item, 120) for item in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
