@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint soak bench
 
 demo: $(VENV)/.installed
 	$(BIN)/growmos demo
@@ -14,6 +14,9 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+soak: $(VENV)/.installed
+	SOAK=1 $(BIN)/pytest -q -s tests/test_survival.py tests/test_fuzzing.py
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed

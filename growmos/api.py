@@ -16,6 +16,7 @@ from growmos.graph.show import EntityCard, show_entity
 from growmos.graph.statements import Linked, Remembered, link, remember
 from growmos.graph.status import Status, status
 from growmos.history.changes import Diff
+from growmos.history.corrections import Corrected, undo, unlink
 from growmos.history.diff import diff
 from growmos.history.verify import Verification, verify
 from growmos.pipeline.answers import parse_answer
@@ -64,6 +65,12 @@ class Memory:
 
     def journal(self, text: str, *, author: str | None = None) -> Journalled:
         return add_entry(self._store, text, author)
+
+    def unlink(self, edge: str, *, reason: str = "") -> Corrected:
+        return unlink(self._store, edge, reason=reason)
+
+    def undo(self, event: str, *, reason: str = "") -> Corrected:
+        return undo(self._store, event, reason)
 
     def next(self) -> Packet:
         """The next task for an agent. Its `kind` is None when there is none."""

@@ -18,7 +18,8 @@ COMMANDS = {
     "Ask": {"reading": "query search show status sql"},
     "Write": {"writing": "remember link journal"},
     "Documents to graph": {"pipeline": "scan add next apply extract resolve"},
-    "Audit": {"history": "diff verify replay compact"},
+    "Correct": {"corrections": "unlink forget merge split rename undo redact"},
+    "Audit": {"history": "log why diff verify replay compact"},
     "Move in and out": {"exchange": "import export"},
 }
 _MODULES = {

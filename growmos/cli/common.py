@@ -86,3 +86,9 @@ def wants_json() -> bool:
 def write_data(text: str) -> None:
     """Print a file's worth of data: exactly into a pipe, and harmlessly onto a terminal."""
     write_out(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
+
+
+def one_or_three(words: tuple[str, ...]) -> tuple[str, ...]:
+    if len(words) not in (1, 3):
+        raise click.UsageError('Give one id or name, or A PREDICATE B. Put quotes around "several words".')
+    return words

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import as_json, command, write_data
+from growmos.cli.common import as_json, command, start_folder, write_data
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -30,6 +30,27 @@ def triples(store: Store, path: str, dry_run: bool) -> Result:
     from growmos.exchange.triples import import_triples
 
     return import_triples(store, path, dry_run=dry_run)
+
+
+@command("writes", group=import_)
+@click.argument("path")
+@_dry_run
+def mcp_memory(store: Store, path: str, dry_run: bool) -> Result:
+    """The JSONL file of the reference MCP memory server."""
+    from growmos.exchange.mcp_memory import import_mcp_memory
+
+    return import_mcp_memory(store, path, dry_run=dry_run)
+
+
+@command("no store", "growmos", group=import_)
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@_dry_run
+@click.option("--allow-secrets", "secrets_allowed", is_flag=True, help="Write text that looks like a key.")
+def legacy(path: Path | None, dry_run: bool, secrets_allowed: bool) -> Result:
+    """A growmos 0.1 store: this repository's, or the one at PATH."""
+    from growmos.exchange.legacy import import_legacy
+
+    return import_legacy(start_folder(), path, dry_run=dry_run, allow_secrets=secrets_allowed)
 
 
 @command("reads")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.cli.common import as_json, command, show, wants_json, write_data
+from growmos.cli.common import POSITIVE, as_json, command, one_or_three, show, wants_json, write_data
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -60,3 +60,27 @@ def compact(store: Store) -> Result:
     from growmos.history.verify import compact
 
     return compact(store)
+
+
+@command("reads")
+@click.option("--limit", "-n", type=POSITIVE, default=20, show_default=True, help="At most this many events.")
+@click.option("--kind", multiple=True, metavar="KIND", help="Only events of this kind.")
+@click.option("--by", metavar="WHO", help="Only authors whose name holds this.")
+@click.option("--since", metavar="WHEN", help="From this date on, or what a git ref lacks.")
+@click.option("--until", metavar="WHEN", help="Up to the end of this date.")
+@click.option("--entity", metavar="NAME|ID", help="Only events that touch this entity.")
+@click.option("--oneline", is_flag=True, help="One line for each event.")
+def log(store: Store, **options: Any) -> Result:
+    """List events, newest first."""
+    from growmos.history.log import log
+
+    return log(store, **options)
+
+
+@command("reads")
+@click.argument("subject", metavar="EDGE | ENTITY | A PREDICATE B", nargs=-1, required=True)
+def why(store: Store, subject: tuple[str, ...]) -> Result:
+    """Tell a fact's whole story: its evidence, authors, commits, and what ended it."""
+    from growmos.history.why import why
+
+    return why(store, *one_or_three(subject))

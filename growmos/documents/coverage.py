@@ -52,13 +52,16 @@ class Coverage:
         """Bring back the ended extractions whose text has returned and is not covered."""
         revived = []
         missing = {block.hash for block in self.pending()}
+        read_since: set[str] = set()
         for reading in reversed(self.readings):
             if missing and not reading.live and reading.is_current(self.document):
                 read = reading.still_there(self.document)
-                if read & missing:
+                # One that was replaced while its text stood stays replaced, unless the whole document is as it was.
+                if read & missing and (self.document.is_version(reading.document) or not read <= read_since):
                     reading.live = True
                     missing -= read
                     revived.append(reading)
+            read_since.update(reading.blocks)
         return revived
 
     def end_spent(self) -> list[Reading]:

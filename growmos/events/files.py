@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -138,3 +138,12 @@ class Reader:
         if not rightly_named and len(self.problems) == known_problems:
             message = "the file's name does not match its events: a line was removed, added or moved"
             self.problems.append(Problem(path, number + 1, message))
+
+
+def copies(files: LogFiles, ids: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
+    """The file, number and text of every line that still holds one of these events."""
+    names = files.names() if ids else []
+    for name, content in zip(names, files.read(names), strict=True):
+        for number, line in split_lines(content):
+            if envelope.stated_id(line) in ids and not envelope.is_tombstone(line):
+                yield name, number, line

@@ -168,6 +168,15 @@ class Profile(Data):
     model: str = ""
 
 
+class Review(Data):
+    """Someone checked an entity's facts against their sources."""
+
+    entity: str
+    ok: bool
+    issues: list[str] = []
+    fixes: list[str] = []
+
+
 class Journal(Data):
     text: str
     author: str = ""
@@ -204,7 +213,7 @@ KINDS: dict[str, type[Data]] = {
     kind.kind_name(): kind
     for kind in (
         *(Schema, Remember, Link, Journal),
-        *(Source, Extraction, Move, Retire, Restore, Resolution, Profile),
+        *(Source, Extraction, Move, Retire, Restore, Resolution, Profile, Review),
         *(Merge, Rename, Split, Unlink, Forget, Undo, Redact),
     )
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from growmos import inputs, limits
 from growmos.errors import GrowmosError
@@ -14,8 +14,6 @@ from growmos.result import Result
 from growmos.secrets import masked
 from growmos.store import Store
 from growmos.text import counted, one_line
-
-T = TypeVar("T")
 
 _MOST_SHOWN = 30
 
@@ -63,7 +61,7 @@ class Importer(Import):
             message = error.message.removeprefix(f"{file}:{line}: ").removeprefix(f"{file}: ")
             self.problems.append(Problem(str(file), line, masked(f"{message} ({error.hint})")))
 
-    def json_lines(self, path: str | Path, shape: type[T], text: str | None = None) -> Iterator[tuple[int, T]]:
+    def json_lines(self, path: str | Path, shape: Any, text: str | None = None) -> Iterator[tuple[int, Any]]:
         label = inputs.label_of(path)
         for number, line in inputs.numbered_lines(
             inputs.read_text(path, limits.IMPORT_BYTES) if text is None else text

@@ -99,7 +99,9 @@ def _run(graphs: dict[str, Snapshot], query: str, limit: int, seconds: float) ->
                     "sql runs one query, and only reads",
                     "change the graph with `link`, `unlink` and the like",
                 )
-            result = db.sql(statements[0].query)
+            # The query becomes a subquery, in which a final semicolon has no place.
+            last = max(start for start, token in duckdb.tokenize(query) if token.name != "comment")
+            result = db.sql(query.encode()[:last].decode() if query.encode()[last:].startswith(b";") else query)
             # DuckDB turns each value into JSON, since some of its types have no Python counterpart.
             cells = ", ".join(f"#{index + 1}" for index in range(len(result.columns)))
             found = result.limit(limit + 1).project(f"json_array({cells})").fetchall()

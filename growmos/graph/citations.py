@@ -47,15 +47,17 @@ class Edge(msgspec.Struct):
         places = list({citation.ref: str(citation) for citation in reversed(self.citations)}.values())[::-1]
         more = f" +{len(places) - _SHOWN_SOURCES}" if len(places) > _SHOWN_SOURCES else ""
         notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}"]
-        if self.start:
-            notes.append(f"since {one_line(self.start, 20)}")
-        if self.end:
-            notes.append(f"{'ended' if 'ended' in self.marks else 'until'} {one_line(self.end, 20)}")
+        notes += period(self.start, self.end, "ended" in self.marks)
         notes += [mark for mark in self.marks if mark != "ended"]
         return f"{self.arrow()}  [{'; '.join(notes)}]"
 
     def arrow(self) -> str:
         return arrow(self.source_name, self.predicate, self.target_name)
+
+
+def period(start: str | None, end: str | None, ended: bool) -> list[str]:
+    words = (("since", start), ("ended" if ended else "until", end))
+    return [f"{word} {one_line(date, 20)}" for word, date in words if date]
 
 
 def arrow(source: str, predicate: str, target: str) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from growmos.graph.citations import arrow
+from growmos import dates
+from growmos.graph.citations import arrow, period
 from growmos.result import Result
 from growmos.text import counted, listed, markdown_text, one_line, quoted
 
@@ -58,7 +59,7 @@ def _relation(row: Row) -> str:
     elif "sources" in before:
         notes.append("other sources")
     if when := row["when"]:
-        notes += [f"{word} {when[key]}" for key, word in (("start", "since"), ("end", "until")) if when[key]]
+        notes += period(when["start"], when["end"], dates.has_passed(when["end"], dates.today()))
     return arrow(row["source_name"], row["predicate"], row["target_name"]) + _credit(row, *notes)
 
 
@@ -97,7 +98,7 @@ class Diff(Result):
     def sections(self) -> dict[str, Changes]:
         return {name: changes for name in _LINES if (changes := getattr(self, name))}
 
-    def _lines(self, section: str) -> Iterator[tuple[str, str]]:
+    def lines(self, section: str) -> Iterator[tuple[str, str]]:
         changes: Changes = getattr(self, section)
         followed = 0
         for sign, some in (("+", changes.added), ("-", changes.removed), ("~", changes.changed)):
@@ -120,7 +121,7 @@ class Diff(Result):
     def render(self) -> str:
         lines = [one_line(f"{self.old} → {self.new}: {self.stat()}")]
         for section in self.sections():
-            lines += ["", section.capitalize(), *(f"{sign} {text}" for sign, text in self._lines(section))]
+            lines += ["", section.capitalize(), *(f"{sign} {text}" for sign, text in self.lines(section))]
         return "\n".join(lines)
 
     def markdown(self) -> str:
@@ -133,7 +134,7 @@ class Diff(Result):
         for section in self.sections():
             lines += ["", f"#### {section.capitalize()}", ""]
             room = _MARKDOWN_CHARS // len(self.sections())
-            items = [f"- **{words[sign]}** {markdown_text(text)}" for sign, text in self._lines(section)]
+            items = [f"- **{words[sign]}** {markdown_text(text)}" for sign, text in self.lines(section)]
             for index, item in enumerate(items):
                 if (room := room - len(item) - 1) < 0:
                     lines.append(f"- … and {len(items) - index:,} more: run `growmos diff`")

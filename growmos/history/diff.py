@@ -39,7 +39,11 @@ def ends(store: Store, first: str, second: str | None) -> tuple[str, str | None]
 def diff(store: Store, first: str = "HEAD", second: str | None = None) -> Diff:
     before, after = ends(store, first, second)
     old, new = snapshot(store.replace(at=before)), snapshot(store.replace(at=after))
-    found = Diff(old=before, new=after or "working tree")
+    return compare(old, new, before, after or "working tree")
+
+
+def compare(old: Snapshot, new: Snapshot, old_name: str = "before", new_name: str = "after") -> Diff:
+    found = Diff(old_name, new_name)
     if old.key != new.key:
         _Comparison(old, new, found).run()
     return found

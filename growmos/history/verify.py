@@ -9,7 +9,7 @@ from growmos import git
 from growmos.documents.library import Library
 from growmos.events import envelope
 from growmos.events.envelope import Event
-from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, split_lines
+from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, copies, split_lines
 from growmos.events.ids import short
 from growmos.pipeline.sources import describe_followed
 from growmos.projections.digest import state_digest
@@ -98,6 +98,14 @@ def verify(
             problems.append(Problem("", 0, "a shuffled replay gives another graph, which is a bug in growmos"))
         if not problems and state_digest(cached) != digest:
             problems.append(Problem("", 0, "the cached snapshot differs from the log: run `growmos replay`"))
+        problems += [
+            Problem(
+                f"{EVENTS_PATH}/{name}",
+                number,
+                f"redacted, but still here: run `growmos redact {short(envelope.id_of(line))}`",
+            )
+            for name, number, line in copies(cold.files, set(cold.manifest.redacted))
+        ]
         if base is not None:
             lost = list(_lost_since(store, base, cold))
             if allow_removed:

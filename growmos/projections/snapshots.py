@@ -112,22 +112,31 @@ class Snapshot:
                     os.utime(self.path)  # so that the sweep takes the least recently used
                 return self
         for base in manifests.within(self.store, self.files, self.names):
-            if base.version == code_version() and set(base.suppressed) <= {*base.redacted, *self.suppressed}:
+            if self._can_grow_from(base):
                 with suppress(duckdb.Error, OSError, UnicodeError):
                     return self._build(base)
                 break
         return self.rebuild()
+
+    def _can_grow_from(self, base: Manifest) -> bool:
+        early_enough = self.cutoff is None or base.clock <= self.cutoff
+        hides_no_more = set(base.suppressed) <= {*base.redacted, *self.suppressed}
+        return base.version == code_version() and early_enough and hides_no_more
 
     def rebuild(self, reorder: Reorder = iter) -> "Snapshot":
         """Build from nothing, reading every byte of the log."""
         try:
             self.store.make_cache()
             return self._build(None, reorder)
-        except (OSError, duckdb.IOException):
+        except (OSError, duckdb.OperationalError, duckdb.FatalException):
+            pass
+        try:
             # A read-only checkout can still be read, through a cache that lasts as long as this object.
             self.memo["elsewhere"] = elsewhere = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self.store = self.store.replace(root=Path(elsewhere.name))
             return self._build(None, reorder)
+        except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+            raise GrowmosError(f"cannot build the graph's cache: {error}", "check the disk's space") from None
 
     def _build(self, base: Manifest | None, reorder: Reorder = iter, redacted: Iterable[str] = ()) -> "Snapshot":
         draft, scratch = self.store.scratch(".duckdb"), self.store.scratch(".jsonl")
@@ -135,7 +144,8 @@ class Snapshot:
             self.db = connect(temp_directory=f"{draft}.spill", preserve_insertion_order=False)
             if base:
                 shutil.copyfile(self.store.cache / f"{base.key}.duckdb", draft)
-            self.db.execute(f"ATTACH {literal(str(draft))} AS graph; USE graph; BEGIN")
+            # Small row groups are compressed in parallel, and a catch-up rewrites fewer rows.
+            self.db.execute(f"ATTACH {literal(str(draft))} AS graph (ROW_GROUP_SIZE 32768); USE graph; BEGIN")
             builder = Builder(self.db, scratch)
             if not base:
                 builder.create()

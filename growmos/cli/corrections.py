@@ -1,0 +1,90 @@
+"""Commands that put the graph right."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+from growmos.cli.common import one_or_three
+
+_reason = click.option("--reason", default="", metavar="TEXT", help="Why, for `log` and `why`.")
+
+
+@command("writes")
+@click.argument("edge", metavar="EDGE | A PREDICATE B", nargs=-1, required=True)
+@_reason
+def unlink(store: Store, edge: tuple[str, ...], reason: str) -> Result:
+    """Take a wrong edge out. It stays out when its document is extracted again."""
+    from growmos.history import corrections
+
+    return corrections.unlink(store, *one_or_three(edge), reason=reason)
+
+
+@command("writes")
+@click.argument("entity")
+@_reason
+def forget(store: Store, entity: str, reason: str) -> Result:
+    """Take an entity out, with its edges."""
+    from growmos.history import corrections
+
+    return corrections.forget(store, entity, reason)
+
+
+@command("writes")
+@click.argument("name", metavar="FROM")
+@click.argument("into")
+@_reason
+def merge(store: Store, name: str, into: str, reason: str) -> Result:
+    """Join two entities that are one thing, of any types."""
+    from growmos.history import corrections
+
+    return corrections.merge(store, name, into, reason)
+
+
+@command("writes")
+@click.argument("name")
+@_reason
+def split(store: Store, name: str, reason: str) -> Result:
+    """Make a merged name its own entity again, with the edges that were written under it."""
+    from growmos.history import corrections
+
+    return corrections.split(store, name, reason)
+
+
+@command("writes")
+@click.argument("entity")
+@click.argument("name")
+@click.option("--type", "type_", metavar="TYPE", help="Change its type too.")
+@_reason
+def rename(store: Store, entity: str, name: str, type_: str | None, reason: str) -> Result:
+    """Give an entity another name. The old one stays as an alias."""
+    from growmos.history import corrections
+
+    return corrections.rename(store, entity, name, type_, reason)
+
+
+@command("writes")
+@click.argument("event")
+@_reason
+def undo(store: Store, event: str, reason: str) -> Result:
+    """Take back the write that an event belongs to."""
+    from growmos.history import corrections
+
+    return corrections.undo(store, event, reason)
+
+
+@command("writes")
+@click.argument("event")
+@_reason
+def redact(store: Store, event: str, reason: str) -> Result:
+    """Erase one event's text from the log, for good."""
+    from growmos.history.redaction import redact
+
+    return redact(store, event, reason)

@@ -1,0 +1,163 @@
+"""`why`: the evidence for an edge or an entity, who gave it, and what became of it."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from growmos import git
+from growmos.documents.library import Library
+from growmos.events.files import EVENTS_PATH
+from growmos.events.ids import short
+from growmos.graph.citations import Citation, arrow, cited_edges, placed
+from growmos.graph.edges import EDGE_ID
+from growmos.history.stories import LoggedEvent, logged_events
+from growmos.history.subjects import edge_ever, entity_ever, events_about, regroupings, with_their_fates
+from growmos.projections.snapshots import among, snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import one_line, quoted
+
+_MOST_SHOWN = 40
+_MOST_PATHSPECS = 200
+
+
+class Evidence(msgspec.Struct):
+    """One claim of an edge, or one mention of an entity."""
+
+    event: str
+    kind: str
+    ref: str
+    line: int | None
+    # A claim's quote, or a mention's description.
+    quote: str | None
+    by: str
+    at: str | None
+    ended_by: str | None
+    as_written: str
+    stale: bool = False
+    commit: str | None = None
+
+
+class Story(Result):
+    id: str
+    title: str
+    live: bool
+    evidence: list[Evidence]
+    history: list[LoggedEvent]
+
+    def render(self) -> str:
+        endings = {event.id: event for event in self.history}
+        lines = [self.title if self.live else f"{self.title}  [{one_line(self.id)}; no longer in the graph]"]
+        for each in self.evidence[-_MOST_SHOWN:]:
+            place = one_line(each.ref + (f":{each.line}" if each.line else ""))
+            origin = (
+                f"stated by hand, naming {place}" if each.kind in ("link", "remember") else f"extracted from {place}"
+            )
+            lines += ["", f"{'-' if each.ended_by else '+'} {origin}{' (stale: the text has changed)' * each.stale}"]
+            if each.quote:
+                lines.append(f"    {quoted(each.quote, 300)}")
+            if not self.title.startswith(each.as_written):
+                lines.append(f"    written as {each.as_written}")
+            signed = (
+                f"by {each.by}, {each.at or 'undated'}, event {short(each.event)}, {each.commit or 'not committed'}"
+            )
+            lines.append(f"    {one_line(signed)}")
+            if each.ended_by in endings:
+                lines.append(f"    ended: {endings[each.ended_by].line()}")
+        if len(self.evidence) > _MOST_SHOWN:
+            lines.append(f"\n… and {len(self.evidence) - _MOST_SHOWN:,} earlier: --json has them all")
+        if self.history:
+            lines += ["", "History", *(f"  {event.line()}" for event in self.history[-_MOST_SHOWN:])]
+        return "\n".join(lines)
+
+
+def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
+    """For each log file, the commit that added it."""
+    root, paths = library.store.root, [f"{EVENTS_PATH}/{file}" for file in files]
+    wanted = paths if 0 < len(paths) <= _MOST_PATHSPECS else [EVENTS_PATH]
+    options = [
+        "--diff-filter=A",
+        "--no-renames",
+        "--no-show-signature",
+        "--relative",
+        "--name-only",
+        "--format=%x00%h|%p",
+    ]
+    shallow = git.line(root, "rev-parse", "--is-shallow-repository") == "true"
+    commits = {}
+    for entry in git.line(root, "log", *options, library.shelf.commit or "HEAD", "--", *wanted).split("\0")[1:]:
+        header, *added = entry.split("\n")
+        commit, _, parents = header.partition("|")
+        # A shallow clone's first commit seems to add every file.
+        label = f"commit {commit}" + (" or earlier (a shallow clone)" if shallow and not parents else "")
+        commits.update({path.removeprefix(f"{EVENTS_PATH}/"): label for path in added})
+    return commits
+
+
+def why(store: Store, *subject: str) -> Story:
+    library = Library(store, snapshot(store))
+    is_edge = len(subject) > 1 or EDGE_ID.fullmatch(subject[0])
+    story = _of_edge(library, *subject) if is_edge else _of_entity(library, subject[0])
+    files = dict(library.graph.rows(f"SELECT id, file FROM log WHERE {among('id', (e.event for e in story.evidence))}"))
+    commits = commits_of(library, set(files.values()))
+    for each in story.evidence:
+        each.commit = commits.get(files[each.event])
+    return story
+
+
+def _history(library: Library, events: Iterable[str], evidence: list[Evidence]) -> list[LoggedEvent]:
+    endings = {each.ended_by for each in evidence if each.ended_by}
+    others = set(events).difference(each.event for each in evidence) | endings
+    return logged_events(library.graph, among("id", others))[::-1]
+
+
+def _of_edge(library: Library, *words: str) -> Story:
+    graph = library.graph
+    edge = edge_ever(graph, *words)
+    found = graph.rows(
+        """WITH claim AS MATERIALIZED (FROM claim_history WHERE edge = ?),
+        named AS (
+            SELECT event, written, min(name) AS name FROM stated_mentions
+            WHERE event IN (SELECT event FROM claim) GROUP BY ALL
+        )
+        SELECT claim.event, kind, ref, line, quote, author, written_at, ended_by,
+            tail.name, predicate, head.name, written_source, written_target, source, target
+        FROM claim JOIN named AS tail ON tail.event = claim.event AND tail.written = written_source
+        JOIN named AS head ON head.event = claim.event AND head.written = written_target ORDER BY clock, claim.event""",
+        edge,
+    )
+    evidence = []
+    for event, kind, ref, line, quote, by, at, ended_by, tail, predicate, head, *_ in found:
+        each = Evidence(event, kind, ref, line, quote, by, at, ended_by, arrow(tail, predicate, head))
+        if each.ended_by is None:
+            today = placed(library, Citation(each.ref, each.line, each.quote, each.event, each.kind != "link"))
+            each.line, each.stale = today.line, today.stale
+        evidence.append(each)
+    touched = regroupings(graph, (written for row in found for written in row[11:]))
+    # An unlink that was undone ends nothing, and still belongs to the story.
+    touched += graph.column(
+        """SELECT id FROM (SELECT id, unnest(data ->> '$.claims[*]') AS claim FROM log
+            WHERE kind IN ('unlink', 'forget'))
+        WHERE claim IN (SELECT id FROM claim_history WHERE edge = ?)""",
+        edge,
+    )
+    related = with_their_fates(graph, [*touched, *(each.event for each in evidence)])
+    live = cited_edges(library, [edge])
+    title = str(live[0]) if live else evidence[-1].as_written
+    return Story(edge, title, bool(live), evidence, _history(library, related, evidence))
+
+
+def _of_entity(library: Library, name: str) -> Story:
+    graph = library.graph
+    entity = entity_ever(graph, name)
+    evidence = graph.structs(
+        Evidence,
+        """SELECT event, kind, ref, NULL, nullif(description, ''), author, written_at, ended_by, name
+        FROM mention_history WHERE entity = ? ORDER BY clock, event, position""",
+        entity,
+    )
+    for each in evidence:
+        each.as_written = one_line(each.as_written)
+    live = graph.value("SELECT name FROM entities WHERE id = ?", entity)
+    title = one_line(f"{live}  [{entity}]") if live else evidence[-1].as_written
+    return Story(entity, title, bool(live), evidence, _history(library, events_about(graph, entity), evidence))

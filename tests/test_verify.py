@@ -1,0 +1,59 @@
+import pytest
+
+from tests.support import reading
+
+
+def _change_a_byte(lines):
+    lines[1] = lines[1].replace(b"docs/", b"dogs/", 1)
+    return 2
+
+
+def _remove_a_line(lines):
+    del lines[1]
+    return len(lines) + 1
+
+
+def _add_a_marker(lines):
+    lines.insert(2, b"<<<<<<< HEAD\n")
+    return 3
+
+
+def _cut_short(lines):
+    lines[3:] = [lines[3][:200]]
+    return 4
+
+
+@pytest.mark.parametrize("damage", [_change_a_byte, _remove_a_line, _add_a_marker, _cut_short])
+def test_damage_is_named_by_file_and_line_and_harms_nothing_else(tidewater, damage):
+    file = max(tidewater.event_files(), key=lambda path: path.stat().st_size)
+    original = file.read_bytes()
+    lines = original.splitlines(keepends=True)
+    line = damage(lines)
+    file.write_bytes(b"".join(lines))
+    found = tidewater.json("verify", code=1)
+    assert [(p["file"], p["line"]) for p in found["problems"]] == [(file.relative_to(tidewater.root).as_posix(), line)]
+    tidewater.run("replay")
+    assert file.name in tidewater.run("link", "Herald", "likes", "Redis").err
+    file.write_bytes(original)
+    assert tidewater.run("status").err == ""
+    assert "Herald likes Redis" in tidewater.facts()
+
+
+def test_a_clone_with_autocrlf_has_the_same_graph_and_nothing_pending(tidewater, tmp_path):
+    clone = tidewater.clone(tmp_path / "clone", "-c", "core.autocrlf=true")
+    assert "\r\n" in clone.read("README.md")
+    for file in clone.event_files()[:2]:  # as if .gitattributes had been lost too
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    clone.run("verify", "--fresh", "--expect", tidewater.json("replay")["digest"])
+    assert clone.run("query", "Who owns Herald?").out == tidewater.run("query", "Who owns Herald?").out
+
+
+def test_base_expect_and_fresh(repo):
+    repo.run("link", "A", "calls", "B")
+    base = repo.commit()
+    repo.last_write().unlink()
+    assert "has gone or changed" in repo.run("verify", "--base", base, code=1).out
+    repo.run("verify", "--base", base, "--allow-removed")
+    repo.write("docs/new.md", reading("A calls B")["relations"][0]["quote"])
+    found = repo.run("verify", "--fresh", "--expect", "v1:00", code=1).out
+    assert "docs/new.md:1: not extracted" in found and "not v1:00" in found
