@@ -1,7 +1,9 @@
 """Folds events into a database. A rebuild and a catch-up run the same SQL, over different keys."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -47,6 +49,17 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """DuckDB takes the GIL between its tasks, and by default would wait 5 ms for it each time."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
+
+
 def _keys(event: Event) -> list[str]:
     match event.data:
         case kinds.Statement(entities=mentions):
@@ -81,7 +94,7 @@ class Builder:
         """Load validated events. DuckDB takes one batch while Python reads the next."""
         encoder = msgspec.json.Encoder()
         fresh = self._noting(events)
-        with ThreadPoolExecutor(1) as loader:
+        with _quick_thread_switches(), ThreadPoolExecutor(1) as loader:
             loading: Future[None] | None = None
             while batch := encoder.encode_lines(islice(fresh, _BATCH_EVENTS)):
                 if loading:
