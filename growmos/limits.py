@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/commands.md lists them."""
+"""Sizes past which input is refused. docs/concepts.md lists them."""
 
 from growmos.errors import GrowmosError
 

@@ -1,0 +1,71 @@
+"""The manual's examples run, and its lists are whole."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from growmos import limits
+from growmos.config import Config
+from growmos.events import envelope
+from growmos.events.files import file_name
+from growmos.events.kinds import KINDS
+from growmos.exchange.sql import PUBLIC_TABLES
+from tests import reference
+from tests.support import PROJECT, Repo
+
+
+def page(name):
+    return (PROJECT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    assert "replays agree" in Repo(folder).run("demo", "tour").out
+    return Repo(folder / "tour")
+
+
+def test_every_command_is_documented():
+    assert page("docs/commands.md") == reference.page(), "run: python -m tests.reference"
+
+
+@pytest.mark.parametrize("name", ["README.md", *(f"docs/{path.name}" for path in sorted(PROJECT.glob("docs/*.md")))])
+def test_console_examples_print_what_they_show(demo, name, tmp_path):
+    """Lines that hold "…" stand for anything."""
+    repo = Repo(shutil.copytree(demo.root, tmp_path / "repo"))
+    for example in "".join(blocks(name, "console")).split("$ ")[1:]:
+        command, *shown = example.splitlines()
+        program, *arguments = shlex.split(command)
+        printed = repo.git(*arguments) if program == "git" else repo.run(*arguments, code=None if shown else 0).out
+        assert [line for line in shown if line and "…" not in line and line not in printed.splitlines()] == []
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page(name)):
+        assert ((PROJECT / name).parent / link).exists()
+
+
+def test_sql_examples_and_columns(demo):
+    queries = blocks("docs/sql.md", "sql")[0].split("\n\n")
+    assert len(queries) >= 10 and all(demo.sql(query) for query in queries)
+    for table in PUBLIC_TABLES:
+        columns = re.search(rf"^\| `{table}` \|.*\| (.*) \|$", page("docs/sql.md"), re.MULTILINE)[1]
+        demo.sql(f"SELECT {columns.replace('`', '')} FROM {table}")
+
+
+def test_the_test_vectors():
+    lines = blocks("docs/event-format.md", "jsonl")[0].encode().splitlines()
+    events = [envelope.decode(line, envelope.stated_id(line)) for line in lines]
+    assert [envelope.encode(event.data, event.clock, event.at, event.by) for event in events] == lines
+    assert file_name(events[0].clock, [events[0].id]) in page("docs/event-format.md")
+
+
+def test_every_kind_field_setting_and_limit_is_named():
+    words = set(re.findall(r"\w+", page("docs/event-format.md")))
+    assert {word for name, kind in KINDS.items() for word in (name, *kind.__struct_fields__)} <= words
+    assert [key for key in Config.__struct_fields__ if f"`{key}`" not in page("docs/concepts.md")] == []
+    stated = {name: value for name, value in vars(limits).items() if name.isupper() and name != "LOG_FILE_BYTES"}
+    assert [name for name, value in stated.items() if f"| {value:,} " not in page("docs/concepts.md")] == []
