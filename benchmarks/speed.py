@@ -10,7 +10,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "ours"), Path(folder, "theirs")
         stores.build(ours, 100_000)
-        stores.build_for_peer(theirs, 100_000)
+        stores.write_peer_store(theirs, stores.facts(100_000))
         replay, status = side_by_side(
             5, lambda: once([stores.GROWMOS, "replay"], ours), lambda: once([stores.peer(), "status"], theirs)
         )

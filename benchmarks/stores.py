@@ -73,13 +73,14 @@ def build(root, size, *, file_per_event=False):
     commit(root)
 
 
-def build_for_peer(root, size):
+def write_peer_store(root, triples):
     root.mkdir(parents=True)
     git(root, "init")
     subprocess.run([peer(), "init", "--agent", "none"], cwd=root, check=True, capture_output=True)
     common = {"created": DATE, "updated": DATE, "schema_version": 1, "sources": [source_id(SOURCE)]}
-    edges = [(entity_id(a[1], a[0]), predicate, entity_id(b[1], b[0])) for a, predicate, b in facts(size)]
-    named = [(entity_id(type_, name), name, type_) for name, type_ in entities(size)]
+    edges = [(entity_id(a[1], a[0]), predicate, entity_id(b[1], b[0])) for a, predicate, b in triples]
+    ends = {entity_id(type_, name): (name, type_) for a, _, b in triples for name, type_ in (a, b)}
+    named = [(key, *end) for key, end in ends.items()]
     tables = {
         "entities": (
             {"id": key, "name": name, "type": type_, "description": "", "mentions": 1, "provisional": True} | common

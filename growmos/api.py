@@ -6,8 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from growmos.agents.context import BUDGET, context
 from growmos.exchange.graph_json import Export, export
 from growmos.exchange.sql import ROW_LIMIT, sql
+from growmos.graph.check import Verdict, check
 from growmos.graph.journal import Journalled, add_entry
 from growmos.graph.query import HOPS, Answer, query
 from growmos.graph.search import Hit, search
@@ -72,9 +74,9 @@ class Memory:
     def undo(self, event: str, *, reason: str = "") -> Corrected:
         return undo(self._store, event, reason)
 
-    def next(self) -> Packet:
+    def next(self, *, batch: bool = False, force: bool = False) -> Packet:
         """The next task for an agent. Its `kind` is None when there is none."""
-        return next_packet(self._store)
+        return next_packet(self._store, batch=batch, force=force)
 
     def apply(self, packet: Packet, answer: str | dict[str, Any]) -> Applied:
         """Take the answer to a packet from `next`, as JSON text or parsed."""
@@ -94,6 +96,12 @@ class Memory:
 
     def search(self, text: str, *, limit: int = 10) -> list[Hit]:
         return search(self._store, text, limit).hits
+
+    def check(self, text: str) -> list[Verdict]:
+        return check(self._store, text).verdicts
+
+    def context(self, *, budget: int = BUDGET) -> str:
+        return context(self._store, budget).text
 
     def entity(self, name: str) -> EntityCard:
         return show_entity(self._store, name)

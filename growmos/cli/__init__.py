@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -15,9 +16,10 @@ from growmos.text import one_line
 # Purpose → module → commands. A module is imported when one of its commands runs.
 COMMANDS = {
     "Set up": {"setup": "init demo config schema prompts"},
-    "Ask": {"reading": "query search show status sql"},
+    "Ask": {"reading": "query search show check context status sql"},
     "Write": {"writing": "remember link journal"},
-    "Documents to graph": {"pipeline": "scan add next apply extract resolve"},
+    "Documents to graph": {"pipeline": "scan add next apply extract resolve summarize"},
+    "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},
     "Audit": {"history": "log why diff verify replay compact"},
     "Move in and out": {"exchange": "import export"},
@@ -77,9 +79,11 @@ def main() -> None:
             argument.encode()
     except UnicodeError:
         _fail(GrowmosError("an argument is not valid UTF-8", "check the terminal's encoding"))
+    # Text that opens with a dash, such as a list or an SQL comment, is no option.
+    arguments = [f" {each}" if re.match(r"-[^=]*\s", each) else each for each in sys.argv[1:]]
     try:
         # On Windows click would expand a `*` or `~` inside a name or question.
-        growmos(prog_name="growmos", windows_expand_args=False)
+        growmos(arguments, prog_name="growmos", windows_expand_args=False)
     except GrowmosError as error:
         _fail(error)
     except OSError as error:

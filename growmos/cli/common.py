@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from growmos.result import Result
 
 COUNT = click.IntRange(0, 10**9)
+FILE = click.Path(allow_dash=True, readable=False)
 POSITIVE = click.IntRange(1, 10**9)
 
 Access = Literal["reads", "writes", "both", "plain", "no store"]

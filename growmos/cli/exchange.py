@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import as_json, command, start_folder, write_data
+from growmos.cli.common import FILE, as_json, command, start_folder, write_data
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -23,7 +23,7 @@ def import_() -> None:
 
 
 @command("writes", group=import_)
-@click.argument("path")
+@click.argument("path", type=FILE)
 @_dry_run
 def triples(store: Store, path: str, dry_run: bool) -> Result:
     """JSON Lines or CSV with source, predicate and target."""
@@ -33,7 +33,7 @@ def triples(store: Store, path: str, dry_run: bool) -> Result:
 
 
 @command("writes", group=import_)
-@click.argument("path")
+@click.argument("path", type=FILE)
 @_dry_run
 def mcp_memory(store: Store, path: str, dry_run: bool) -> Result:
     """The JSONL file of the reference MCP memory server."""

@@ -27,7 +27,7 @@ def diff(store: Store, first: str, second: str | None, format_: str, stat: bool,
 
     found = diff(store, first, second)
     if format_ == "json" or wants_json():
-        write_data(as_json(found))
+        write_data(as_json(found.counts() if stat else found))
     else:
         show(found.stat() if stat else found.markdown() if format_ == "markdown" else found.render())
     if exit_code and found.sections():

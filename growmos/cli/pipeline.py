@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.cli.common import COUNT, command
+from growmos.cli.common import COUNT, FILE, POSITIVE, command
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -24,7 +24,7 @@ def scan(store: Store, quiet: bool) -> Result | None:
 
 
 @command("writes")
-@click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.argument("refs", metavar="REF...", type=FILE, nargs=-1, required=True)
 @click.option("--name", metavar="LABEL", help="What to call it. Adding a text under the same label edits it.")
 def add(store: Store, refs: tuple[str, ...], name: str | None) -> Result:
     """Add files, or stdin as `-`, as documents."""
@@ -35,22 +35,25 @@ def add(store: Store, refs: tuple[str, ...], name: str | None) -> Result:
 
 @command("plain", "next")
 @click.option("--scan", is_flag=True, expose_value=False, help="Accepted for scripts; `next` always scans.")
-def next_(store: Store) -> Result:
+@click.option("--force", is_flag=True, help="Pass the daily cap, and other agents' leases.")
+@click.option("--batch", is_flag=True, help="Put many small tasks of one kind in one packet.")
+def next_(store: Store, force: bool, batch: bool) -> Result:
     """Print the next task packet for your agent."""
     from growmos.pipeline.queue import next_packet
 
-    return next_packet(store)
+    return next_packet(store, force=force, batch=batch)
 
 
 @command("writes")
-@click.argument("kind", type=click.Choice(["extraction", "resolution", "profile"]))
-@click.argument("file")
+@click.argument("kind", type=click.Choice(["extraction", "resolution", "profile", "gold", "review"]))
+@click.argument("file", type=FILE)
 @click.option("--source", metavar="REF|ID", help="The document that was read.")
 @click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")
 @click.option("--blocks", metavar="HASHES", help="From the packet: the text that was read.")
 @click.option("--partial", is_flag=True, help="With no --chunk: the answer covers the first pending chunk.")
 @click.option("--type", metavar="TYPE", help="The type that was resolved.")
 @click.option("--entity", metavar="NAME|ID", help="The entity that the answer is about.")
+@click.option("--reviewer", metavar="WHO", help="Who wrote the gold file or the review.")
 @click.option("--ticket", metavar="ID", help="From the packet: what it asked.")
 def apply(store: Store, kind: str, file: str, **target: Any) -> Result:
     """Take the answer to a packet. `-` reads it from stdin."""
@@ -61,7 +64,7 @@ def apply(store: Store, kind: str, file: str, **target: Any) -> Result:
 
 
 @command("plain")
-@click.argument("source")
+@click.argument("source", type=FILE)
 @click.option("--chunk", type=COUNT, metavar="N", help="From 0. The first pending one by default.")
 def extract(store: Store, source: str, chunk: int | None) -> Result:
     """Print the extraction packet for one document."""
@@ -79,3 +82,14 @@ def resolve(store: Store, type_: str | None, settled_too: bool, every: bool) -> 
     from growmos.pipeline.resolution import resolve
 
     return resolve(store, type_, settled_too=settled_too, every=every)
+
+
+@command("plain")
+@click.option("--entity", metavar="NAME|ID", help="This entity, hub or not.")
+@click.option("--limit", type=POSITIVE, default=1, show_default=True, help="How many packets.")
+@click.option("--force", is_flag=True, help="Hubs whose profile is current, too.")
+def summarize(store: Store, entity: str | None, limit: int, force: bool) -> Result:
+    """Print profile packets for the hubs that need one."""
+    from growmos.pipeline.profiles import summarize
+
+    return summarize(store, entity, limit, force=force)

@@ -48,6 +48,30 @@ def show_one(store: Store, name: str, limit: int | None) -> Result:
 
 
 @command("reads")
+@click.argument("text", metavar="[TEXT|-]", required=False)
+@click.option("--file", metavar="FILE", help="Read the claims from here.")
+@click.option("--strict", is_flag=True, help="Exit 1 unless everything is supported.")
+def check(store: Store, text: str | None, file: str | None, strict: bool) -> Result:
+    """Check claims such as "(A) --[calls]--> (B)" against the graph. Free text becomes a packet."""
+    from growmos import inputs, limits
+    from growmos.graph.check import check
+
+    if file or text in (None, "-"):
+        text = inputs.read_text(file or "-", limits.DOCUMENT_BYTES)
+    return check(store, text or "", strict=strict)
+
+
+@command("reads")
+@click.option("--brief", is_flag=True, help="Half the default budget.")
+@click.option("--budget", type=click.IntRange(min=100), metavar="TOKENS", help="800 by default.")
+def context(store: Store, brief: bool, budget: int | None) -> Result:
+    """Print the brief for the start of an agent's work."""
+    from growmos.agents.context import BUDGET, context
+
+    return context(store, budget or (BUDGET // 2 if brief else BUDGET))
+
+
+@command("reads")
 def status(store: Store) -> Result:
     """Show the graph's health and the work that waits."""
     from growmos.graph.status import status

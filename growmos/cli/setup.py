@@ -70,7 +70,7 @@ def schema(store: Store, action: str, note: str, add_type: tuple[str, ...], add_
 @click.argument("name", required=False)
 def prompts(store: Store, action: str, name: str | None) -> Result:
     """List, edit or reset the prompts that packets carry."""
-    from growmos.pipeline import prompts as operations
+    from growmos import prompts as operations
     from growmos.result import Message
 
     if action == "edit":

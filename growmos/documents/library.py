@@ -91,18 +91,21 @@ class Library:
         return events
 
     def _follow_renames(self, gone: list[str]) -> Iterator[kinds.Move]:
-        """Each vanished document goes to the uncovered one that holds most of its blocks, and at least half."""
+        """Each vanished document goes to the uncovered one with at least half its blocks, else with its title."""
         unclaimed = {coverage.document.ref: coverage for coverage in self.pending()}
-        holders = defaultdict(list)
+        holders, titled = defaultdict(list), defaultdict(list)
         for ref, coverage in unclaimed.items():
             for block in coverage.pending():
                 holders[block.hash].append(ref)
+            if not coverage.readings and coverage.document.blocks[0].section:
+                titled[coverage.document.blocks[0].section].append(ref)
         matches = []
         for old in gone:
             readings = [reading for reading in self.readings[old] if reading.live] or self.readings[old][-1:]
             read = {block for reading in readings for block in reading.blocks}
             shared = Counter(ref for block in read for ref in holders.get(block, ()))
             matches += [(-count / len(read), old, new) for new, count in shared.items() if 2 * count >= len(read)]
+            matches += [(0, old, new) for each in readings for title in each.sections[:1] for new in titled[title]]
             whole = [reading.document for reading in readings if not reading.blocks]
             matches += [
                 (-1, old, new)

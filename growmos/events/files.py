@@ -12,7 +12,7 @@ from blake3 import blake3
 from growmos import dates, git
 from growmos.events import envelope
 from growmos.events.envelope import Event
-from growmos.store import FOLDER
+from growmos.store import FOLDER, Store
 
 EVENTS_PATH = f"{FOLDER}/events"
 
@@ -147,3 +147,14 @@ def copies(files: LogFiles, ids: Collection[str]) -> Iterator[tuple[str, int, by
         for number, line in split_lines(content):
             if envelope.stated_id(line) in ids and not envelope.is_tombstone(line):
                 yield name, number, line
+
+
+def uncommitted_files(store: Store) -> list[str]:
+    """The log's files that HEAD lacks. `git commit -a` leaves those out."""
+    options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all"]
+    changes = git.paths(store.root, "status", *options, "--", EVENTS_PATH) if store.at is None else None
+    return [change.rpartition(f"{EVENTS_PATH}/")[2] for change in changes or () if change[0] in "?A"]
+
+
+def uncommitted_events(store: Store) -> int:
+    return sum(content.count(b"\n") for content in WorkingFiles(store.root).read(uncommitted_files(store)))

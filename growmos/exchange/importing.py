@@ -63,9 +63,10 @@ class Importer(Import):
 
     def json_lines(self, path: str | Path, shape: Any, text: str | None = None) -> Iterator[tuple[int, Any]]:
         label = inputs.label_of(path)
-        for number, line in inputs.numbered_lines(
-            inputs.read_text(path, limits.IMPORT_BYTES) if text is None else text
-        ):
+        text = inputs.read_text(path, limits.IMPORT_BYTES) if text is None else text
+        if text.lstrip().partition("\n")[0].strip() in ("[", "{"):
+            raise GrowmosError(f"{label} is indented JSON, not JSON Lines", "put each object on one line")
+        for number, line in inputs.numbered_lines(text):
             found = []
             with self.item(label, number):
                 if not line.startswith("#"):

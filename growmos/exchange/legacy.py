@@ -1,5 +1,6 @@
 """`import growmos`: a 0.1 store, whole. Its events depend on its files alone, never on the documents."""
 
+import os
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -18,6 +19,7 @@ from growmos.exchange.importing import Imported, Importer
 from growmos.graph.naming import claim, link_event
 from growmos.graph.settings import write_git_files
 from growmos.store import FOLDER, Store, find_root
+from growmos.text import listed
 
 _UNSOURCED = old.Source("", "import:growmos")
 
@@ -185,6 +187,10 @@ def _copy_files(store: Store, legacy: old.LegacyStore, settings: dict[str, Any],
     if in_place and settings != legacy.config and store.config_path.exists() and not kept.exists():
         store.save(kept, store.config_path.read_bytes())
         first_time = True
+    elif first_time and store.config_path.exists():
+        # This repository's own documents stay documents.
+        own = inputs.read_json(store.config_path, dict[str, Any])
+        settings = own | settings | {"include": list(dict.fromkeys([*store.config().include, *settings["include"]]))}
     if first_time or not store.config_path.exists():
         store.save_json(store.config_path, settings)
     for path in [*legacy.folder.glob("eval/gold/*.json"), *legacy.folder.glob("eval/aliases.json")]:
@@ -211,7 +217,13 @@ def import_legacy(
         _Translator(legacy, importer).run(settings["include"])
         if any(folder.glob("prompts/*.md")):
             importer.notes.append("0.1's prompts are templates of another kind and are not used: see `growmos prompts`")
+        if missing := [
+            s.ref for s in legacy.sources.values() if s.kind == "file" and not os.path.lexists(root / s.ref)
+        ]:
+            importer.notes.append(f"the next scan retires the facts of documents that are not here: {listed(missing)}")
         imported = importer.finish()
+        if not imported.skipped and store.config_path.exists() and folder.resolve() != store.folder:
+            imported.notes.append("0.1's settings take the place of this store's, apart from its `include` patterns")
     if not dry_run:
         _copy_files(store, legacy, settings, first_time=not imported.skipped)
     return imported

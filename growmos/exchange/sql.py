@@ -94,6 +94,8 @@ def _run(graphs: dict[str, Snapshot], query: str, limit: int, seconds: float) ->
         alarm.start()
         try:
             statements = db.extract_statements(query)
+            if not statements:
+                raise GrowmosError("the query is empty", "try `FROM entities`")
             if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
                 raise GrowmosError(
                     "sql runs one query, and only reads",

@@ -14,6 +14,7 @@ from growmos.events.ids import slug
 from growmos.exchange.importing import Imported, Importer
 from growmos.graph.naming import Namer, claim, link_event
 from growmos.store import Store
+from growmos.text import listed
 
 _REQUIRED = {"source", "predicate", "target"}
 _HEADER_WITHIN_LINES = 20
@@ -67,7 +68,7 @@ def _csv_rows(importer: Importer, text: str, label: str) -> Iterator[tuple[int, 
 
 def _rows(importer: Importer, path: str | Path) -> Iterator[tuple[int, Any]]:
     text, label = inputs.read_text(path, limits.IMPORT_BYTES), inputs.label_of(path)
-    match text.lstrip()[:1]:
+    match "{" if label.lower().endswith(".jsonl") else text.lstrip()[:1]:
         case "{":
             return importer.json_lines(path, dict[str, Any], text)
         case "[":
@@ -79,6 +80,7 @@ def import_triples(store: Store, path: str | Path, *, dry_run: bool = False) -> 
     importer = Importer(store, "triples", dry_run=dry_run)
     label = inputs.label_of(path)
     triples: list[tuple[int, Triple]] = []
+    unused: set[str] = set()
     for number, row in _rows(importer, path):
         with importer.item(label, number):
             given = {
@@ -86,7 +88,10 @@ def import_triples(store: Store, path: str | Path, *, dry_run: bool = False) -> 
                 for key, value in row.items()
                 if value is not None
             }
+            unused.update(given.keys() - Triple.__struct_fields__)
             triples.append((number, inputs.shaped(given, Triple, label)))
+    if unused := unused - {""}:
+        importer.notes.append(f"not used: {listed(sorted(unused))} (known: {', '.join(Triple.__struct_fields__)})")
     add_triples(importer, triples, label, f"import:{'stdin' if path == '-' else Path(path).stem}")
     return importer.finish()
 

@@ -7,6 +7,7 @@ import msgspec
 
 from growmos import dates
 from growmos.documents.library import Library
+from growmos.graph import rows
 from growmos.projections.snapshots import among
 from growmos.text import one_line
 
@@ -29,16 +30,9 @@ class Citation(msgspec.Struct):
         return place if self.extracted or self.ref.startswith(("session:", "import:")) else f"{place} (by hand)"
 
 
-class Edge(msgspec.Struct):
-    id: str
-    source: str
+class Edge(rows.Relation):
     source_name: str
-    predicate: str
-    target: str
     target_name: str
-    confidence: int
-    start: str | None
-    end: str | None
     citations: list[Citation] = []
     # Any of "stale", "ended" and "superseded".
     marks: list[str] = []
@@ -46,18 +40,22 @@ class Edge(msgspec.Struct):
     def __str__(self) -> str:
         places = list({citation.ref: str(citation) for citation in reversed(self.citations)}.values())[::-1]
         more = f" +{len(places) - _SHOWN_SOURCES}" if len(places) > _SHOWN_SOURCES else ""
-        notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}"]
-        notes += period(self.start, self.end, "ended" in self.marks)
-        notes += [mark for mark in self.marks if mark != "ended"]
+        notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}", *self._caveats()]
         return f"{self.arrow()}  [{'; '.join(notes)}]"
+
+    def _caveats(self) -> list[str]:
+        return period(self.when, "ended" in self.marks) + [mark for mark in self.marks if mark != "ended"]
+
+    def uncited(self) -> str:
+        return f"{self.arrow()}  [{'; '.join(self._caveats())}]" if self._caveats() else self.arrow()
 
     def arrow(self) -> str:
         return arrow(self.source_name, self.predicate, self.target_name)
 
 
-def period(start: str | None, end: str | None, ended: bool) -> list[str]:
-    words = (("since", start), ("ended" if ended else "until", end))
-    return [f"{word} {one_line(date, 20)}" for word, date in words if date]
+def period(when: dict[str, str | None] | None, ended: bool) -> list[str]:
+    words = {"start": "since", "end": "ended" if ended else "until"}
+    return [f"{words[key]} {one_line(date, 20)}" for key, date in (when or {}).items() if date]
 
 
 def arrow(source: str, predicate: str, target: str) -> str:
@@ -70,8 +68,8 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
     graph = library.graph
     edges = graph.structs(
         Edge,
-        f"""SELECT edge.id, source, tail.name, predicate, target, head.name, confidence, valid_from, valid_to
-        FROM (FROM relations WHERE {among("id", ids)}) AS edge
+        f"""SELECT edge.*, tail.name, head.name
+        FROM (SELECT {rows.RELATION} FROM relations WHERE {among("id", ids)}) AS edge
         JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target""",
     )
     citations = defaultdict(list)
@@ -84,7 +82,7 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
         edge.citations = sorted(citations[edge.id], key=lambda each: (each.stale, each.superseded, not each.line))
         doubts = {
             "stale": all(citation.stale for citation in edge.citations),
-            "ended": dates.has_passed(edge.end, day),
+            "ended": dates.has_passed((edge.when or {}).get("end"), day),
             "superseded": all(citation.superseded for citation in edge.citations),
         }
         edge.marks = [mark for mark, holds in doubts.items() if holds]

@@ -10,16 +10,24 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from growmos.graph.seeds import Question, Seed
+from growmos.graph.vocabulary import MOST_TERMS
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, among
 
 _BEAM = 60
 _STEPS_PER_NODE = 300
+_NAMESAKE_PATHS = 20
 _STEP = 0.6
-_PREDICATE_GAIN = 2.2
+_NAMESAKE = 0.5
+_PREDICATE_GAIN = 2.5
 _NAME_GAIN = 1.6
 _DESCRIPTION_GAIN = 0.7
+_ANSWER_GAIN = 1.5
 _AGAINST_THE_ARROW = 0.8
+_KINDS_COST = 0.5
+_SIBLINGS_COST = 0.7
+# In a path's mask: it has reached the kind of thing that the question asks for.
+_ANSWERED = 1 << MOST_TERMS
 
 
 class Step(NamedTuple):
@@ -55,11 +63,7 @@ class _Walker:
         self.width = width
         self.steps: dict[str, list[Step]] = {}
         self.degrees: dict[str, int] = {}
-        index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
-        self.predicates: dict[str, int] = {}
-        for term, bits in question.bits.items():
-            for predicate in index.get(term, ()):
-                self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
+        self.predicates = question.predicates
 
     def fetch(self, nodes: Iterable[str]) -> None:
         wanted = set(nodes) - self.steps.keys()
@@ -102,7 +106,11 @@ class _Walker:
                 + _NAME_GAIN * weight(by_name & ~told)
                 + _DESCRIPTION_GAIN * weight(by_description & ~told & ~by_name)
             )
-            factor = _STEP * math.exp(gain) * step.confidence**0.2 / (kinds**0.4 * step.siblings**0.6)
+            if self.question.wanted and not told & _ANSWERED and self.question.wanted.search(step.node):
+                gain, told = gain + _ANSWER_GAIN, told | _ANSWERED
+            factor = (
+                _STEP * math.exp(gain) * step.confidence**0.2 / (kinds**_KINDS_COST * step.siblings**_SIBLINGS_COST)
+            )
             yield Path(
                 path.score * factor * (1 if step.forward else _AGAINST_THE_ARROW),
                 (*path.edges, step.edge),
@@ -115,6 +123,26 @@ class _Walker:
             return seed.named, seed.described
         return self.question.mask(terms.terms(step.name)), 0
 
+    def to_namesakes(self, paths: Sequence[Path]) -> list[Path]:
+        """The paths, carried over to longer names that hold the one they end in: "Iowa" to "Iowa's admission bill".
+
+        Where names are unresolved, no edge joins the two.
+        """
+        best = {path.nodes[-1].partition("/")[2]: path for path in reversed(paths[:_NAMESAKE_PATHS])}
+        query = """SELECT inner_name, entity, alias, count(*) OVER (PARTITION BY inner_name)
+            FROM (SELECT entity, alias, '-' || slug || '-' AS padded FROM aliases)
+            JOIN (SELECT unnest(?::VARCHAR[]) AS inner_name) ON contains(padded, '-' || inner_name || '-')
+            QUALIFY count(*) OVER (PARTITION BY inner_name) <= ? ORDER BY ALL"""
+        carried = []
+        for inner, entity, alias, spread in self.graph.rows(query, sorted(best), _BEAM) if best else ():
+            path, told = best[inner], self.question.mask(terms.terms(alias))
+            if entity not in path.nodes:
+                factor = (
+                    _NAMESAKE * math.exp(_NAME_GAIN * self.question.weight(told & ~path.told)) / spread**_SIBLINGS_COST
+                )
+                carried.append(Path(path.score * factor, path.edges, (*path.nodes, entity), path.told | told))
+        return carried
+
     def named_edges(self) -> list[Path]:
         """Edges whose predicate the question names, wherever they are: "What was superseded?"."""
         everything = self.question.weight((1 << len(self.question.terms)) - 1)
@@ -125,14 +153,6 @@ class _Walker:
         found = self.graph.rows(query, self.width) if wanted else []
         spread = Counter(predicate for _, predicate in found)
         return [Path(0.3 * shares[predicate] / spread[predicate] ** 0.6, (edge,), (), 0) for edge, predicate in found]
-
-
-def _predicates_by_term(graph: Snapshot) -> dict[str, list[str]]:
-    index: dict[str, list[str]] = {}
-    for predicate in graph.column("SELECT DISTINCT predicate FROM relations"):
-        for term in terms.content_terms(predicate):
-            index.setdefault(term, []).append(predicate)
-    return index
 
 
 def _best_first(paths: Iterable[Path]) -> list[Path]:
@@ -152,7 +172,9 @@ def rank_edges(
     walker = _Walker(graph, question, candidates, width)
     frontier = [Path(seed.weight, (), (seed.id,), seed.named | seed.described) for seed in seeds]
     found: list[Path] = []
-    for _ in range(hops):
+    for hop in range(hops):
+        if hop:
+            frontier = _best_first(frontier + walker.to_namesakes(frontier))[:width]
         walker.fetch(path.nodes[-1] for path in frontier)
         longer = _best_first(each for path in frontier for each in walker.extended(path))
         found += longer

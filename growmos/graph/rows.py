@@ -36,6 +36,11 @@ class Relation(msgspec.Struct):
     schema_version: int
 
 
+RELATION = """id, source, predicate, target, sources, confidence,
+    if(coalesce(valid_from, valid_to) IS NULL, NULL, {start: valid_from, "end": valid_to}),
+    created, updated, schema_version"""
+
+
 class Alias(msgspec.Struct):
     alias: str
     type: str
@@ -73,10 +78,7 @@ def entities(graph: Tables, where: str = "true", order: str = "id") -> list[Enti
 
 
 def relations(graph: Tables, where: str = "true") -> list[Relation]:
-    query = f"""SELECT id, source, predicate, target, sources, confidence,
-        if(coalesce(valid_from, valid_to) IS NULL, NULL, {{start: valid_from, "end": valid_to}}),
-        created, updated, schema_version FROM relations WHERE {where} ORDER BY id"""
-    return [Relation(*row) for row in graph.rows(query)]
+    return [Relation(*row) for row in graph.rows(f"SELECT {RELATION} FROM relations WHERE {where} ORDER BY id")]
 
 
 def aliases(graph: Tables, where: str = "true") -> list[Alias]:

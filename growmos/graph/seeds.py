@@ -1,6 +1,7 @@
 """Reads a question: which of its terms matter, and which entities it starts from."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import msgspec
@@ -15,9 +16,17 @@ _CANDIDATES = 60
 _MOST_SEEDS = 12
 _LONGEST_NAME_WORDS = 10
 _TYPO = 0.85
+_COMMON_NOUN = 0.3
 # Below this share of the strongest seed, or of a whole name's weight, a match is chance.
 _WEAKEST_SHARE = 0.03
 _WEAKEST = 0.04
+# What a question word asks for, as a pattern of the answer's id.
+_ASKS_FOR = {
+    r"^\W*when\b|\b(what|which) (year|date|day|month|time)\b|\bhow (many|much|long|old)\b"
+    r"|\bwhen\W*$|何时|多少": re.compile(r"\d"),
+    r"\bwho(m|se)?\b|谁|誰": re.compile("^(person|organization)/"),
+    r"^\W*where\b|哪里": re.compile("^location/"),
+}
 
 
 class Question:
@@ -35,12 +44,28 @@ class Question:
         for typed, each in guesses.items():
             self.bits.update({meant: self.bits.get(typed, 0) for meant in each if meant not in self.bits})
         size, *spreads = _spreads(graph, list(self.bits))
+        self.predicates: dict[str, int] = {}
+        index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
+        for term, bits in self.bits.items():
+            for predicate, _ in index.get(term, ()):
+                self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
+        # Words that the graph uses to relate things, and not to name them: "located", "author".
+        self.relational = self.mask(
+            term
+            for term, spread in zip(self.bits, spreads, strict=True)
+            if sum(n for _, n in index.get(term, ())) > spread / 2
+        )
+        # Where someone troubles to write capitals, they mark the names.
+        self.capitalised = self.mask(
+            part for word in self.words[1:] if word[0].isupper() and word != "I" for part in terms.parts(word)
+        )
+        self.wanted = next((kind for cue, kind in _ASKS_FOR.items() if re.search(cue, text, re.IGNORECASE)), None)
         self.rarest = math.log(1 + size)
         self.rarity = [0.0] * len(self.terms)
         for bits, spread in zip(self.bits.values(), spreads, strict=True):
-            for index in range(len(self.terms)):
-                if spread and bits >> index & 1 and not self.rarity[index]:
-                    self.rarity[index] = math.log(1 + size / spread) / self.rarest
+            for place in range(len(self.terms)):
+                if spread and bits >> place & 1 and not self.rarity[place]:
+                    self.rarity[place] = math.log(1 + size / spread) / self.rarest
         # A term that no entity has may still name a predicate, and otherwise counts against a chance match.
         self.rarity = [rarity or 0.7 for rarity in self.rarity]
         self._weights: dict[int, float] = {}
@@ -64,6 +89,14 @@ class Question:
             for start in range(len(words))
             for end in range(start + 1, min(start + _LONGEST_NAME_WORDS, len(words)) + 1)
         }
+
+
+def _predicates_by_term(graph: Snapshot) -> dict[str, list[tuple[str, int]]]:
+    index: dict[str, list[tuple[str, int]]] = {}
+    for predicate, uses in graph.rows("SELECT predicate, count(*) FROM relations GROUP BY ALL"):
+        for term in terms.content_terms(predicate):
+            index.setdefault(term, []).append((predicate, uses))
+    return index
 
 
 def _spreads(graph: Snapshot, wanted: Sequence[str]) -> list[int]:
@@ -93,13 +126,14 @@ def candidates(graph: Snapshot, question: Question, given: Sequence[str] = ()) -
         key for _, key, _ in ranked(graph, dict.fromkeys(map(needle, question.bits), 1.0), ["entity"], _CANDIDATES)
     ]
     wanted = f"SELECT entity FROM aliases WHERE {among('slug', phrases)} OR {among('entity', [*found, *given])}"
-    query = f"""SELECT id, name, entities.type, description, list(alias) FROM entities JOIN aliases ON entity = id
+    query = f"""SELECT id, name, entities.type, description, text, list(alias)
+        FROM entities JOIN aliases ON entity = id JOIN (FROM passages WHERE kind = 'entity') USING (id)
         WHERE id IN ({wanted}) GROUP BY ALL ORDER BY id"""
     seeds = []
-    for *fields, aliases in graph.rows(query):
+    for *fields, text, aliases in graph.rows(query):
         seed = Seed(*fields)
         seed.weight, seed.share, seed.named = max(_name_match(question, alias, phrases) for alias in aliases)
-        seed.described = question.mask(terms.content_terms(f"{seed.description[:2000]} {seed.type}"))
+        seed.described = question.mask(text.split())
         seeds.append(seed)
     _discount_fragments(seeds)
     _credit_descriptions(question, seeds)
@@ -119,8 +153,10 @@ def _name_match(question: Question, alias: str, phrases: set[str]) -> tuple[floa
     if not mask:
         return 0.0, 0.0, 0
     share = matched / size
-    in_order = 1.0 if size == 1 or slug(" ".join(words)) in phrases else 0.8
-    return share**3 * in_order * question.weight(mask) ** 1.5, share, mask
+    fit = 1.0 if size == 1 or slug(" ".join(words)) in phrases else 0.8
+    if not mask & question.capitalised:
+        fit *= (_COMMON_NOUN if question.capitalised else 1) * (1 if mask & ~question.relational else _COMMON_NOUN)
+    return share**3 * fit * question.weight(mask) ** 1.5, share, mask
 
 
 def _discount_fragments(seeds: list[Seed]) -> None:
@@ -139,7 +175,7 @@ def _credit_descriptions(question: Question, seeds: list[Seed]) -> None:
             named |= seed.named
     everything = question.weight((1 << len(question.terms)) - 1)
     for seed in seeds:
-        told = question.weight((seed.described | seed.named) & ~named)
+        told = question.weight((seed.described | seed.named) & ~named & ~question.relational)
         if told and seed.described & ~seed.named:
             seed.weight += 0.8 * told * told / everything
 

@@ -1,7 +1,5 @@
 """`show`: one entity or edge, with what is known of it."""
 
-import msgspec
-
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.graph import rows
@@ -11,15 +9,9 @@ from growmos.graph.names import find_entity
 from growmos.projections.snapshots import among, snapshot
 from growmos.result import Result
 from growmos.store import Store
-from growmos.text import counted, listed, one_line, quoted
+from growmos.text import counted, listed, one_line, quoted, squeezed
 
 SHOWN_EDGES = 50
-
-
-def edge_rows(library: Library, edges: list[Edge]) -> list[dict[str, object]]:
-    """The edges as rows of `export`, each with its names, citations and marks."""
-    exported = {row.id: row for row in rows.relations(library.graph, among("id", (edge.id for edge in edges)))}
-    return [msgspec.structs.asdict(exported[edge.id]) | msgspec.structs.asdict(edge) for edge in edges]
 
 
 class EntityCard(Result):
@@ -27,34 +19,33 @@ class EntityCard(Result):
     aliases: list[str]
     refs: list[str]
     profile: rows.Profile | None
-    edges: list[dict[str, object]]
-    lines: list[str]
+    edges: list[Edge]
     left_out: int
 
     def render(self) -> str:
         entity = self.entity
         lines = [one_line(f"{entity.name}  [{entity.type}; {entity.id}{'; provisional' * entity.provisional}]")]
         if entity.description:
-            lines.append(one_line(entity.description, 1000))
+            lines.append(one_line(squeezed(entity.description), 1000))
         if self.aliases:
             lines.append(f"also called: {listed(self.aliases, 20)}")
         lines.append(f"from: {listed(self.refs, 8)}")
         if self.profile:
             lines += ["", f"Profile{' (stale)' * self.profile.stale}:", self.profile.summary]
             lines += [f"- {one_line(fact)}" for fact in self.profile.key_facts]
-        if self.lines:
-            lines += ["", *self.lines]
+        if self.edges:
+            lines += ["", *map(str, self.edges)]
         if self.left_out:
             lines.append(f"… {counted(self.left_out, 'more edge')}: raise --limit, or ask with `growmos query`")
         return "\n".join(lines)
 
 
 class EdgeCard(Result):
-    edge: dict[str, object]
-    lines: list[str]
+    edge: Edge
 
     def render(self) -> str:
-        return "\n".join(self.lines)
+        evidence = (f"  {each}{'  ' + quoted(each.quote, 300) if each.quote else ''}" for each in self.edge.citations)
+        return "\n".join([str(self.edge), *evidence])
 
 
 def show(store: Store, name: str, limit: int | None = SHOWN_EDGES) -> EntityCard | EdgeCard:
@@ -81,8 +72,7 @@ def entity_card(library: Library, name: str, limit: int | None = SHOWN_EDGES) ->
         aliases=[row.alias for row in rows.aliases(graph, its_own) if row.alias != entity.name],
         refs=graph.column(f"SELECT DISTINCT ref FROM mentions WHERE {its_own} ORDER BY ref"),
         profile=next(iter(rows.profiles(graph, its_own)), None),
-        edges=edge_rows(library, edges),
-        lines=list(map(str, edges)),
+        edges=edges,
         left_out=len(ids) - len(edges),
     )
 
@@ -91,5 +81,4 @@ def _edge_card(library: Library, cited: str) -> EdgeCard:
     edges = cited_edges(library, [find_edge_id(library.graph, cited)])
     if not edges:
         raise GrowmosError(f"the edge {cited} is no longer in the graph", f"`growmos why {cited}` says what ended it")
-    evidence = [f"  {each}{'  ' + quoted(each.quote, 300) if each.quote else ''}" for each in edges[0].citations]
-    return EdgeCard(edge_rows(library, edges)[0], [str(edges[0]), *evidence])
+    return EdgeCard(edges[0])

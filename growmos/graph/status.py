@@ -4,9 +4,9 @@ import msgspec
 
 from growmos import git
 from growmos.documents.library import Library
-from growmos.events.files import EVENTS_PATH, WorkingFiles
+from growmos.events.files import EVENTS_PATH, uncommitted_events
 from growmos.graph.schema import schema_of
-from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.projections.snapshots import Snapshot, code_version, snapshot
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import counted
@@ -23,6 +23,15 @@ class Health(Result):
     compression_ratio: float
     provisional: int
 
+    def is_scattered(self) -> bool:
+        return self.nodes >= 10 and self.largest_component < 0.8 * self.nodes
+
+
+class Point(msgspec.Struct):
+    commit: str
+    date: str
+    health: Health
+
 
 class Status(Health):
     sources: int
@@ -32,6 +41,7 @@ class Status(Health):
     events: int
     uncommitted_events: int
     signals: list[str] = []
+    trend: list[Point] = []
 
     def render(self) -> str:
         lines = [
@@ -41,6 +51,12 @@ class Status(Health):
             f"{self.isolated:,} isolated, density {self.density}, "
             f"{counted(self.surface_forms, 'name')} ({self.compression_ratio} per entity)",
         ]
+        if len(self.trend) > 1:
+            moves = (
+                f"{label} {' → '.join(f'{getattr(point.health, key):,}' for point in self.trend)}"
+                for key, label in (("nodes", "entities"), ("edges", "edges"), ("components", "components"))
+            )
+            lines.append(f"over the last {len(self.trend)} commits that changed it: {'; '.join(moves)}")
         return "\n".join(lines + [f"! {signal}" for signal in self.signals])
 
 
@@ -54,17 +70,27 @@ def profiles_due(min_degree: int) -> str:
         WHERE stale OR (stale IS NULL AND degree >= {int(min_degree)})"""
 
 
-def uncommitted_events(store: Store) -> int:
-    """Events in files that HEAD lacks. `git commit -a` leaves those out."""
-    if store.at is not None:
-        return 0
-    changes = git.paths(store.root, "status", "--porcelain", "-z", "--no-renames", "-uall", "--", EVENTS_PATH) or []
-    names = [change.rpartition(f"{EVENTS_PATH}/")[2] for change in changes if change[0] in "?A"]
-    return sum(content.count(b"\n") for content in WorkingFiles(store.root).read(names))
+def trend(store: Store, commits: int = 4) -> list[Point]:
+    """Health at the last commits that changed the log, oldest first, so that each snapshot grows from the last."""
+    tip = "HEAD" if store.at is None else git.find_commit(store.root, store.at)
+    options = [f"-{commits}", "--first-parent", "--no-show-signature", "--format=%H %cs"]
+    points = []
+    for entry in reversed(git.line(store.root, "log", *options, tip, "--", EVENTS_PATH).splitlines() if tip else []):
+        commit, date = entry.split()
+        name = f"health/{commit}-{code_version()}.json"
+        found = store.recall(name, Health)
+        if found is None:
+            store.keep(
+                name, found := health(snapshot(store.replace(at=commit, on_warning=lambda _: None, warned=set())))
+            )
+        points.append(Point(commit[:10], date, found))
+    return points
 
 
 def status(store: Store) -> Status:
-    return status_of(Library(store, snapshot(store)))
+    found = status_of(Library(store, snapshot(store)))
+    found.trend = trend(store)
+    return found
 
 
 def status_of(library: Library) -> Status:
@@ -90,7 +116,7 @@ def status_of(library: Library) -> Status:
         (found.uncommitted_events, "event", "not committed: git add .growmos"),
     ]
     found.signals = [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]
-    if found.nodes >= 10 and found.largest_component < 0.8 * found.nodes:
+    if found.is_scattered():
         found.signals.append(
             f"the graph is in {found.components:,} pieces, so names may be unmerged: growmos resolve --all"
         )

@@ -37,6 +37,8 @@ def _credit(row: Row, *first: str) -> str:
 def _entity(row: Row) -> str:
     name, before = one_line(row["name"], 120), row.get("before", {})
     was = one_line(before.get("name", ""), 120)
+    if was == name:  # Only the type tells the two apart.
+        was, name = one_line(before["id"], 120), one_line(row["id"], 120)
     match row.get("change"):
         case "merged":
             text = f"{was} merged into {name}"
@@ -59,7 +61,7 @@ def _relation(row: Row) -> str:
     elif "sources" in before:
         notes.append("other sources")
     if when := row["when"]:
-        notes += period(when["start"], when["end"], dates.has_passed(when["end"], dates.today()))
+        notes += period(when, dates.has_passed(when["end"], dates.today()))
     return arrow(row["source_name"], row["predicate"], row["target_name"]) + _credit(row, *notes)
 
 
@@ -110,12 +112,15 @@ class Diff(Result):
         if followed:
             yield "~", f"{counted(followed, 'edge')} followed a merge, split or rename"
 
+    def counts(self) -> dict[str, dict[str, int]]:
+        sections = {name: changes for name, changes in self.sections().items() if name != "health"}
+        return {
+            name: {part: len(getattr(each, part)) for part in Changes.__struct_fields__}
+            for name, each in sections.items()
+        }
+
     def stat(self) -> str:
-        counts = (
-            f"{name} +{len(changes.added)} -{len(changes.removed)} ~{len(changes.changed)}"
-            for name, changes in self.sections().items()
-            if name != "health"
-        )
+        counts = ("{} +{added} -{removed} ~{changed}".format(name, **each) for name, each in self.counts().items())
         return ", ".join(counts) or "no change"
 
     def render(self) -> str:

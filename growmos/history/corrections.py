@@ -1,13 +1,13 @@
 """Taking things back. Each correction is an event of its own, so it can be taken back too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from growmos import limits
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import entity_id, short
 from growmos.graph import rows
-from growmos.graph.citations import arrow
+from growmos.graph.endings import IDS_PER_EVENT, forgetting, unlinking
 from growmos.graph.names import checked, find_name
 from growmos.graph.schema import schema_of, type_name
 from growmos.history.changes import Diff
@@ -18,9 +18,7 @@ from growmos.result import Result
 from growmos.store import Store
 from growmos.text import counted, listed, one_line
 
-_IDS_PER_EVENT = 20_000
 _MOST_SHOWN = 20
-_NOT_YET_CORRECTED = "(ended_by IS NULL OR ended_by NOT IN (SELECT event FROM endings WHERE part = 'bar'))"
 
 
 class Corrected(Result):
@@ -42,39 +40,6 @@ def correct(store: Store, before: Snapshot, events: Sequence[kinds.Data], summar
     return Corrected(event, summary, f"growmos undo {short(event)}", compare(before, snapshot(store)))
 
 
-def _endings(
-    graph: Snapshot,
-    kind: type[kinds.Ending],
-    subject: str,
-    reason: str,
-    claims_where: str,
-    mentions_where: str = "false",
-) -> Iterator[kinds.Ending]:
-    """Ends superseded claims too, so that reverting a document does not bring them back.
-
-    The names that a link brought in go with its claim.
-    """
-    claims = graph.rows(
-        f"SELECT id, event, kind FROM claim_history WHERE {claims_where} AND {_NOT_YET_CORRECTED} ORDER BY id"
-    )
-    links = among("event", (event for _, event, its_kind in claims if its_kind == "link"))
-    mentions = graph.column(
-        f"SELECT id FROM mention_history WHERE ({mentions_where} OR {links}) AND {_NOT_YET_CORRECTED} ORDER BY id"
-    )
-    for start in range(0, max(len(claims), len(mentions)), _IDS_PER_EVENT):
-        some = slice(start, start + _IDS_PER_EVENT)
-        yield kind(subject, [claim[0] for claim in claims[some]], mentions[some], reason)
-
-
-def unlinking(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending]:
-    query = """SELECT tail.name, predicate, head.name FROM relations
-        JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target WHERE relations.id = ?"""
-    found = graph.structs(arrow, query, edge)
-    if not found:
-        raise GrowmosError(f"the edge {edge} is no longer in the graph", f"`growmos why {edge}` says what ended it")
-    return list(_endings(graph, kinds.Unlink, found[0], reason, among("edge", [edge])))
-
-
 def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
     graph = snapshot(store)
     events = unlinking(graph, edge_ever(graph, *edge), reason)
@@ -83,10 +48,8 @@ def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
 
 def forget(store: Store, name: str, reason: str = "") -> Corrected:
     graph = snapshot(store)
-    entity = [find_name(graph, name).entity]
-    touching = f"({among('source', entity)} OR {among('target', entity)})"
-    events = list(_endings(graph, kinds.Forget, entity[0], reason, touching, among("entity", entity)))
-    return correct(store, graph, events, f"forgot {entity[0]}")
+    entity = find_name(graph, name).entity
+    return correct(store, graph, forgetting(graph, entity, reason), f"forgot {entity}")
 
 
 def merge(store: Store, name: str, into: str, reason: str = "") -> Corrected:
@@ -126,7 +89,10 @@ def rename(store: Store, name: str, new_name: str, type_: str | None = None, rea
     if (into, new_name) == (known.entity, known.name):
         raise GrowmosError(f"{known.entity} has that name already", "give another")
     return correct(
-        store, graph, [kinds.Rename(known.entity, into, new_name, reason)], f"renamed {known.entity} to {into}"
+        store,
+        graph,
+        [kinds.Rename(known.entity, into, new_name, reason)],
+        f"renamed {known.entity} to {new_name} ({into})",
     )
 
 
@@ -140,6 +106,6 @@ def undo(store: Store, event: str, reason: str = "") -> Corrected:
         by = short(graph.value("SELECT ended_by FROM fates WHERE event = ?", named.id))
         raise GrowmosError(f"{short(named.id)} is undone already", f"`growmos undo {by}` brings it back")
     ids = graph.column("SELECT id FROM live_log WHERE file = ? ORDER BY clock, id", named.file)
-    events = [kinds.Undo(ids[start : start + _IDS_PER_EVENT], reason) for start in range(0, len(ids), _IDS_PER_EVENT)]
+    events = [kinds.Undo(ids[start : start + IDS_PER_EVENT], reason) for start in range(0, len(ids), IDS_PER_EVENT)]
     others = f" and {counted(len(ids) - 1, 'other event')} of that write" if len(ids) > 1 else ""
     return correct(store, graph, events, f"undid {short(named.id)} ({named.summary}){others}")

@@ -24,7 +24,7 @@ class Log(Result):
 
     def render(self) -> str:
         entries = [event.line() if self.oneline else _entry(event) for event in self.events]
-        entries += ["… and earlier ones: raise --limit"] * self.more
+        entries += ["… and earlier ones: raise --limit"] * (self.more and not self.oneline)
         return ("\n" if self.oneline else "\n\n").join(entries) or "No events match."
 
 

@@ -56,6 +56,27 @@ class ProfileAnswer(msgspec.Struct):
     time_range: TimeRange = msgspec.field(default_factory=TimeRange)
 
 
+class GoldEntity(msgspec.Struct):
+    name: Name
+    type: Text = ""
+
+
+class GoldRelation(msgspec.Struct):
+    source: Name
+    target: Name
+
+
+class GoldAnswer(msgspec.Struct):
+    entities: list[GoldEntity]
+    relations: list[GoldRelation] = []
+
+
+class ReviewAnswer(msgspec.Struct):
+    ok: bool
+    issues: list[Text] = []
+    fixes: list[Text] = []
+
+
 def outline(shape: type) -> str:
     """An example of the shape, taken from the type that validates the answer."""
 
@@ -103,7 +124,7 @@ def as_answer(value: Any, shape: type[T], label: str = "the answer") -> T:
     hint = f"the shape is {outline(shape)}"
     value = _tidied(value)
     answer = inputs.shaped(value, shape, f"{label} has the wrong shape", hint)
-    if isinstance(answer, ExtractionAnswer) and "relations" not in value:
+    if isinstance(answer, ExtractionAnswer | GoldAnswer) and "relations" not in value:
         # Taking these for extra keys would mark the text as read and lose its facts.
         for key, item in value.items():
             if key != "entities" and isinstance(item, list) and any(isinstance(each, dict | list) for each in item):

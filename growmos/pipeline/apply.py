@@ -12,10 +12,12 @@ from growmos.events import writer
 from growmos.events.ids import short
 from growmos.pipeline.answers import as_answer, parse_answer
 from growmos.pipeline.extraction import plan_extractions
+from growmos.pipeline.gold import plan_gold
 from growmos.pipeline.packets import KINDS, Target, redeem_ticket
 from growmos.pipeline.plan import Plan
 from growmos.pipeline.profiles import plan_profiles
 from growmos.pipeline.resolution import plan_resolutions
+from growmos.pipeline.reviews import plan_reviews
 from growmos.pipeline.sources import describe_followed
 from growmos.result import Result
 from growmos.store import Store
@@ -25,6 +27,8 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "extraction": plan_extractions,
     "resolution": plan_resolutions,
     "profile": plan_profiles,
+    "gold": plan_gold,
+    "review": plan_reviews,
 }
 
 
@@ -56,7 +60,10 @@ def apply(store: Store, kind: str, value: Any, target: Target, label: str = "the
 def apply_answers(store: Store, kind: str, answered: Sequence[tuple[Target, Any]], model: str = "") -> Applied:
     plan = Plan(store, model)
     _PLANNERS[kind](plan, answered)
+    writer.refuse_secrets(store, msgspec.json.encode(list(plan.files.values())).decode())
     written = writer.append(store, [*plan.events, *plan.followed])
+    for path, content in plan.files.items():
+        store.save_json(path, content)
     store.warn(*plan.warnings)
     followed = [f"  {one_line(describe_followed(event))}" for event in plan.followed]
     return Applied(kind, next(iter(written), None), plan.report + followed, plan.warnings)
@@ -65,7 +72,11 @@ def apply_answers(store: Store, kind: str, answered: Sequence[tuple[Target, Any]
 def _parts(store: Store, kind: str, value: Any, target: Target) -> list[tuple[Target, Any]]:
     """Each answer in the value, with what it is about."""
     if target.ticket:
-        return [(redeem_ticket(store, target.ticket)[0], value)]
+        targets = [
+            msgspec.structs.replace(each, reviewer=target.reviewer) for each in redeem_ticket(store, target.ticket)
+        ]
+        is_batch = len(targets) > 1 or (isinstance(value, dict) and "answers" in value)
+        return _batch_parts(store, targets, value) if is_batch else [(targets[0], value)]
     if not isinstance(value, dict):
         return [(target, value)]
     if kind == "resolution" and value and all(isinstance(part, dict) and "clusters" in part for part in value.values()):
@@ -78,3 +89,15 @@ def _parts(store: Store, kind: str, value: Any, target: Target) -> list[tuple[Ta
         if isinstance(value.get(key), str) and not getattr(target, key)
     }
     return [(msgspec.structs.replace(target, **own), value)]
+
+
+def _batch_parts(store: Store, targets: list[Target], value: Any) -> list[tuple[Target, Any]]:
+    hint = 'the shape is {"answers": [{"task": 1, …}]}'
+    given = value.get("answers") if isinstance(value, dict) else value
+    answers = inputs.shaped(given, list[dict[str, Any]], "`answers` is missing or has the wrong shape", hint)
+    numbers = [inputs.shaped(answer.get("task"), int, "an answer has no `task` number", hint) for answer in answers]
+    if not numbers or len(set(numbers)) < len(numbers) or not all(1 <= number <= len(targets) for number in numbers):
+        raise GrowmosError(f"the tasks are numbered 1 to {len(targets)}, and each takes one answer", hint)
+    if len(numbers) < len(targets):
+        store.warn(f"{len(targets) - len(numbers)} of {len(targets)} tasks have no answer, and stay pending")
+    return [(targets[number - 1], answer) for number, answer in zip(numbers, answers, strict=True)]

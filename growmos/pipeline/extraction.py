@@ -14,10 +14,10 @@ from growmos.events.ids import edge_id, slug, source_id
 from growmos.graph.naming import Namer, claim
 from growmos.graph.schema import schema_of
 from growmos.pipeline.answers import ExtractedEntity, ExtractedRelation, ExtractionAnswer
-from growmos.pipeline.packets import Packet, Target, Task, enclosed, packet
+from growmos.pipeline.packets import Packet, Target, Task, packet
 from growmos.pipeline.plan import Plan
-from growmos.pipeline.prompts import prompt
 from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.prompts import enclosed, prompt
 from growmos.store import Store
 from growmos.text import counted, listed, one_line, quoted, squeezed
 

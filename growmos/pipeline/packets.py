@@ -1,7 +1,7 @@
 """A packet is a task that stands alone: the prompt, the material, the answer's shape and the command that takes it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -9,16 +9,18 @@ import msgspec
 from growmos.documents.blocks import text_hash
 from growmos.errors import GrowmosError
 from growmos.pipeline import answers
-from growmos.pipeline.prompts import prompt
+from growmos.prompts import prompt
 from growmos.result import Result
 from growmos.store import FOLDER, Store
-from growmos.text import count_tokens, one_line
+from growmos.text import count_tokens, counted, one_line
 
 # Each kind's prompt, and the shape of its answer.
 KINDS: dict[str, tuple[str, type]] = {
     "extraction": ("extraction", answers.ExtractionAnswer),
     "resolution": ("resolution", answers.ResolutionAnswer),
     "profile": ("profile", answers.ProfileAnswer),
+    "gold": ("gold-labels", answers.GoldAnswer),
+    "review": ("node-review", answers.ReviewAnswer),
 }
 
 
@@ -56,12 +58,6 @@ class Packet(Result):
         return self.text
 
 
-def enclosed(text: str) -> str:
-    """Users' text between marks that it cannot forge, since they hold its hash."""
-    mark = text_hash(text, 4)
-    return f"<text-{mark}>\n{text}\n</text-{mark}>"
-
-
 def issue_ticket(store: Store, targets: Sequence[Target]) -> str:
     ticket = text_hash(msgspec.json.encode(targets).decode(), 5)
     store.keep(f"tickets/{ticket}.json", targets)
@@ -85,6 +81,26 @@ def packet(store: Store, task: Task) -> Packet:
         target = Target(type=target.type, ticket=issue_ticket(store, [target]))
     body = f"{instructions(store, task)}\n\n{task.material}"
     return _assembled(task.kind, task.title, answers.outline(KINDS[task.kind][1]), body, target, task.meta)
+
+
+def batch_packet(store: Store, tasks: Sequence[Task]) -> Packet:
+    """Several tasks of one kind, under one prompt and with one answer."""
+    first = tasks[0]
+    shape = answers.outline(KINDS[first.kind][1]).replace("{", '{"task": 1, ', 1)
+    parts = (f"--- task {number} ---\n{task.material}" for number, task in enumerate(tasks, 1))
+    body = "\n\n".join([instructions(store, first), "Give one answer for each task, with its number.", *parts])
+    target = Target(ticket=issue_ticket(store, [task.target for task in tasks]))
+    meta = {"tasks": [{"task": number, **task.meta} for number, task in enumerate(tasks, 1)]}
+    return _assembled(first.kind, counted(len(tasks), "task"), f'{{"answers": [{shape}]}}', body, target, meta)
+
+
+def several(store: Store, tasks: Iterable[Task], otherwise: str) -> Packet:
+    """A packet for each task, one after another."""
+    packets = [packet(store, task) for task in tasks]
+    if len(packets) < 2:
+        return packets[0] if packets else Packet(None, otherwise)
+    text = "\n\n".join(each.text for each in packets)
+    return Packet(packets[0].kind, text, {"packets": [each.meta for each in packets]})
 
 
 def _assembled(kind: str, title: str, shape: str, body: str, target: Target, meta: dict[str, Any]) -> Packet:

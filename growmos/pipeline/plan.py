@@ -1,5 +1,7 @@
 """What one `apply` is going to write. Nothing is written until every answer in it has been accepted."""
 
+from pathlib import Path
+
 from growmos.documents.library import Library
 from growmos.events import kinds
 from growmos.projections.snapshots import snapshot
@@ -15,5 +17,6 @@ class Plan:
         self.library = Library(store, self.graph)
         self.followed = self.library.reconcile()
         self.events: list[kinds.Data] = []
+        self.files: dict[Path, object] = {}
         self.report: list[str] = []
         self.warnings: list[str] = []

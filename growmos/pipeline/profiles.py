@@ -1,14 +1,53 @@
 """Profiles: a short account of a well-connected entity, written from its facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
+from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.graph.names import find_entity
+from growmos.graph.show import EntityCard, entity_card
+from growmos.graph.status import profiles_due
 from growmos.pipeline.answers import ProfileAnswer
-from growmos.pipeline.packets import Target
+from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
-from growmos.text import one_line
+from growmos.projections.snapshots import snapshot
+from growmos.store import Store
+from growmos.text import counted, listed, one_line, quoted
+
+_MOST_EDGES = 40
+_MOST_DESCRIPTIONS = 6
+
+
+def _task(library: Library, entity: str) -> Task:
+    card = entity_card(library, entity, _MOST_EDGES)
+    query = """SELECT description, min(ref) FROM mentions WHERE entity = ? AND description <> ''
+        GROUP BY description ORDER BY strlen(description) DESC, 1 LIMIT ?"""
+    lines = [heading(card)]
+    lines += [
+        f"{one_line(ref)}: {quoted(text, 400)}" for text, ref in library.graph.rows(query, entity, _MOST_DESCRIPTIONS)
+    ]
+    lines += [edge.uncited() for edge in card.edges]
+    lines += [f"… and {counted(card.left_out, 'more edge')}"] * bool(card.left_out)
+    return Task("profile", card.entity.name, Target(entity=entity), "\n".join(lines), meta={"entity": entity})
+
+
+def heading(card: EntityCard) -> str:
+    also = f", also called {listed(card.aliases, 10)}" if card.aliases else ""
+    return one_line(f"{card.entity.name} ({card.entity.type}){also}")
+
+
+def profile_tasks(library: Library, *, force: bool = False) -> Iterator[Task]:
+    least = library.store.config().profile_min_degree
+    due = f"FROM entities WHERE degree >= {least}" if force else profiles_due(least)
+    return (_task(library, entity) for entity in library.graph.column(f"SELECT id {due} ORDER BY degree DESC, id"))
+
+
+def summarize(store: Store, entity: str | None = None, limit: int = 1, *, force: bool = False) -> Packet:
+    library = Library(store, snapshot(store))
+    tasks = [_task(library, find_entity(library.graph, entity).id)] if entity else profile_tasks(library, force=force)
+    return several(store, islice(tasks, limit), "✓ every hub's profile is current (--force writes them again)")
 
 
 def plan_profiles(plan: Plan, answered: Sequence[tuple[Target, ProfileAnswer]]) -> None:

@@ -1,15 +1,17 @@
 """Resolution: the agent says which names are one thing. Nothing is merged unasked."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from growmos.errors import GrowmosError
 from growmos.events import kinds
-from growmos.events.ids import entity_id
+from growmos.events.ids import entity_id, type_of
 from growmos.graph import rows
 from growmos.graph.names import Directory, Known
 from growmos.graph.schema import type_name
 from growmos.pipeline.answers import Cluster, ResolutionAnswer
-from growmos.pipeline.packets import Packet, Target, Task, packet
+from growmos.pipeline.candidates import LIKELY, SAME_NAME, NameIndex
+from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
 from growmos.projections.snapshots import Snapshot, among, snapshot
 from growmos.store import Store
@@ -36,36 +38,53 @@ def _entry(entity: rows.Entity, label: str) -> str:
     return one_line(f"- {label}: {squeezed(entity.description)}".rstrip(": "), len(label) + 130)
 
 
+def _likely_pairs(graph: Snapshot, asked: Sequence[str], type_: str) -> tuple[list[tuple[str, str]], list[str]]:
+    """The pairs that look like one thing, likeliest first, and then the entities that only resemble one asked about."""
+    named = graph.remembered("names", lambda: graph.rows("SELECT entity, alias FROM aliases ORDER BY ALL"))
+    index = graph.remembered("name index", lambda: NameIndex(named))
+    wanted, apart = set(asked), split_pairs(graph)
+    scores: dict[tuple[str, str], float] = {}
+    for entity, alias in (row for row in named if row[0] in wanted):
+        for other, score in index.candidates(alias):
+            comparable = type_of(other) == type_ or score >= SAME_NAME
+            if other != entity and comparable and frozenset((entity, other)) not in apart:
+                pair = (other, entity) if other in wanted and other < entity else (entity, other)
+                scores[pair] = max(score, scores.get(pair, 0))
+    ranked = sorted(scores, key=lambda pair: (-scores[pair], pair))
+    return [pair for pair in ranked if scores[pair] >= LIKELY][: len(asked)], [other for _, other in ranked]
+
+
+def _material(graph: Snapshot, type_: str, ids: list[str], size: int) -> tuple[str, list[str]]:
+    pairs, alike = _likely_pairs(graph, ids, type_)
+    hubs = graph.column("SELECT id FROM entities WHERE type = ? ORDER BY degree DESC, id LIMIT ?", type_, size // 4)
+    paired = [other for _, other in pairs]
+    others = [key for key in dict.fromkeys([*paired, *alike[: size // 2], *hubs]) if key not in ids]
+    entities = {entity.id: entity for entity in rows.entities(graph, among("id", [*ids, *others]))}
+    label = {key: entity.name if entity.type == type_ else key for key, entity in entities.items()}
+    lines = [f"Type: {type_}"]
+    if pairs:
+        lines += ["Alike, so look at these first:", *(one_line(f"- {label[a]} / {label[b]}") for a, b in pairs)]
+    for heading, keys in (("Names to settle:", ids), ("Other names that they may stand for:", others)):
+        lines += [heading, *(_entry(entities[key], label[key]) for key in keys)] if keys else []
+    return "\n".join(lines), [label[key] for key in ids]
+
+
 def resolution_tasks(
     store: Store, graph: Snapshot, type_: str | None = None, *, settled_too: bool = False
 ) -> Iterator[Task]:
     size = store.config().resolve_batch_size
     for its_type, ids in _batches(graph, size, type_, settled_too):
-        asked = rows.entities(graph, among("id", ids))
-        others = f"{among('type', [its_type])} AND NOT {among('id', ids)}"
-        context = rows.entities(graph, others, f"degree DESC, id LIMIT {size // 2}")
-        lines = [f"{its_type} names to settle:", *(_entry(entity, entity.name) for entity in asked)]
-        if context:
-            lines += [
-                "Other names that they may stand for:",
-                *(_entry(entity, entity.name) for entity in context),
-            ]
-        meta = {"type": its_type, "names": [entity.name for entity in asked]}
+        material, names = _material(graph, its_type, ids, size)
         title = f"{its_type} · {counted(len(ids), 'name')}"
-        yield Task("resolution", title, Target(type=its_type, names=ids), "\n".join(lines), meta=meta)
+        yield Task(
+            "resolution", title, Target(type=its_type, names=ids), material, meta={"type": its_type, "names": names}
+        )
 
 
 def resolve(store: Store, type_: str | None = None, *, settled_too: bool = False, every: bool = False) -> Packet:
     tasks = resolution_tasks(store, snapshot(store), type_ and type_name(type_), settled_too=settled_too)
-    packets = []
-    for task in tasks:
-        packets.append(packet(store, task))
-        if not every:
-            return packets[0]
-    if not packets:
-        return Packet(None, "✓ no names await resolution (--all looks at the settled ones again)")
-    return Packet(
-        "resolution", "\n\n".join(each.text for each in packets), {"packets": [each.meta for each in packets]}
+    return several(
+        store, islice(tasks, None if every else 1), "✓ no names await resolution (--all looks at settled ones)"
     )
 
 

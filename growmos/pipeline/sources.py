@@ -1,6 +1,7 @@
 """`scan` and `add`: which documents there are."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -96,6 +97,8 @@ def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
 
 
 def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kinds.Source:
+    if os.path.isdir(given):
+        raise GrowmosError(f"{given} is a folder", "name its files, or add a pattern with `growmos config include`")
     ref = given if given == "-" else shelf.as_ref(store.root, given)
     if ref in shared and shelf.inside(store.root, ref) is None:
         raise GrowmosError(f"{ref} leads out of the repository", "copy the file in, or add its real path")
@@ -103,11 +106,14 @@ def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kin
     if ref in shared:
         return kinds.Source(ref, "file", name or "")
     # A clone would not have this text: it is stdin, or a file that git ignores or that lies elsewhere.
-    label = name or (text_hash(text, 4) if given == "-" else Path(os.path.abspath(given)).name)
+    path = Path(os.path.abspath(given))
+    label = name or (text_hash(text, 4) if given == "-" else f"{text_hash(ascii(path.parent), 2)}/{path.name}")
     return kept_text(f"text:{label}", "text", label, text)
 
 
 def kept_text(ref: str, kind: str, title: str, text: str) -> kinds.Source:
+    # The brief comes from the graph, so it is no evidence for it.
+    text = re.sub(r"(?s)<growmos-brief>.*?(?:</growmos-brief>|\Z)", "", text)
     if not text.strip():
-        raise GrowmosError(f"{title} has no text", "add a document that says something")
+        raise GrowmosError(f"{title} has no text of its own", "add a document that says something new")
     return kinds.Source(ref, kind, title, text)

@@ -1,9 +1,15 @@
 -- One row per searchable thing, as text. A profile that rests on a fact that is gone is left out.
-SELECT 'entity' AS kind, id, names, description || ' ' || type AS text
+SELECT 'entity' AS kind, id, names, concat_ws(' ', descriptions, type) AS text
 FROM entities
 JOIN (
     SELECT entity AS id, array_to_string(list_sort(list(alias)), chr(10)) AS names
     FROM aliases WHERE in_scope(entity) GROUP BY entity
+) USING (id)
+LEFT JOIN (
+    -- Each source says something else of an entity. The few fullest are enough.
+    SELECT entity AS id, array_to_string(list_transform(min((-strlen(text), text), 8), lambda d: d[2]), ' ') AS descriptions
+    FROM (SELECT DISTINCT entity, description AS text FROM mentions WHERE description <> '' AND in_scope(entity))
+    GROUP BY entity
 ) USING (id)
 UNION ALL
 SELECT 'profile', entity, '', concat_ws(' ', summary, array_to_string(key_facts, ' '))

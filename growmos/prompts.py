@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from growmos import inputs, limits
+from growmos.documents.blocks import text_hash
 from growmos.documents.shelf import inside
 from growmos.errors import GrowmosError
 from growmos.result import Message, Result
@@ -65,3 +66,9 @@ def reset_prompts(store: Store, name: str | None = None) -> Message:
     for path in changed:
         path.unlink()
     return Message(f"✓ {counted(len(changed), 'prompt')} put back to the default")
+
+
+def enclosed(text: str) -> str:
+    """Users' text between marks that it cannot forge, since they hold its hash."""
+    mark = text_hash(text, 4)
+    return f"<text-{mark}>\n{text}\n</text-{mark}>"

@@ -1,0 +1,49 @@
+"""Commands that measure the graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@command("reads")
+@click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
+def doctor(store: Store, strict: bool) -> Result:
+    """Check that the graph can be relied on, and name the fix for each fault."""
+    from growmos.history.doctor import doctor
+
+    return doctor(store, strict=strict)
+
+
+@command("reads", "eval")
+def evaluate(store: Store) -> Result:
+    """Score the extractions against the gold files."""
+    from growmos.pipeline.evaluation import evaluate
+
+    return evaluate(store)
+
+
+@command("reads")
+@click.option("--seed", type=int, help="Draw the same entity each time.")
+def sample(store: Store, seed: int | None) -> Result:
+    """Draw one entity to check against its sources."""
+    from growmos.pipeline.reviews import sample
+
+    return sample(store, seed)
+
+
+@command("plain")
+@click.argument("source")
+@click.option("--force", is_flag=True, help="Overwrite the document's gold file.")
+def gold_template(store: Store, source: str, force: bool) -> Result:
+    """Start a gold file from a document's extraction, for you to correct."""
+    from growmos.pipeline.gold import gold_template
+
+    return gold_template(store, source, force=force)

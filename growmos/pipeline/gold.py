@@ -1,0 +1,102 @@
+"""Gold files: reference answers for a few documents, kept in `.growmos/eval/gold/`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import msgspec
+
+from growmos import inputs, limits
+from growmos.documents.library import Library
+from growmos.errors import GrowmosError
+from growmos.events.ids import source_id
+from growmos.pipeline.answers import GoldAnswer, GoldEntity, GoldRelation, as_answer, parse_answer
+from growmos.pipeline.packets import Target, Task
+from growmos.pipeline.plan import Plan
+from growmos.projections.snapshots import snapshot
+from growmos.prompts import enclosed
+from growmos.result import Message
+from growmos.store import Store
+from growmos.text import counted, one_line
+
+# A gold packet holds a whole document, so a long one is passed over.
+_MOST_CHUNKS = 3
+
+
+class GoldFile(msgspec.Struct):
+    path: Path
+    source: str
+    reviewed_by: str | None
+    answer: GoldAnswer
+
+
+def gold_files(store: Store) -> list[GoldFile]:
+    found = []
+    for path in sorted(store.folder.glob("eval/gold/*.json")):
+        label = path.relative_to(store.root).as_posix()
+        value = parse_answer(inputs.read_text(path, limits.ANSWER_BYTES, label), label)
+        answer = as_answer(value, GoldAnswer, label)
+        source = inputs.shaped(value.get("source"), str, f"{label} has no `source`", "give the document's path there")
+        reviewer = value.get("_reviewed_by")
+        found.append(
+            GoldFile(path, source.replace("\\", "/").removeprefix("./"), str(reviewer) if reviewer else None, answer)
+        )
+    return found
+
+
+def _path_for(store: Store, ref: str, taken: dict[Path, Any]) -> Path:
+    if own := [gold.path for gold in gold_files(store) if gold.source == ref]:
+        return own[0]
+    stem = re.sub(r"[^\w.-]+", "-", PurePosixPath(ref).stem)[:60]
+    plain = store.folder / "eval/gold" / f"{stem}.json"
+    return plain.with_stem(f"{stem}-{source_id(ref)}") if plain.exists() or plain in taken else plain
+
+
+def _content(ref: str, reviewer: str | None, answer: GoldAnswer) -> dict[str, object]:
+    return {"source": ref, "_reviewed_by": reviewer, **msgspec.structs.asdict(answer)}
+
+
+def gold_tasks(library: Library) -> Iterator[Task]:
+    config, done = library.store.config(), {gold.source for gold in gold_files(library.store)}
+    wanted = config.gold_min - len(done)
+    query = "SELECT ref FROM mentions WHERE kind = 'extraction' GROUP BY ref ORDER BY count(DISTINCT entity) DESC, ref"
+    for ref in library.graph.column(query) if wanted > 0 else ():
+        document = None if ref in done else library.shelf.get(ref)
+        if wanted > 0 and document and len(document.text) <= _MOST_CHUNKS * config.chunk_chars:
+            wanted -= 1
+            material = f"From {one_line(ref)}:\n{enclosed(document.text.strip())}"
+            yield Task(
+                "gold", ref, Target(source=source_id(ref)), material, meta={"source": source_id(ref), "ref": ref}
+            )
+
+
+def plan_gold(plan: Plan, answered: Sequence[tuple[Target, GoldAnswer]]) -> None:
+    for target, answer in answered:
+        if not target.source:
+            raise GrowmosError("the answer does not say which document it is about", "add --source PATH")
+        ref = plan.library.find(target.source).ref
+        path = _path_for(plan.store, ref, plan.files)
+        plan.files[path] = _content(ref, target.reviewer or plan.model or "agent", answer)
+        plan.report.append(
+            f"✓ {path.relative_to(plan.store.root).as_posix()}: {counted(len(answer.entities), 'entity')}"
+        )
+
+
+def gold_template(store: Store, source: str, *, force: bool = False) -> Message:
+    """Start a gold file from what was extracted, for a person to correct."""
+    library = Library(store, snapshot(store))
+    ref = library.find(source).ref
+    path = _path_for(store, ref, {})
+    shown = path.relative_to(store.root).as_posix()
+    if path.exists() and not force:
+        raise GrowmosError(f"{shown} exists", "edit it, or pass --force to start again")
+    query = "SELECT DISTINCT written, name FROM mentions WHERE ref = ? AND kind = 'extraction' ORDER BY ALL"
+    names = dict(library.graph.rows(query, ref))
+    query = (
+        "SELECT DISTINCT written_source, written_target FROM claims WHERE ref = ? AND kind = 'extraction' ORDER BY ALL"
+    )
+    relations = [GoldRelation(names[source], names[target]) for source, target in library.graph.rows(query, ref)]
+    entities = [GoldEntity(name, written.partition("/")[0].upper()) for written, name in names.items()]
+    store.save_json(path, _content(ref, None, GoldAnswer(entities, relations)))
+    return Message(f"✓ wrote {shown}: correct it against the document, and put your name in _reviewed_by")

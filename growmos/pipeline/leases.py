@@ -1,0 +1,38 @@
+"""Keeps agents that share a checkout from being handed the same task."""
+
+import os
+import time
+from contextlib import suppress
+
+import msgspec
+
+from growmos.documents.blocks import text_hash
+from growmos.pipeline.packets import Task
+from growmos.store import Store
+
+LEASE_SECONDS = 600
+
+
+def holder(store: Store) -> str:
+    """Who is asking, or "" where one caller cannot be told from the next."""
+    return os.environ.get("GROWMOS_ACTOR") or (f"{store.client}:{os.getpid()}" if store.client else "")
+
+
+def lease(store: Store, task: Task) -> str | None:
+    """Take the task. Returns None on success, else who has it."""
+    path = store.cache / "leases" / text_hash(task.kind + msgspec.json.encode(task.target).decode())
+    me = holder(store)
+    try:
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - LEASE_SECONDS:
+                path.unlink()
+        path.parent.mkdir(exist_ok=True)
+        try:
+            with open(path, "x", encoding="utf-8") as file:
+                file.write(me)
+        except FileExistsError:
+            other = path.read_text(encoding="utf-8", errors="replace")
+            return None if me and other == me else other
+    except OSError:  # With no cache to write to, the worst that happens is work done twice.
+        pass
+    return None
