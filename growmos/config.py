@@ -28,4 +28,5 @@ class Config(msgspec.Struct):
     resolve_batch_size: Positive = 80
     gold_min: Count = 2
     review_days: Count = 7
+    stop_hook: bool = True
     provider: Provider = msgspec.field(default_factory=Provider)

@@ -61,6 +61,17 @@ def count_tokens(text: str) -> int:
     return wide + -(-(len(text) - wide) // 4)
 
 
+def clipped(text: str, tokens: int, advice: str) -> str:
+    """As much of the text as fits, and a count of what does not."""
+    if count_tokens(text) <= tokens:
+        return text
+    kept = text[: 4 * tokens]
+    while count_tokens(kept) > tokens - 25 and kept:
+        kept = kept[: len(kept) * 9 // 10]
+    kept = kept.rpartition("\n")[0] or kept
+    return f"{kept}\n… {len(text) - len(kept):,} more characters: {advice}"
+
+
 def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"

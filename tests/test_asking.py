@@ -63,9 +63,10 @@ def test_search_finds_parts_of_names(tidewater, text, found):
 def test_search_covers_the_journal_and_profiles_until_their_evidence_goes(tidewater):
     tidewater.run("journal", "Moved src/billing/charge.py")
     assert tidewater.json("search", "billing/charge.py")[0]["kind"] == "journal"
-    assert [hit["kind"] for hit in tidewater.json("search", "million")] == ["profile"]
+    tidewater.run("apply", "profile", "-", "--entity", "Herald", stdin='{"summary": "A veritable trumpet."}')
+    assert [hit["kind"] for hit in tidewater.json("search", "trumpets")] == ["profile"]
     tidewater.run("unlink", "Team Kestrel", "owns", "Herald")
-    assert tidewater.json("search", "million") == [] and tidewater.json("show", "Herald")["profile"]["stale"]
+    assert tidewater.json("search", "trumpets") == [] and tidewater.json("show", "Herald")["profile"]["stale"]
 
 
 @pytest.mark.parametrize(

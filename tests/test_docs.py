@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from growmos import limits
+from growmos import Memory, limits
+from growmos.agents.tools import TOOLS
 from growmos.config import Config
 from growmos.events import envelope
 from growmos.events.files import file_name
@@ -54,6 +55,13 @@ def test_sql_examples_and_columns(demo):
     for table in PUBLIC_TABLES:
         columns = re.search(rf"^\| `{table}` \|.*\| (.*) \|$", page("docs/sql.md"), re.MULTILINE)[1]
         demo.sql(f"SELECT {columns.replace('`', '')} FROM {table}")
+
+
+def test_the_python_example_and_the_lists_of_tools_and_methods(demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(demo.root, tmp_path / "repo"))
+    exec(blocks("docs/agents.md", "python")[0], {})
+    public = [*TOOLS, *(name for name in vars(Memory) if not name.startswith("_"))]
+    assert [name for name in public if f"`{name}`" not in page("docs/agents.md")] == []
 
 
 def test_the_test_vectors():

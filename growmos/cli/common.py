@@ -21,9 +21,13 @@ POSITIVE = click.IntRange(1, 10**9)
 Access = Literal["reads", "writes", "both", "plain", "no store"]
 
 
-def start_folder() -> Path:
+def given_root() -> Path | None:
     root: Path | None = click.get_current_context().find_root().params["root"]
-    return root or Path.cwd()
+    return root
+
+
+def start_folder() -> Path:
+    return given_root() or Path.cwd()
 
 
 def write_out(text: str) -> None:

@@ -156,5 +156,6 @@ def uncommitted_files(store: Store) -> list[str]:
     return [change.rpartition(f"{EVENTS_PATH}/")[2] for change in changes or () if change[0] in "?A"]
 
 
-def uncommitted_events(store: Store) -> int:
-    return sum(content.count(b"\n") for content in WorkingFiles(store.root).read(uncommitted_files(store)))
+def uncommitted_events(store: Store, paths: Sequence[str] | None = None) -> int:
+    names = uncommitted_files(store) if paths is None else [path.removeprefix(f"{EVENTS_PATH}/") for path in paths]
+    return sum(content.count(b"\n") for content in WorkingFiles(store.root).read(names))

@@ -20,6 +20,8 @@ _NAMESAKE_PATHS = 20
 _STEP = 0.6
 _NAMESAKE = 0.5
 _PREDICATE_GAIN = 2.5
+# "Owns" may stand in every description, and still says which edge is meant.
+_LEAST_PREDICATE = 0.7
 _NAME_GAIN = 1.6
 _DESCRIPTION_GAIN = 0.7
 _ANSWER_GAIN = 1.5
@@ -102,7 +104,7 @@ class _Walker:
             told = path.told | by_predicate
             by_name, by_description = self._told_by(step)
             gain = (
-                _PREDICATE_GAIN * weight(by_predicate)
+                _PREDICATE_GAIN * max(weight(by_predicate), _LEAST_PREDICATE * bool(by_predicate))
                 + _NAME_GAIN * weight(by_name & ~told)
                 + _DESCRIPTION_GAIN * weight(by_description & ~told & ~by_name)
             )

@@ -31,7 +31,7 @@ T = TypeVar("T")
 Reorder = Callable[[Iterable[Event]], Iterable[Event]]
 
 KEPT_SNAPSHOTS = 6
-_ABANDONED_AFTER_SECONDS = 3600
+_LIFETIMES = {"tmp-*": 3600} | {f"{name}/*": 30 * 86_400 for name in ("leases", "sessions", "tickets", "health")}
 _DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
 
 
@@ -226,10 +226,11 @@ def sweep(store: Store, keep: int = KEPT_SNAPSHOTS) -> int:
     """Remove old snapshots and what crashed processes left behind. Returns the bytes freed."""
     old = [path for path in manifests.newest_first(store.cache, "*.duckdb") if not path.name.startswith("tmp-")][keep:]
     doomed = [stale for path in old for stale in (path.with_suffix(manifests.SUFFIX), path)]
-    for path in store.cache.glob("tmp-*"):
-        with suppress(OSError):
-            if path.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
-                doomed.append(path)
+    for pattern, seconds in _LIFETIMES.items():
+        for path in store.cache.glob(pattern):
+            with suppress(OSError):
+                if path.stat().st_mtime < time.time() - seconds and not path.parent.is_symlink():
+                    doomed.append(path)
     freed = 0
     for path in doomed:
         with suppress(OSError):  # gone already, or open on Windows

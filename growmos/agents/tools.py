@@ -1,0 +1,180 @@
+"""The MCP tools. Their signatures are their schemas, and every word of a docstring costs each agent tokens."""
+
+import json
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from growmos.agents import context as briefs
+from growmos.exchange import sql as queries
+from growmos.graph import check as checks
+from growmos.graph import journal as journals
+from growmos.graph import query as questions
+from growmos.graph import search as searches
+from growmos.graph import show, statements
+from growmos.graph import status as statuses
+from growmos.history import corrections
+from growmos.history import diff as diffs
+from growmos.history import log as logs
+from growmos.history import why as stories
+from growmos.pipeline import answers, queue, reviews
+from growmos.pipeline import apply as applying
+from growmos.pipeline.packets import Packet, Target
+from growmos.result import Result
+from growmos.store import Store
+
+Function = TypeVar("Function", bound=Callable[..., Result])
+Effect = Literal["reads", "compares", "writes", "ends"]
+
+
+class Tool(NamedTuple):
+    function: Callable[..., Result]
+    # One that "reads" takes `at`. One that "compares" reads too, but names its own moments.
+    effect: Effect
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(effect: Effect) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        TOOLS[f"growmos_{function.__name__.rstrip('_')}"] = Tool(function, effect)
+        return function
+
+    return register
+
+
+def _for_mcp(packet: Packet) -> Packet:
+    if packet.kind:
+        arguments = json.dumps({"kind": packet.kind, **packet.meta["arguments"]}, ensure_ascii=False)
+        packet.text += f"\n\nOr call growmos_apply with the answer as `payload`, and {arguments}"
+    return packet
+
+
+@tool("reads")
+def context(store: Store) -> Result:
+    """The brief: recent changes, hubs, journal, pending work. Read it first."""
+    return briefs.context(store)
+
+
+@tool("reads")
+def query(store: Store, question: str, seeds: tuple[str, ...] = (), hops: int = 3, budget: int = 800) -> Result:
+    """Cited facts about this project that bear on a question, best first."""
+    return questions.query(store, question, seeds=seeds, hops=hops, budget=max(budget, 40))
+
+
+@tool("reads")
+def entity(store: Store, name: str) -> Result:
+    """An entity with its profile and edges, or an edge by id."""
+    return show.show(store, name)
+
+
+@tool("reads")
+def search(store: Store, text: str) -> Result:
+    """Keyword search."""
+    return searches.search(store, text)
+
+
+@tool("reads")
+def check(store: Store, text: str) -> Result:
+    """Check claims, one "(A) --[predicate]--> (B)" a line, or prose."""
+    return checks.check(store, text)
+
+
+@tool("reads")
+def status(store: Store) -> Result:
+    """Health and pending work."""
+    return statuses.status(store)
+
+
+@tool("reads")
+def sample(store: Store) -> Result:
+    """A random entity to review against its sources."""
+    return _for_mcp(reviews.sample(store))
+
+
+@tool("compares")
+def diff(store: Store, old: str = "HEAD", new: str | None = None) -> Result:
+    """How the graph changed between git refs; `new` defaults to the working tree."""
+    return diffs.diff(store, old, new)
+
+
+@tool("reads")
+def log(
+    store: Store,
+    entity: str | None = None,
+    kind: str | None = None,
+    by: str | None = None,
+    since: str | None = None,
+    limit: int = 20,
+) -> Result:
+    """Events, newest first."""
+    return logs.log(
+        store, limit=max(limit, 1), kind=[kind] if kind else [], by=by, since=since, entity=entity, oneline=True
+    )
+
+
+@tool("reads")
+def why(store: Store, subject: str) -> Result:
+    """The evidence and history of an edge id or entity."""
+    return stories.why(store, subject)
+
+
+@tool("reads")
+def sql(store: Store, query: str) -> Result:
+    """Read-only DuckDB over entities, relations, claims, mentions, events…"""
+    return queries.sql(store, query, limit=200, seconds=10)
+
+
+@tool("writes")
+def remember(store: Store, name: str, type: str, description: str = "", source: str | None = None) -> Result:
+    """Record an entity."""
+    return statements.remember(store, name, type, description, source)
+
+
+@tool("writes")
+def link(store: Store, source: str, predicate: str, target: str, provenance: str | None = None) -> Result:
+    """Record a fact. `provenance` is where it is known from."""
+    return statements.link(store, source, predicate, target, source=provenance)
+
+
+@tool("writes")
+def journal(store: Store, text: str, author: str | None = None) -> Result:
+    """Leave a note for whoever comes next."""
+    return journals.add_entry(store, text, author)
+
+
+@tool("writes")
+def next_(store: Store, force: bool = False, batch: bool = False) -> Result:
+    """The next task packet that grows the graph. Answer it with growmos_apply."""
+    return _for_mcp(queue.next_packet(store, force=force, batch=batch))
+
+
+@tool("writes")
+def apply(
+    store: Store,
+    kind: str,
+    payload: dict[str, Any] | str,
+    source: str | None = None,
+    chunk: int | None = None,
+    blocks: str | None = None,
+    partial: bool = False,
+    type: str | None = None,
+    entity: str | None = None,
+    ticket: str | None = None,
+) -> Result:
+    """Submit a packet's answer, with the arguments that the packet gives."""
+    value = answers.parse_answer(payload if isinstance(payload, str) else json.dumps(payload))
+    target = Target(source, chunk, blocks, partial, type, entity, reviewer=store.actor(), ticket=ticket)
+    return applying.apply(store, kind, value, target)
+
+
+@tool("ends")
+def unlink(store: Store, edge: str, reason: str = "") -> Result:
+    """Take out a wrong edge, by id."""
+    return corrections.unlink(store, edge, reason=reason)
+
+
+@tool("ends")
+def undo(store: Store, event: str, reason: str = "") -> Result:
+    """Take back a write, by event id."""
+    return corrections.undo(store, event, reason)

@@ -1,0 +1,35 @@
+"""Commands that agents' clients and git run."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from growmos.agents.dialects import CLIENTS
+from growmos.cli.common import given_root, show
+
+_EVENTS = ["session-start", "prompt", "stop", "pre-commit", "post-commit", "post-merge", "post-checkout"]
+
+
+@click.command()
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+def mcp(read_only: bool) -> None:
+    """Serve the graph to an agent over MCP, on stdio."""
+    from growmos.agents.server import serve
+
+    serve(given_root() or Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."), read_only=read_only)
+
+
+@click.command()
+@click.argument("event", metavar="EVENT", type=click.Choice(_EVENTS))
+@click.option("--client", type=click.Choice(CLIENTS), help="Whose dialect to speak. Told from the input by default.")
+def hook(event: str, client: str | None) -> None:
+    """Answer one agent or git hook. `integrate` registers these."""
+    from growmos.agents.hooks import run_hook
+
+    reply = run_hook(given_root(), event, client)
+    if reply is None:
+        sys.stderr.flush()
+        os._exit(0)  # An orderly exit would wait for the work that ran out of time.
+    show(reply)
