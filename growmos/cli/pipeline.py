@@ -27,7 +27,7 @@ def scan(store: Store, quiet: bool) -> Result | None:
 @click.argument("refs", metavar="REF...", type=FILE, nargs=-1, required=True)
 @click.option("--name", metavar="LABEL", help="What to call it. Adding a text under the same label edits it.")
 def add(store: Store, refs: tuple[str, ...], name: str | None) -> Result:
-    """Add files, or stdin as `-`, as documents."""
+    """Add files, web pages, or stdin as `-`, as documents."""
     from growmos.pipeline.sources import add
 
     return add(store, refs, name)

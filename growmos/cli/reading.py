@@ -20,8 +20,13 @@ if TYPE_CHECKING:
 @click.option("--max-triples", type=POSITIVE, metavar="N", help="At most this many edges.")
 @click.option("--budget", type=click.IntRange(min=40), metavar="TOKENS", help="800, unless --max-triples is given.")
 @click.option("--triples-only", is_flag=True, help="Print the edges alone.")
-def query(store: Store, question: str, **options: Any) -> Result:
+@click.option("--auto", is_flag=True, help="Have a model's API answer from these facts, and check its citations.")
+def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
     """Answer a question with cited facts, best first."""
+    if auto:
+        from growmos.pipeline.headless.answering import auto_answer
+
+        return auto_answer(store, question, **options)
     from growmos.graph.query import query
 
     return query(store, question, **options)

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -18,9 +19,20 @@ def holder(store: Store) -> str:
     return os.environ.get("GROWMOS_ACTOR") or (f"{store.client}:{os.getpid()}" if store.client else "")
 
 
+def _path(store: Store, task: Task) -> Path:
+    return store.cache / "leases" / text_hash(task.kind + msgspec.json.encode(task.target).decode())
+
+
+def release(store: Store, task: Task) -> None:
+    """Give the task back, unless someone else has it."""
+    with suppress(OSError):
+        if _path(store, task).read_text(encoding="utf-8", errors="replace") == holder(store):
+            _path(store, task).unlink()
+
+
 def lease(store: Store, task: Task) -> str | None:
     """Take the task. Returns None on success, else who has it."""
-    path = store.cache / "leases" / text_hash(task.kind + msgspec.json.encode(task.target).decode())
+    path = _path(store, task)
     me = holder(store)
     try:
         with suppress(FileNotFoundError):

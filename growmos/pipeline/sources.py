@@ -97,6 +97,11 @@ def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
 
 
 def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kinds.Source:
+    if re.match(r"https?://", given, re.IGNORECASE):
+        from growmos.pipeline.web import fetch_page  # httpx is slow to import, and nothing else here needs it.
+
+        page = fetch_page(given)
+        return kept_text(page.url, "url", name or one_line(page.title, 200) or page.url, page.text)
     if os.path.isdir(given):
         raise GrowmosError(f"{given} is a folder", "name its files, or add a pattern with `growmos config include`")
     ref = given if given == "-" else shelf.as_ref(store.root, given)

@@ -1,0 +1,37 @@
+"""The command that runs the loop through a model's API."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import POSITIVE, command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@command("writes")
+@click.option("--scan", is_flag=True, expose_value=False, help="Accepted for scripts; `ingest` always scans.")
+@click.option("--limit", type=POSITIVE, metavar="N", help="Read at most this many documents.")
+@click.option("--dry-run", is_flag=True, help="Estimate the tokens. Sends and writes nothing.")
+@click.option("--force", is_flag=True, help="Pass the daily cap, and other agents' leases.")
+@click.option("--concurrency", type=click.IntRange(1, 64), default=4, show_default=True, help="Requests at once.")
+def ingest(store: Store, limit: int | None, dry_run: bool, force: bool, concurrency: int) -> Result:
+    """Answer every waiting packet through a model's API, with no agent."""
+    from growmos.pipeline.headless.ingest import estimate, ingest
+
+    if dry_run:
+        return estimate(store, limit=limit, force=force)
+    with click.progressbar(
+        length=1, file=sys.stderr, hidden=not sys.stderr.isatty(), show_pos=True, show_eta=False
+    ) as bar:
+
+        def advance(stage: str, finished: int, known: int) -> None:
+            bar.label, bar.length, bar.pos = f"{stage:<10}", known, finished
+            bar.render_progress()
+
+        return ingest(store, limit=limit, force=force, concurrency=concurrency, progress=advance)

@@ -1,0 +1,63 @@
+"""`query --auto`: a model answers from the subgraph, and its citations are checked against it."""
+
+import re
+from contextlib import closing
+from typing import Annotated, Any
+
+import msgspec
+
+from growmos.graph.citations import Edge
+from growmos.graph.query import query
+from growmos.pipeline.answers import outline
+from growmos.pipeline.headless.client import Client, checked_answer
+from growmos.pipeline.headless.dialects import Ask, Usage
+from growmos.pipeline.headless.endpoints import find_endpoint
+from growmos.prompts import enclosed, prompt
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import listed, one_line, squeezed
+
+_EDGE_ID = re.compile(r"\br_[0-9a-z]+\b", re.ASCII)
+
+
+class CitedAnswer(msgspec.Struct):
+    answer: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    citations: list[str] = []
+
+
+class Answered(Result):
+    question: str
+    answer: str
+    cited: list[Edge] = []
+    unknown_citations: list[str] = []
+    model: str | None = None
+    tokens: Usage = msgspec.field(default_factory=Usage)
+
+    def failed(self) -> bool:
+        return bool(self.unknown_citations)
+
+    def render(self) -> str:
+        # On one line, the model's words cannot pose as a cited edge.
+        lines = [one_line(squeezed(self.answer)), *(f"  {edge}" for edge in self.cited)]
+        if self.unknown_citations:
+            lines.append(f"✗ cited, but not among the facts that the model saw: {listed(self.unknown_citations, 20)}")
+        elif self.model and not self.cited:
+            lines.append("! this answer cites no fact")
+        return "\n".join(lines + ([one_line(f"{self.tokens} · {self.model}")] if self.model else []))
+
+
+def auto_answer(store: Store, question: str, **options: Any) -> Answered:
+    endpoint = find_endpoint(store)
+    found = query(store, question, **options)
+    if not found.edges:
+        return Answered(question, found.text or "Nothing in the graph answers this question.")
+    instructions = f"{prompt(store, 'answer')}\n\nAnswer with JSON alone, of this shape:\n{outline(CitedAnswer)}"
+    material = f"Facts:\n{enclosed(found.text)}\n\nQuestion: {question}"
+    with closing(Client(endpoint)) as client:
+        reply = client.call(Ask(endpoint.reason_model, instructions, material, CitedAnswer))
+    said: CitedAnswer = checked_answer(reply, CitedAnswer)
+    named = [key for each in said.citations if each.strip() for key in _EDGE_ID.findall(each) or [each]]
+    cited = dict.fromkeys([*_EDGE_ID.findall(said.answer), *named])
+    shown = {edge.id: edge for edge in found.edges}
+    known, unknown = [shown[key] for key in cited if key in shown], [key for key in cited if key not in shown]
+    return Answered(question, said.answer, known, unknown, endpoint.reason_model, reply.usage)

@@ -1,0 +1,249 @@
+"""`ingest`: the whole loop. Only HTTP runs in other threads, since a snapshot belongs to one."""
+
+import signal
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from queue import Empty, SimpleQueue
+
+import msgspec
+
+from growmos.documents.library import Library
+from growmos.errors import GrowmosError
+from growmos.pipeline import leases
+from growmos.pipeline.answers import outline
+from growmos.pipeline.apply import apply_answers
+from growmos.pipeline.headless.client import Client, Hopeless, Unavailable, checked_answer
+from growmos.pipeline.headless.dialects import Ask, Reply, Usage
+from growmos.pipeline.headless.endpoints import find_endpoint
+from growmos.pipeline.packets import KINDS, Task, instructions
+from growmos.pipeline.queue import Queue
+from growmos.projections.snapshots import snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import count_tokens, counted, one_line
+
+CONCURRENCY = 4
+# Tasks are built a wave at a time, so that later documents are told the names that earlier ones brought.
+_WAVE_PER_WORKER = 4
+_MOST_UNANSWERED_IN_A_ROW = 3
+
+# Takes the stage, the packets finished, and the packets known so far.
+Progress = Callable[[str, int, int], None]
+
+
+class Failure(msgspec.Struct):
+    kind: str
+    title: str
+    error: str
+    hint: str
+
+
+class Ingested(Result):
+    provider: str
+    applied: dict[str, int] = {}
+    failures: list[Failure] = []
+    tokens: dict[str, Usage] = {}
+    capped: int = 0
+    over_limit: int = 0
+    leased: int = 0
+    stopped: str = ""
+
+    def failed(self) -> bool:
+        return bool(self.failures or self.stopped)
+
+    def render(self) -> str:
+        lines = [f"✓ {kind}: {counted(count, 'packet')} applied" for kind, count in self.applied.items()]
+        lines += [f"✗ {each.kind} · {each.title}: {each.error} ({each.hint})" for each in self.failures]
+        lines += [f"{usage} · {model}" for model, usage in self.tokens.items()]
+        lines += _waiting(self.capped, self.over_limit)
+        if self.leased:
+            lines.append(f"Other agents hold {counted(self.leased, 'task')}: --force takes them over.")
+        if self.failed():
+            stopped = f"Stopped: {self.stopped}. " if self.stopped else ""
+            lines.append(f"{stopped}What was applied is kept, and the rest stays pending.")
+        return "\n".join(map(one_line, lines)) or "✓ up to date"
+
+
+class Estimate(Result):
+    packets: dict[str, int]
+    input_tokens: int
+    output_tokens: int
+    capped: int
+    over_limit: int
+
+    def render(self) -> str:
+        lines = [f"{kind}: {counted(count, 'packet')}" for kind, count in self.packets.items()]
+        if lines:
+            lines.append(f"About {self.input_tokens:,} tokens in and {self.output_tokens:,} out. Nothing was sent.")
+        if "extraction" in self.packets:
+            lines.append("The packets that these extractions will lead to are not counted.")
+        return "\n".join(lines + _waiting(self.capped, self.over_limit)) or "✓ up to date"
+
+
+def _waiting(capped: int, over_limit: int) -> list[str]:
+    reasons = {"today's cap: --force goes on": capped, "--limit": over_limit}
+    return [f"{counted(count, 'document')} must wait because of {why}." for why, count in reasons.items() if count]
+
+
+class _DocumentLimit:
+    def __init__(self, most: int | None) -> None:
+        self.most = most
+        self.taken: set[str | None] = set()
+        self.left: set[str | None] = set()
+
+    def admits(self, task: Task) -> bool:
+        if task.kind != "extraction":
+            return True
+        fits = self.most is None or len(self.taken) < self.most or task.target.source in self.taken
+        (self.taken if fits else self.left).add(task.target.source)
+        return fits
+
+
+def _instructions(store: Store, task: Task) -> str:
+    # Some servers enforce the schema without showing it to the model, and some ignore it.
+    return f"{instructions(store, task)}\n\nAnswer with JSON alone, of this shape:\n{outline(KINDS[task.kind][1])}"
+
+
+def estimate(store: Store, *, limit: int | None = None, force: bool = False) -> Estimate:
+    library = Library(store, snapshot(store))
+    library.reconcile()
+    queue, documents = Queue(library, force=force), _DocumentLimit(limit)
+    packets: Counter[str] = Counter()
+    sent = answered = 0
+    for task in (task for stage in queue.stages() for task in stage if documents.admits(task)):
+        packets[task.kind] += 1
+        material = count_tokens(task.material)
+        sent += count_tokens(_instructions(store, task)) + material
+        # An extraction repeats its text in quotes and descriptions; the other answers condense theirs.
+        answered += 2 * material if task.kind == "extraction" else material // 2
+    return Estimate(dict(packets), sent, answered, queue.capped, len(documents.left))
+
+
+class _Run:
+    def __init__(self, store: Store, client: Client, concurrency: int, force: bool, progress: Progress) -> None:
+        self.store = store
+        self.client = client
+        self.concurrency = concurrency
+        self.force = force
+        self.progress = progress
+        self.holder = store.replace(client="ingest")
+        self.result = Ingested(client.endpoint.provider)
+        self.replies: SimpleQueue[tuple[Task, Reply | Exception]] = SimpleQueue()
+        self.flying: list[Task] = []
+        # Nothing is asked twice in one run, which is why the loop ends.
+        self.tried: set[bytes] = set()
+        self.finished = 0
+        self.unanswered = 0
+
+    def everything(self, documents: _DocumentLimit) -> None:
+        try:
+            while not self.result.stopped and (wave := self._next_wave(documents)):
+                self._work_through(wave)
+        finally:
+            for task in self.flying:
+                leases.release(self.holder, task)
+        self.result.over_limit = len(documents.left)
+
+    def _next_wave(self, documents: _DocumentLimit) -> list[Task]:
+        queue = Queue.after_scan(self.store, force=self.force)
+        for stage in queue.stages():
+            fresh = (task for task in stage if _identity(task) not in self.tried and documents.admits(task))
+            wave = list(islice(fresh, self.concurrency * _WAVE_PER_WORKER))
+            self.result.capped = queue.capped
+            if wave or self.result.leased:  # The next stage must wait for what other agents hold.
+                return wave
+        return []
+
+    def _work_through(self, wave: list[Task]) -> None:
+        kind, waiting = wave[0].kind, wave[::-1]
+        while (waiting or self.flying) and self.result.stopped != "interrupted":
+            self.progress(kind, self.finished, self.finished + len(waiting) + len(self.flying))
+            if self.result.stopped:
+                waiting.clear()
+            if waiting and len(self.flying) < self.concurrency:
+                self._start(waiting.pop())
+            elif self.flying:
+                with suppress(Empty):
+                    self._finish(*self.replies.get(timeout=0.1))
+        while not self.replies.empty():  # These are paid for.
+            self._finish(*self.replies.get())
+        self.progress(kind, self.finished, self.finished + len(waiting) + len(self.flying))
+
+    def _start(self, task: Task) -> None:
+        self.tried.add(_identity(task))
+        model = self.client.endpoint.model_for(task.kind)
+        ask = Ask(model, _instructions(self.store, task), task.material, KINDS[task.kind][1])
+        if leases.lease(self.holder, task) is not None and not self.force:
+            self.result.leased += 1
+            return
+
+        def call() -> None:
+            try:
+                self.replies.put((task, self.client.call(ask)))
+            except Exception as error:  # The main thread decides what it means.
+                self.replies.put((task, error))
+
+        self.flying.append(task)
+        # An executor would hold the process until its slowest call returned, even after Ctrl-C.
+        threading.Thread(target=call, daemon=True).start()
+
+    def _finish(self, task: Task, reply: Reply | Exception) -> None:
+        self.unanswered = self.unanswered + 1 if isinstance(reply, Unavailable) else 0
+        try:
+            if isinstance(reply, Exception):
+                raise reply
+            self._apply(task, reply)
+        except GrowmosError as error:
+            self.result.failures.append(Failure(task.kind, task.title, error.message, error.hint))
+            if isinstance(error, Hopeless) or self.unanswered >= _MOST_UNANSWERED_IN_A_ROW:
+                self.result.stopped = self.result.stopped or "further requests would fail too"
+        self.flying.remove(task)
+        leases.release(self.holder, task)
+        self.finished += 1
+
+    def _apply(self, task: Task, reply: Reply) -> None:
+        model = self.client.endpoint.model_for(task.kind)
+        self.result.tokens.setdefault(model, Usage()).add(reply.usage)
+        answer = checked_answer(reply, KINDS[task.kind][1])
+        target = msgspec.structs.replace(task.target, reviewer=model)
+        # As the actor, the model is on record even in events that have no field for it.
+        apply_answers(self.store.replace(client=model), task.kind, [(target, answer)], model)
+        self.result.applied[task.kind] = self.result.applied.get(task.kind, 0) + 1
+
+
+def _identity(task: Task) -> bytes:
+    return msgspec.json.encode([task.kind, task.target])
+
+
+@contextmanager
+def _stopping_on(signals: Iterable[signal.Signals], result: Ingested) -> Iterator[None]:
+    """Turn a signal into a request to stop, so that it cannot land between a reply and its write."""
+
+    def stop(*_: object) -> None:
+        result.stopped = "interrupted"
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    before = {each: signal.signal(each, stop) for each in signals if on_main_thread}
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+def ingest(
+    store: Store,
+    *,
+    limit: int | None = None,
+    force: bool = False,
+    concurrency: int = CONCURRENCY,
+    progress: Progress = lambda *_: None,
+) -> Ingested:
+    with closing(Client(find_endpoint(store))) as client:
+        run = _Run(store, client, max(1, concurrency), force, progress)
+        with _stopping_on((signal.SIGINT, signal.SIGTERM), run.result):
+            run.everything(_DocumentLimit(limit))
+    return run.result
