@@ -101,7 +101,11 @@ def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kin
         from growmos.pipeline.web import fetch_page  # httpx is slow to import, and nothing else here needs it.
 
         page = fetch_page(given)
-        return kept_text(page.url, "url", name or one_line(page.title, 200) or page.url, page.text)
+        if name:
+            return kept_text(f"text:{name}", "url", name, page.text)
+        if given.partition("#")[0].count("=") > page.url.count("="):
+            store.warn(f"kept as {page.url}, without what looks like a credential; if that picks the page, use --name")
+        return kept_text(page.url, "url", one_line(page.title, 200) or page.url, page.text)
     if os.path.isdir(given):
         raise GrowmosError(f"{given} is a folder", "name its files, or add a pattern with `growmos config include`")
     ref = given if given == "-" else shelf.as_ref(store.root, given)

@@ -49,8 +49,7 @@ def _variable(name: str) -> str:
 
 
 def _number(name: str, default: int) -> int:
-    number: int = inputs.shaped(_variable(name) or default, Positive, name, "give a whole number above 0")  # type: ignore[arg-type]
-    return number
+    return inputs.shaped(_variable(name) or default, Positive, name, "give a whole number above 0")
 
 
 def _base_url(given: str, provider: str) -> str:
