@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from growmos import git
+from growmos.agents.integration import clients
+from growmos.agents.integration.operation import Integration, integrate
 from growmos.graph.settings import create_store
 from growmos.pipeline import sources
 from growmos.result import Result
@@ -17,6 +19,7 @@ class Initialised(Result):
     pending: int | None
     notes: list[str]
     next_step: str
+    integration: Integration | None
 
     def render(self) -> str:
         state = "ready" if self.event else "was there already"
@@ -24,6 +27,7 @@ class Initialised(Result):
             [
                 f"✓ .growmos/ {state} in {self.root} (preset: {self.preset})",
                 *self.notes,
+                *([self.integration.render()] if self.integration else []),
                 f"Next: {self.next_step}",
             ]
         )
@@ -33,6 +37,7 @@ def initialise(
     start: Path,
     preset: str = "software",
     *,
+    agent: str = "auto",
     force: bool = False,
     scan: bool = True,
     exactly_here: bool = False,
@@ -42,12 +47,16 @@ def initialise(
     root = start if exactly_here else find_root(start.resolve()) or Path(top or start)
     store, event = create_store(root, preset, force=force)
     notes = [] if top else ["! this is no git repository: run `git init` to share and diff the graph"]
+    agents = {"auto": clients.detect(store.root), "all": list(clients.CLIENTS), "none": []}.get(agent, [agent])
+    integration = integrate(store, agents) if agents else None
     pending = None
     if scan:
         found = sources.scan(store)
         pending = len(found.new) + len(found.changed)
         notes.append(f"✓ {counted(pending, 'document')} to extract")
+    if agent == "auto" and not agents:
+        notes.append(f"! found no coding agent's files: run `growmos integrate {'|'.join(clients.CLIENTS)}`")
     next_step = "`growmos next` prints a task for your agent; repeat until it says up to date"
     if pending == 0:
         next_step = '`growmos link A "depends on" B` records a fact, and `growmos add FILE` adds a document'
-    return Initialised(str(store.root), store.config().preset, event, pending, notes, next_step)
+    return Initialised(str(store.root), store.config().preset, event, pending, notes, next_step, integration)

@@ -19,7 +19,7 @@ COMMANDS = {
     "Ask": {"reading": "query search show check context status sql"},
     "Write": {"writing": "remember link journal"},
     "Documents to graph": {"pipeline": "scan add next apply extract resolve summarize"},
-    "Agents": {"headless": "ingest"},
+    "Agents": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},
     "Audit": {"history": "log why diff verify replay compact"},

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from growmos.cli.common import command, start_folder
+from growmos.cli.integration import AGENTS
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -20,14 +21,21 @@ from growmos.presets import PRESETS
 
 @command("no store")
 @click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="software", show_default=True)
+@click.option(
+    "--agent",
+    type=click.Choice([*AGENTS, "all", "auto", "none"], case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="The coding agent to set up. `auto` goes by the repository's own files.",
+)
 @click.option("--force", is_flag=True, help="Put the preset's settings back. The log is kept.")
 @click.option("--no-scan", is_flag=True, help="Do not look for documents.")
-def init(preset: str, force: bool, no_scan: bool) -> Result:
+def init(preset: str, agent: str, force: bool, no_scan: bool) -> Result:
     """Start a store in this repository."""
     from growmos.onboarding import initialise
 
     explicit = click.get_current_context().find_root().params["root"] is not None
-    return initialise(start_folder(), preset, force=force, scan=not no_scan, exactly_here=explicit)
+    return initialise(start_folder(), preset, agent=agent, force=force, scan=not no_scan, exactly_here=explicit)
 
 
 @command("no store")
