@@ -16,7 +16,8 @@ _EVENTS = ("pre-commit", "post-commit", "post-merge", "post-checkout")
 _SHELL = re.compile(r"#![^\n]*[/ ](?:ba|da|z|k|a)?sh\b[^\n]*\n")
 _FRESH = "#!/bin/sh\n# growmos made this file. Your own commands can follow.\n"
 _ASIDE = ".before-growmos"
-_WRAPPER = f'#!/bin/sh\nexec "$0{_ASIDE}" "$@"\n'
+# A later `pre-commit install` renames the wrapper to NAME.legacy.
+_WRAPPER = f'#!/bin/sh\nexec "${{0%.legacy}}{_ASIDE}" "$@"\n'
 
 
 @dataclass
@@ -49,7 +50,7 @@ class GitHook(Piece):
         elif _SHELL.match(text) or (text and not text.startswith("#!")):
             space.write(file, self._with_block(text))
         else:
-            aside = file.with_name(file.name + _ASIDE)
+            aside = file.with_name(Path(self.path).name + _ASIDE)
             if self.husky or os.path.lexists(aside):
                 raise Untouchable("it can be neither edited nor moved aside")
             if re.search(r"basename\W+0|\$\{0##|argv\[0\]|PROGRAM_NAME", space.peek(file)):

@@ -182,7 +182,7 @@ class JsonHooks(_Json):
         document = self._open(space)
         if self.versioned and document.get(("version",)) is None:
             self._add(space, document, (), "version", 1)
-            space.kept.add(self._mark(("version",)) + " added")
+            space.kept.add(self._mark(("version",)) + (" new" if space.read(self.path) is None else " added"))
         for event, entry in self.entries.items():
             ours = self._ours(document, event)
             if [document.get(place) for place in ours] != [entry]:
@@ -198,10 +198,11 @@ class JsonHooks(_Json):
         for event in reversed(self.entries):
             for place in self._ours(document, event):
                 gone = self._drop(space, document, place)
-        added = self._mark(("version",)) + " added"
-        if added in space.kept and document.get(("version",)) and not document.get(self.section):
+        added, new = (self._mark(("version",)) + how for how in (" added", " new"))
+        # In a file that we made, hooks that the user has added since then need the version.
+        if document.get(("version",)) and (added in space.kept or (new in space.kept and not document.get(self.section))):
             gone = self._drop(space, document, ("version",))
-        space.kept.discard(added)
+        space.kept -= {added, new}
         space.write(self.path, None if gone else document.text)
 
     def paste(self) -> str:
