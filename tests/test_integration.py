@@ -148,6 +148,15 @@ def test_what_0_1_left_is_replaced_and_later_edits_outlive_removal(repo):
     assert json.loads(repo.read(".mcp.json")) == {"mcpServers": {"b": {}}}
 
 
+def test_the_skill_rule_and_git_hook_of_0_1_are_replaced(repo):
+    skill, rule, hook = ".claude/skills/growmos/SKILL.md", ".cursor/rules/growmos.mdc", ".git/hooks/post-commit"
+    repo.write(skill, "---\nname: growmos\ndescription: Use the repository's living knowledge graph, stale\n")
+    repo.write(rule, "---\n---\n<!-- growmos:start -->\nstale\n<!-- growmos:end -->\n")
+    script(repo, hook, "#!/bin/sh\n\n# growmos-hook: stale\ngrowmos scan --quiet || true\n")
+    repo.run("integrate", "all")
+    assert [name for name in (skill, rule, hook) if "stale" in repo.read(name)] == []
+
+
 def test_neither_instruction_file_hides_the_other(repo):
     repo.write("AGENTS.md", "Rules\n")
     installed = round_trip(repo, "claude")

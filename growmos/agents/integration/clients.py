@@ -98,7 +98,9 @@ def _files(name: str, space: Workspace) -> list[Piece]:
         case "gemini":
             return [instructions("GEMINI.md"), _skill(), server(".gemini/settings.json", comments=True)]
         case "cursor":
-            return [*shared, server(".cursor/mcp.json")]
+            rule = ".cursor/rules/growmos.mdc"  # where growmos 0.1 put its block
+            path = rule if "<!-- growmos:start" in space.peek(rule) else "AGENTS.md"
+            return [instructions(path), _skill(), server(".cursor/mcp.json")]
         case "copilot":
             return [instructions(".github/copilot-instructions.md"), _skill(), server(".mcp.json")]
         case "windsurf":

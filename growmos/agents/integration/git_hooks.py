@@ -15,6 +15,8 @@ from growmos.errors import GrowmosError
 _EVENTS = ("pre-commit", "post-commit", "post-merge", "post-checkout")
 _SHELL = re.compile(r"#![^\n]*[/ ](?:ba|da|z|k|a)?sh\b[^\n]*\n")
 _FRESH = "#!/bin/sh\n# growmos made this file. Your own commands can follow.\n"
+# What growmos 0.1 left: it scans, where ours only report.
+_OLD_LINES = re.compile(r"^# growmos-hook: .*\n.*growmos scan --quiet \|\| true\r?\n", re.MULTILINE)
 _ASIDE = ".before-growmos"
 # A later `pre-commit install` renames the wrapper to NAME.legacy.
 _WRAPPER = f'#!/bin/sh\nexec "${{0%.legacy}}{_ASIDE}" "$@"\n'
@@ -48,7 +50,7 @@ class GitHook(Piece):
         elif not self.husky and not os.access(file, os.X_OK):
             raise Untouchable("it is not executable, so git does not run it")
         elif _SHELL.match(text) or (text and not text.startswith("#!")):
-            space.write(file, self._with_block(text))
+            space.write(file, self._with_block(_OLD_LINES.sub("", text)))
         else:
             aside = file.with_name(Path(self.path).name + _ASIDE)
             if self.husky or os.path.lexists(aside):

@@ -12,6 +12,8 @@ from growmos.agents.integration.json_text import JsonText, Place
 from growmos.agents.integration.workspace import BOM, Untouchable, Workspace, newline_of
 
 SIGNATURE = "Written by `growmos integrate`. Delete this line to keep your own edits."
+# How the skill that growmos 0.1 wrote begins.
+_OLD_SKILL = re.compile(r"---\s+name: growmos\s+description: Use the repository's living knowledge graph")
 
 
 def packaged(name: str) -> str:
@@ -59,7 +61,7 @@ class WholeFile(Piece):
 
     def put(self, space: Workspace) -> None:
         text = space.read(self.path)
-        if text is not None and SIGNATURE not in text:
+        if text is not None and SIGNATURE not in text and not _OLD_SKILL.match(text):
             raise Untouchable("it is not signed as ours (delete it to get ours)")
         space.write(self.path, self.body.replace("\n", newline_of(text or "")))
 
@@ -200,7 +202,9 @@ class JsonHooks(_Json):
                 gone = self._drop(space, document, place)
         added, new = (self._mark(("version",)) + how for how in (" added", " new"))
         # In a file that we made, hooks that the user has added since then need the version.
-        if document.get(("version",)) and (added in space.kept or (new in space.kept and not document.get(self.section))):
+        if document.get(("version",)) and (
+            added in space.kept or (new in space.kept and not document.get(self.section))
+        ):
             gone = self._drop(space, document, ("version",))
         space.kept -= {added, new}
         space.write(self.path, None if gone else document.text)
