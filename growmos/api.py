@@ -25,6 +25,8 @@ from growmos.pipeline.answers import parse_answer
 from growmos.pipeline.apply import Applied, apply
 from growmos.pipeline.packets import Packet, Target
 from growmos.pipeline.queue import next_packet
+from growmos.records.priming import Primer, prime
+from growmos.records.recording import Recorded, record
 from growmos.store import Store, open_store
 
 
@@ -67,6 +69,13 @@ class Memory:
 
     def journal(self, text: str, *, author: str | None = None) -> Journalled:
         return add_entry(self._store, text, author)
+
+    def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
+        """Record a lesson. `fields` are named as the flags of `growmos record` are."""
+        return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])
+
+    def prime(self, *domains: str, files: Sequence[str] = (), budget: int | None = None) -> Primer:
+        return prime(self._store, domains, files=files, budget=budget)
 
     def unlink(self, edge: str, *, reason: str = "") -> Corrected:
         return unlink(self._store, edge, reason=reason)

@@ -61,6 +61,11 @@ class Store(msgspec.Struct):
             return Config()
         return inputs.read_json(self.config_path, Config, f"{FOLDER}/config.json")
 
+    def saved_settings(self) -> dict[str, Any]:
+        """The settings file as it stands, to be edited: keys of other releases survive that."""
+        self.config()  # A file that is wrong is named, and left alone.
+        return inputs.read_json(self.config_path, dict[str, Any]) if self.config_path.exists() else {}
+
     def actor(self) -> str:
         named = os.environ.get("GROWMOS_ACTOR") or self.client or git.line(self.root, "config", "user.name")
         return " ".join(word for word in named.split() if "@" not in word[1:])[:100] or "unknown"

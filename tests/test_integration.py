@@ -72,7 +72,7 @@ def test_every_target_comes_and_goes(repo, target):
 def test_instruction_files_get_their_bytes_back(repo, text):
     repo.write("docs/agent.md", text)
     installed = round_trip(repo, "file", "--file", "docs/agent.md")["docs/agent.md"]
-    assert "growmos query" in installed and "slot" not in installed
+    assert "growmos query" in installed and "growmos record" in installed
     assert "\r" not in text or installed.count("\n") == installed.count("\r\n")
 
 

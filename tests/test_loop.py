@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from benchmarks import quality
+from growmos.events import kinds, writer
 from tests.support import reading
 
 
@@ -22,14 +23,14 @@ def states(repo, **options):
 
 
 def test_the_loop_runs_in_order_and_ends_healthy(three):
-    kinds = []
+    order = []
     assert [item for item, state in states(three).items() if state != "ok"] == ["Gold set", "Incremental update"]
     while (packet := three.json("next"))["kind"]:
-        kinds.append(packet["kind"])
+        order.append(packet["kind"])
         text = packet["meta"].get("ref", "docs/A.md")[5] + " calls Hub"
         answers = {"resolution": {"clusters": []}, "profile": {"summary": "The hub."}, "review": {"ok": True}}
         three.answer(packet, answers.get(packet["kind"]) or reading(text))
-    assert kinds == ["extraction"] * 3 + ["resolution", "profile", "gold", "gold", "review"]
+    assert order == ["extraction"] * 3 + ["resolution", "profile", "gold", "gold", "review"]
     assert "up to date" in packet["text"] and set(states(three).values()) == {"ok"}
     three.run("doctor", "--strict")
     three.run("link", "D", "calls", "Hub", "--type-a", "SERVICE")
@@ -44,6 +45,8 @@ def test_every_doctor_item_can_fail(three):
     three.write("docs/D.md", "new")
     three.run("import", "triples", "-", stdin="source,predicate,target\n" + "".join(f"x{n},p,y{n}\n" for n in range(5)))
     three.run("undo", three.json("log", "--kind", "schema")[0]["id"])
+    key = three.json("record", "db", "one")["id"]
+    writer.append(three.store, [kinds.Revise(key, {"type": "undefined"})])
     three.write(".growmos/eval/aliases.json", "{")
     three.write(".growmos/events/x/y.jsonl", "junk")
     assert "ok" not in states(three, code=1).values()

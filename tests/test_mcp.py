@@ -57,6 +57,8 @@ def test_every_tool(tidewater, revision, monkeypatch):
                 0
             ]
             await says("added", "journal", text="hello")
+            await says("created", "record", domain="sms", text="Mind the rate limit", type="pitfall", files=["app.py"])
+            await says("rate limit", "prime", files=["app.py"])
             await says("test-agent", "log", entity="Vim")
             await says("stated by hand", "why", subject=edge)
             await says("+ (Herald) --[likes]--> (Vim)", "diff")

@@ -66,6 +66,9 @@ def random_log(seed, size=70):
         lambda: kinds.Resolution(some(NAMES)),
         lambda: kinds.Profile(rng.choice(NAMES), "A summary."),
         lambda: kinds.Journal("A note."),
+        lambda: kinds.Record(rng.choice("xy"), {"content": "A rule.", "about": some(NAMES), "evidence": {"a": "1"}}),
+        lambda: kinds.Revise(rng.choice("xy"), {"content": rng.choice([None, "B"]), "evidence": {"b": "2"}}),
+        lambda: kinds.Outcome(rng.choice("xy"), "success"),
     ]
     for index in range(size):
         data = rng.choice(makers)()
@@ -112,7 +115,10 @@ def test_catching_up_equals_rebuilding(seed, tmp_path):
     lines = random.Random(seed).sample(random_log(seed), 70)
     # What changes other events' meaning comes first, so that the rest arrive late and take the keyed path.
     plain = [
-        line for line in lines if json.loads(line)["kind"] in ("link", "remember", "profile", "resolution", "journal")
+        line
+        for line in lines
+        if json.loads(line)["kind"]
+        in ("link", "remember", "profile", "resolution", "journal", "record", "revise", "outcome")
     ]
     late = plain[:12]
     early = [line for line in lines if line not in late]

@@ -28,6 +28,8 @@ def read_call(client: str | None, said: dict[str, Any]) -> Call:
     if client is None:
         is_gemini = text(said, "hook_event_name") in ("BeforeAgent", "AfterAgent")
         client = "cursor" if "cursor_version" in said else "gemini" if is_gemini else "claude"
+    if client == "claude" and "timestamp" in said:  # Copilot runs Claude Code's hooks, and dates its input.
+        client = "copilot"
     roots = said.get("workspace_roots")
     return Call(
         client,

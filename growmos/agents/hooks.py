@@ -15,7 +15,7 @@ from growmos import git
 from growmos.agents import dialects
 from growmos.agents.context import context
 from growmos.agents.dialects import Call
-from growmos.agents.recall import recall
+from growmos.agents.recall import pitfalls, recall
 from growmos.documents.blocks import text_hash
 from growmos.events.files import EVENTS_PATH, uncommitted_events
 from growmos.store import Store, find_root, holds_unimported_store
@@ -61,6 +61,11 @@ def _prompt(store: Store, call: Call, session: Session) -> str:
     return text and dialects.inject(call.client, "prompt", text)
 
 
+def _pre_edit(store: Store, call: Call, session: Session) -> str:
+    text = call.file and pitfalls(store, call.file, session.shown)
+    return text and dialects.inject(call.client, "pre-edit", text)
+
+
 def _stop(store: Store, call: Call, session: Session) -> str:
     if call.must_stop or os.environ.get("GROWMOS_STOP_HOOK") == "0" or not store.config().stop_hook:
         return ""
@@ -81,6 +86,7 @@ def _stop(store: Store, call: Call, session: Session) -> str:
 AGENT_EVENTS: dict[str, Callable[[Store, Call, Session], str]] = {
     "session-start": _session_start,
     "prompt": _prompt,
+    "pre-edit": _pre_edit,
     "stop": _stop,
 }
 
@@ -89,7 +95,7 @@ def _git_report(store: Store, event: str) -> str:
     if event == "pre-commit":
         left_out = git.paths(store.root, "ls-files", "-z", "--others", "--exclude-standard", "--", EVENTS_PATH)
         events = uncommitted_events(store, left_out or [])
-        notes = [f"{counted(events, 'event')} will be left out of this commit: git add .growmos"] if events else []
+        notes = [f"{counted(events, 'event')} will be left out of this commit: growmos sync"] if events else []
     else:
         pending = context(store).pending
         notes = [f"{counted(len(pending), 'document')} to extract: growmos next"] if pending else []

@@ -19,6 +19,7 @@ from growmos.history import why as stories
 from growmos.pipeline import answers, queue, reviews
 from growmos.pipeline import apply as applying
 from growmos.pipeline.packets import Packet, Target
+from growmos.records import priming, recording
 from growmos.result import Result
 from growmos.store import Store
 
@@ -135,6 +136,27 @@ def remember(store: Store, name: str, type: str, description: str = "", source: 
 def link(store: Store, source: str, predicate: str, target: str, provenance: str | None = None) -> Result:
     """Record a fact. `provenance` is where it is known from."""
     return statements.link(store, source, predicate, target, source=provenance)
+
+
+@tool("reads")
+def prime(store: Store, files: tuple[str, ...] = (), domains: tuple[str, ...] = (), budget: int = 2000) -> Result:
+    """Conventions, pitfalls and decisions for the files you are about to change."""
+    return priming.prime(store, domains, files=files, budget=max(budget, 60))
+
+
+@tool("writes")
+def record(
+    store: Store,
+    domain: str,
+    text: str,
+    type: str = "convention",
+    files: tuple[str, ...] = (),
+    about: tuple[str, ...] = (),
+    fields: dict[str, Any] | None = None,
+) -> Result:
+    """Record a lesson: convention, pitfall, pattern, failure (fields.resolution), decision (fields.rationale)."""
+    given = {"domain": domain, "text": text, "type": type, "files": list(files), "about": list(about)}
+    return recording.record(store, [given | (fields or {})])
 
 
 @tool("writes")

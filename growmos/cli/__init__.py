@@ -18,12 +18,12 @@ COMMANDS = {
     "Set up": {"setup": "init demo config schema prompts"},
     "Ask": {"reading": "query search show check context status sql"},
     "Write": {"writing": "remember link journal"},
+    "Lessons": {"records": "record prime records domain learn sync"},
     "Documents to graph": {"pipeline": "scan add next apply extract resolve summarize"},
     "Agents": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},
     "Audit": {"history": "log why diff verify replay compact"},
-    "Agents": {"serving": "mcp hook"},
     "Move in and out": {"exchange": "import export"},
 }
 _MODULES = {

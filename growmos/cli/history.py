@@ -78,7 +78,7 @@ def log(store: Store, **options: Any) -> Result:
 
 
 @command("reads")
-@click.argument("subject", metavar="EDGE | ENTITY | A PREDICATE B", nargs=-1, required=True)
+@click.argument("subject", metavar="EDGE | ENTITY | RECORD | A PREDICATE B", nargs=-1, required=True)
 def why(store: Store, subject: tuple[str, ...]) -> Result:
     """Tell a fact's whole story: its evidence, authors, commits, and what ended it."""
     from growmos.history.why import why

@@ -36,7 +36,7 @@ def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
 @click.argument("text")
 @click.option("--limit", type=POSITIVE, default=10, show_default=True, help="At most this many hits.")
 def search(store: Store, text: str, limit: int) -> Result:
-    """Find entities, profiles and journal entries by their words."""
+    """Find entities, profiles, records and journal entries by their words."""
     from growmos.graph.search import search
 
     return search(store, text, limit)
@@ -45,11 +45,12 @@ def search(store: Store, text: str, limit: int) -> Result:
 @command("reads", "show")
 @click.argument("name")
 @click.option("--limit", type=POSITIVE, help="At most this many edges: 50, or all with --json.")
-def show_one(store: Store, name: str, limit: int | None) -> Result:
-    """Show an entity, by name or id, or an edge, by id."""
+@click.option("--depth", type=POSITIVE, help="List what is related within this many steps.")
+def show_one(store: Store, name: str, limit: int | None, depth: int | None) -> Result:
+    """Show an entity, by name or id, or an edge or record, by id."""
     from growmos.graph import show as cards
 
-    return cards.show(store, name, limit or (None if wants_json() else cards.SHOWN_EDGES))
+    return cards.show(store, name, limit or (None if wants_json() else cards.SHOWN_EDGES), depth or 0)
 
 
 @command("reads")

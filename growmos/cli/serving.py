@@ -9,7 +9,7 @@ import click
 from growmos.agents.dialects import CLIENTS
 from growmos.cli.common import given_root, show
 
-_EVENTS = ["session-start", "prompt", "stop", "pre-commit", "post-commit", "post-merge", "post-checkout"]
+_EVENTS = ["session-start", "prompt", "pre-edit", "stop", "pre-commit", "post-commit", "post-merge", "post-checkout"]
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """The `data` of each kind of event. Every later release reads these: docs/event-format.md is their contract."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 
@@ -182,6 +182,28 @@ class Journal(Data):
     author: str = ""
 
 
+class Revise(Data):
+    """Sets some of a record's fields, as a JSON merge patch. `replaces` names the events whose values it saw."""
+
+    record: str
+    fields: dict[str, Any]
+    replaces: list[str] = []
+    reason: str = ""
+
+
+class Record(Revise):
+    """The same, and makes the record exist."""
+
+
+class Outcome(Data):
+    record: str
+    status: Literal["success", "partial", "failure", "used"]
+    notes: str = ""
+    agent: str = ""
+    duration: float | None = None
+    test_results: str = ""
+
+
 class Ending(Data):
     """Ends claims and mentions, each named as `<event id>:<index>`."""
 
@@ -214,6 +236,7 @@ KINDS: dict[str, type[Data]] = {
     for kind in (
         *(Schema, Remember, Link, Journal),
         *(Source, Extraction, Move, Retire, Restore, Resolution, Profile, Review),
+        *(Record, Revise, Outcome),
         *(Merge, Rename, Split, Unlink, Forget, Undo, Redact),
     )
 }

@@ -17,6 +17,7 @@ class Export(msgspec.Struct):
     sources: list[rows.Source]
     profiles: list[rows.Profile]
     journal: list[rows.JournalEntry]
+    records: list[rows.StoredRecord]
     schema: Schema
 
 
@@ -32,5 +33,6 @@ def export(store: Store) -> Export:
         sources=[sources[ref] for ref in sorted(sources)],
         profiles=rows.profiles(graph),
         journal=rows.journal(graph),
+        records=rows.records(graph),
         schema=schema_of(graph),
     )

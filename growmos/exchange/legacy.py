@@ -189,7 +189,7 @@ def _copy_files(store: Store, legacy: old.LegacyStore, settings: dict[str, Any],
         first_time = True
     elif first_time and store.config_path.exists():
         # This repository's own documents stay documents.
-        own = inputs.read_json(store.config_path, dict[str, Any])
+        own = store.saved_settings()
         settings = own | settings | {"include": list(dict.fromkeys([*store.config().include, *settings["include"]]))}
     if first_time or not store.config_path.exists():
         store.save_json(store.config_path, settings)

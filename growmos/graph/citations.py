@@ -77,7 +77,7 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
         WHERE {among("edge", ids)} ORDER BY clock, event, position"""
     for edge_id, *claim in graph.rows(query) if edges else ():
         citations[edge_id].append(placed(library, Citation(*claim)))
-    day = reading_day(library)
+    day = graph.day()
     for edge in edges:
         edge.citations = sorted(citations[edge.id], key=lambda each: (each.stale, each.superseded, not each.line))
         doubts = {
@@ -88,14 +88,6 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
         edge.marks = [mark for mark, holds in doubts.items() if holds]
     by_id = {edge.id: edge for edge in edges}
     return [by_id[edge] for edge in ids if edge in by_id]
-
-
-def reading_day(library: Library) -> str:
-    """Today, or the day that `--at` stands for."""
-    graph = library.graph
-    if library.store.at is None:
-        return dates.today()
-    return dates.stamp(max(0, graph.manifest.clock if graph.cutoff is None else graph.cutoff))[:10]
 
 
 def placed(library: Library, citation: Citation) -> Citation:

@@ -122,7 +122,7 @@ class _Walker:
 
     def _told_by(self, step: Step) -> tuple[int, int]:
         if seed := self.candidates.get(step.node):
-            return seed.named, seed.described
+            return seed.named, seed.described & ~self.question.predicated
         return self.question.mask(terms.terms(step.name)), 0
 
     def to_namesakes(self, paths: Sequence[Path]) -> list[Path]:
@@ -172,7 +172,9 @@ def rank_edges(
     """Edges best first, with each path's edges together and in order."""
     width = max(_BEAM, wanted)
     walker = _Walker(graph, question, candidates, width)
-    frontier = [Path(seed.weight, (), (seed.id,), seed.named | seed.described) for seed in seeds]
+    frontier = [
+        Path(seed.weight, (), (seed.id,), seed.named | (seed.described & ~question.predicated)) for seed in seeds
+    ]
     found: list[Path] = []
     for hop in range(hops):
         if hop:

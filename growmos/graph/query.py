@@ -7,11 +7,15 @@ import msgspec
 from growmos import limits
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
+from growmos.graph import lessons
 from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.names import find_name, near_names
 from growmos.graph.paths import rank_edges
+from growmos.graph.related import records_about
+from growmos.graph.search import ranked
 from growmos.graph.seeds import Question, Seed, candidates, starting_points
-from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.graph.vocabulary import needle
+from growmos.projections.snapshots import Snapshot, among, snapshot
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import count_tokens, counted, listed, one_line, quoted
@@ -19,6 +23,7 @@ from growmos.text import count_tokens, counted, listed, one_line, quoted
 BUDGET = 800
 HOPS = 3
 _SHORTEST_EDGE_TOKENS = 12
+_MOST_RECORDS = 4
 _FOOTER_TOKENS = 18
 
 
@@ -38,6 +43,7 @@ class Answer(Result):
     question: str
     seeds: list[Subject]
     edges: list[Edge] = []
+    records: list[lessons.Record] = []
     left_out: int = 0
     near: list[str] = []
     text: str = ""
@@ -71,7 +77,10 @@ def query(
     starts = starts or starting_points(possible)
     ranking = rank_edges(graph, asked, starts, possible, hops, most)
     answer = Answer(question, [Subject(seed.id, seed.name, seed.type, seed.description) for seed in starts])
-    if not starts and not ranking.edges:
+    answer.records = (
+        [] if triples_only else _records(store, graph, asked, [seed.id for seed in starts if seed.share >= 1])
+    )
+    if not starts and not ranking.edges and not answer.records:
         answer.near = _near(graph, asked, possible)
         advice = f"Near names: {listed(answer.near)}" if answer.near else "Try `growmos search`, or other words."
         answer.text = f"Nothing in the graph matches this question. {advice}"
@@ -89,15 +98,35 @@ def query(
             store.warn(note)
         else:
             answer.text = f"{answer.text}\n{note}".lstrip()
-    elif not answer.edges and not triples_only:
+    elif not answer.edges and not answer.records and not triples_only:
         answer.text += "\nIt has no edges."
     return answer
 
 
+def _records(store: Store, graph: Snapshot, asked: Question, named: list[str]) -> list[lessons.Record]:
+    """The records that hold half of the question's words, then those about the entities that it names."""
+    if not graph.remembered("has records", lambda: graph.value("SELECT 1 FROM records LIMIT 1")):
+        return []
+    config = store.config()
+    hits = [key for _, key, _ in ranked(graph, dict.fromkeys(map(needle, asked.bits), 1.0), ["record"], _MOST_RECORDS)]
+    texts = dict(graph.rows(f"SELECT id, names || text FROM passages WHERE kind = 'record' AND {among('id', hits)}"))
+    strong = [key for key in hits if 2 * asked.mask(texts[key].split()).bit_count() >= len(asked.terms)]
+    by_id = lessons.records_by_id(graph, config, strong)
+    found = {record.id: record for record in [*(by_id[key] for key in strong), *records_about(graph, config, named)]}
+    return [record for record in found.values() if record.status == "active" and not record.superseded_by][
+        :_MOST_RECORDS
+    ]
+
+
 def _fit(answer: Answer, subjects: Sequence[Subject], edges: Sequence[Edge], budget: int | None) -> None:
-    """Keep what fits. Descriptions get a fifth of the budget at most."""
+    """Keep what fits. Descriptions get a fifth of the budget at most, and records a third."""
     room = float("inf") if budget is None else budget - _FOOTER_TOKENS
     lines = [line for line in map(str, subjects) if count_tokens(line) <= room / 10]
+    allowance = room / 3 if edges else room
+    for record in list(answer.records):
+        line = record.line(record.domain, chars=320)
+        allowance -= count_tokens(line + "\n")
+        lines.append(line) if allowance >= 0 else answer.records.remove(record)
     room -= sum(count_tokens(line + "\n") for line in lines)
     for edge in edges:
         line = str(edge)

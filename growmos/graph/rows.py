@@ -72,6 +72,23 @@ class JournalEntry(msgspec.Struct):
     text: str
 
 
+class StoredRecord(msgspec.Struct):
+    id: str
+    domain: str
+    type: str
+    status: str
+    about: list[str]
+    by: str
+    fields: dict[str, Any]
+    outcomes: list[dict[str, Any]]
+
+
+def records(graph: Tables, where: str = "true") -> list[StoredRecord]:
+    query = f"""SELECT json_object('id', id, 'domain', domain, 'type', type, 'status', status, 'about', about,
+        'by', author, 'fields', fields, 'outcomes', outcomes) FROM records WHERE {where} ORDER BY id"""
+    return [msgspec.json.decode(row, type=StoredRecord) for (row,) in graph.rows(query)]
+
+
 def entities(graph: Tables, where: str = "true", order: str = "id") -> list[Entity]:
     columns = ", ".join(Entity.__struct_fields__)
     return [Entity(*row) for row in graph.rows(f"SELECT {columns} FROM entities WHERE {where} ORDER BY {order}")]

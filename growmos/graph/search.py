@@ -6,7 +6,7 @@ import msgspec
 
 from growmos import limits
 from growmos.events.ids import short, slug
-from growmos.graph import rows
+from growmos.graph import lessons, rows
 from growmos.graph.vocabulary import query_terms
 from growmos.projections.snapshots import Snapshot, among, snapshot
 from growmos.result import Result
@@ -39,7 +39,7 @@ class Hit(msgspec.Struct):
     score: float
 
     def __str__(self) -> str:
-        label = self.id if self.kind in ("entity", "profile") else short(self.id)
+        label = short(self.id) if self.kind == "journal" else self.id
         return one_line(f"{self.name[:120]}  [{self.type}; {label}]  {one_line(squeezed(self.text), 140)}").rstrip()
 
 
@@ -64,16 +64,18 @@ def search(store: Store, text: str, limit: int = 10) -> Hits:
     limits.enforce("the search text", len(text), limits.QUESTION_CHARS, "characters")
     graph = snapshot(store)
     scores: dict[str, tuple[str, float]] = {}
-    for kind, key, score in ranked(graph, query_terms(graph, text), ("entity", "profile", "journal"), 2 * limit):
+    for kind, key, score in ranked(
+        graph, query_terms(graph, text), ("entity", "profile", "journal", "record"), 2 * limit
+    ):
         scores.setdefault(key, (kind, score))  # An entity and its profile are one hit.
     best = max((score for _, score in scores.values()), default=0.0)
     for entity in graph.column("SELECT entity FROM aliases WHERE slug = ?", slug(text)):
         scores[entity] = ("entity", round(best + 1, 4))
-    hits = _described(graph, scores)
+    hits = _described(store, graph, scores)
     return Hits(sorted(hits, key=lambda hit: (-hit.score, hit.id))[:limit])
 
 
-def _described(graph: Snapshot, scores: dict[str, tuple[str, float]]) -> list[Hit]:
+def _described(store: Store, graph: Snapshot, scores: dict[str, tuple[str, float]]) -> list[Hit]:
     def of_kind(*kinds: str) -> list[str]:
         return [key for key, (kind, _) in scores.items() if kind in kinds]
 
@@ -86,4 +88,6 @@ def _described(graph: Snapshot, scores: dict[str, tuple[str, float]]) -> list[Hi
     for entry in rows.journal(graph, among("id", entries)) if entries else ():
         title = f"{(entry.at or 'undated')[:10]} {entry.author}"
         hits.append(Hit("journal", entry.id, title, "JOURNAL", entry.text, scores[entry.id][1]))
+    for record in lessons.records_by_id(graph, store.config(), of_kind("record")).values():
+        hits.append(Hit("record", record.id, record.domain, record.type, record.summary, scores[record.id][1]))
     return hits

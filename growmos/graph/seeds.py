@@ -49,6 +49,8 @@ class Question:
         for term, bits in self.bits.items():
             for predicate, _ in index.get(term, ()):
                 self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
+        # A description that says "owned by" must not use up the word before the edge "owns" is reached.
+        self.predicated = self.mask(term for term in self.bits if term in index)
         # Words that the graph uses to relate things, and not to name them: "located", "author".
         self.relational = self.mask(
             term

@@ -13,7 +13,7 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.presets import PRESETS
 from growmos.result import Result
-from growmos.store import FOLDER, Store, refuse_unimported_store
+from growmos.store import Store, refuse_unimported_store
 
 _GIT_FILES = {
     ".gitignore": ["cache/"],
@@ -99,10 +99,9 @@ def set_setting(store: Store, key: str, text: str) -> SettingChanged:
     *groups, name = key.split(".")
 
     def with_value(value: object) -> dict[str, Any]:
-        # The file is edited as it stands, so that keys of other releases survive.
-        label = f"{FOLDER}/config.json"
-        saved = inputs.read_json(store.config_path, dict[str, Any], label) if store.config_path.exists() else {}
-        (saved.setdefault(groups[0], {}) if groups else saved)[name] = value
+        saved = store.saved_settings()
+        # A group is written whole, so that setting one of its keys does not drop the others' defaults.
+        (saved.setdefault(groups[0], get_setting(store, groups[0]).value) if groups else saved)[name] = value
         return saved
 
     valid = inputs.shaped(with_value(value), Config, f"{text[:80]!r} does not fit {key}", f"see `growmos config {key}`")

@@ -1,11 +1,14 @@
 """`show`: one entity or edge, with what is known of it."""
 
+import json
+
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
-from growmos.graph import rows
+from growmos.graph import lessons, rows
 from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.edges import EDGE_ID, find_edge_id
 from growmos.graph.names import find_entity
+from growmos.graph.related import Related, related
 from growmos.projections.snapshots import among, snapshot
 from growmos.result import Result
 from growmos.store import Store
@@ -21,6 +24,7 @@ class EntityCard(Result):
     profile: rows.Profile | None
     edges: list[Edge]
     left_out: int
+    related: Related | None = None
 
     def render(self) -> str:
         entity = self.entity
@@ -37,7 +41,25 @@ class EntityCard(Result):
             lines += ["", *map(str, self.edges)]
         if self.left_out:
             lines.append(f"… {counted(self.left_out, 'more edge')}: raise --limit, or ask with `growmos query`")
+        if self.related and (more := self.related.lines()):
+            lines += ["", *more]
         return "\n".join(lines)
+
+
+class RecordCard(Result):
+    record: lessons.Record
+
+    def payload(self) -> object:
+        return self.record
+
+    def render(self) -> str:
+        record = self.record
+        trust = (
+            f"{record.tier}; confidence {record.confidence}; by {record.author}, {(record.recorded or 'undated')[:10]}"
+        )
+        fields = (f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in record.fields.items())
+        outcomes = (f"  outcome: {json.dumps(each, ensure_ascii=False)}" for each in record.outcomes)
+        return "\n".join(map(one_line, [record.line(trust, chars=120), *fields, *outcomes]))
 
 
 class EdgeCard(Result):
@@ -48,9 +70,23 @@ class EdgeCard(Result):
         return "\n".join([str(self.edge), *evidence])
 
 
-def show(store: Store, name: str, limit: int | None = SHOWN_EDGES) -> EntityCard | EdgeCard:
+def show(
+    store: Store, name: str, limit: int | None = SHOWN_EDGES, depth: int = 0
+) -> EntityCard | EdgeCard | RecordCard:
     library = Library(store, snapshot(store))
-    return _edge_card(library, name) if EDGE_ID.fullmatch(name) else entity_card(library, name, limit)
+    if EDGE_ID.fullmatch(name):
+        return _edge_card(library, name)
+    if lessons.RECORD_ID.match(name) and lessons.record_id(library.graph, name):
+        return show_record(store, name)
+    card = entity_card(library, name, limit)
+    card.related = related(library.graph, store.config(), card.entity.id, depth)
+    if not depth:
+        card.related.documents = []  # The card has named them.
+    return card
+
+
+def show_record(store: Store, cited: str) -> RecordCard:
+    return RecordCard(lessons.find_record(snapshot(store), store.config(), cited))
 
 
 def show_entity(store: Store, name: str) -> EntityCard:

@@ -5,6 +5,7 @@ import msgspec
 from growmos import git
 from growmos.documents.library import Library
 from growmos.events.files import EVENTS_PATH, uncommitted_events
+from growmos.graph import lessons
 from growmos.graph.schema import schema_of
 from growmos.projections.snapshots import Snapshot, code_version, snapshot
 from growmos.result import Result
@@ -41,6 +42,7 @@ class Status(Health):
     events: int
     uncommitted_events: int
     signals: list[str] = []
+    domains: list[lessons.Domain] = []
     trend: list[Point] = []
 
     def render(self) -> str:
@@ -51,6 +53,7 @@ class Status(Health):
             f"{self.isolated:,} isolated, density {self.density}, "
             f"{counted(self.surface_forms, 'name')} ({self.compression_ratio} per entity)",
         ]
+        lines += [f"records in {domain}" for domain in self.domains[:20]]
         if len(self.trend) > 1:
             moves = (
                 f"{label} {' → '.join(f'{getattr(point.health, key):,}' for point in self.trend)}"
@@ -106,6 +109,7 @@ def status_of(library: Library) -> Status:
         schema_version=schema_of(graph).version,
         events=graph.value("SELECT count(*) FROM log"),
         uncommitted_events=uncommitted_events(store),
+        domains=lessons.domains(graph, store.config()),
     )
     signals = [
         (len(graph.manifest.problems), "unusable line", "in the log: growmos verify"),
@@ -113,7 +117,7 @@ def status_of(library: Library) -> Status:
         (found.pending_sources, "document", "to extract: growmos next"),
         (found.provisional, "name", "to resolve: growmos next"),
         (found.stale_profiles, "profile", "stale or missing: growmos next"),
-        (found.uncommitted_events, "event", "not committed: git add .growmos"),
+        (found.uncommitted_events, "event", "not committed: growmos sync"),
     ]
     found.signals = [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]
     if found.is_scattered():

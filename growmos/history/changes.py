@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from growmos import dates
+from growmos import dates, record_types
 from growmos.graph.citations import arrow, period
 from growmos.result import Result
 from growmos.text import counted, listed, markdown_text, one_line, quoted
@@ -75,12 +75,24 @@ def _profile(row: Row) -> str:
     return f"{row['entity']}: {quoted(row['summary'], 100)}  [by {row['by']}]"
 
 
+def _record(row: Row) -> str:
+    before, fields = row.get("before", {}), row["fields"]
+    was = before.get("fields", fields)
+    changed = sorted(key for key in was.keys() | fields.keys() if was.get(key) != fields.get(key)) + ["outcomes"] * (
+        "outcomes" in before
+    )
+    summary = record_types.summary(record_types.BUILT_IN.get(row["type"]), fields)
+    note = f"changed: {', '.join(changed)}" if changed else f"by {row['by']}"
+    return f"{row['domain']} {row['type']} {quoted(summary, 120)}  [{row['id']}; {note}]"
+
+
 _LINES: dict[str, Callable[[Row], str]] = {
     "sources": _source,
     "entities": _entity,
     "aliases": lambda row: f"{row['alias']} → {row['entity']}",
     "relations": _relation,
     "profiles": _profile,
+    "records": _record,
     "journal": lambda row: f"{quoted(row['text'], 140)}  [by {row['author']}]",
     "health": lambda row: f"{row['metric']} {row['before']} → {row['after']}",
 }
@@ -95,6 +107,7 @@ class Diff(Result):
     sources: Changes = msgspec.field(default_factory=Changes)
     profiles: Changes = msgspec.field(default_factory=Changes)
     journal: Changes = msgspec.field(default_factory=Changes)
+    records: Changes = msgspec.field(default_factory=Changes)
     health: Changes = msgspec.field(default_factory=Changes)
 
     def sections(self) -> dict[str, Changes]:

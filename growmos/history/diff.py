@@ -22,6 +22,7 @@ _TABLES: dict[str, tuple[Callable[[Snapshot, str], Sequence[Any]], str, str]] = 
     "sources": (rows.sources, "id", "status = 'retired'"),
     "profiles": (rows.profiles, "entity", "event, stale"),
     "journal": (rows.journal, "id", "text"),
+    "records": (rows.records, "id", "fields::VARCHAR, outcomes::VARCHAR"),
 }
 
 
@@ -78,6 +79,7 @@ class _Comparison:
         self._aliases()
         self._profiles()
         self._plain(self.found.journal, *self._sides("journal", "id"), ["text"])
+        self._plain(self.found.records, *self._sides("records", "id"), ["fields", "outcomes"])
         was, now = msgspec.structs.asdict(health(self.old)), msgspec.structs.asdict(health(self.new))
         self.found.health.changed = [
             {"metric": key, "before": was[key], "after": now[key]} for key in _altered(was, now, was)

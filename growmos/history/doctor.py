@@ -14,6 +14,7 @@ from growmos.pipeline.evaluation import evaluate, gold_spelling
 from growmos.pipeline.gold import gold_files
 from growmos.pipeline.reviews import days_since_review
 from growmos.projections.snapshots import among, snapshot
+from growmos.records.upkeep import disagreements, invalid_records
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import counted, listed, one_line
@@ -161,6 +162,20 @@ class _Doctor:
             return Finding("warn", f"changed but not extracted: {listed(changed, 3)}", "growmos next")
         return Finding("ok", "no extracted document has changed")
 
+    def records(self) -> Finding:
+        if invalid := invalid_records(self.store, self.graph):
+            return Finding("warn", f"against today's settings: {listed(invalid, 3)}", "growmos records edit ID")
+        if neglected := [str(domain) for domain in self.status.domains if domain.stale or domain.crowded]:
+            return Finding("warn", listed(neglected, 3), "growmos records prune, or growmos records compact")
+        return Finding(
+            "ok", f"{counted(sum(domain.records for domain in self.status.domains), 'record')}, all valid and fresh"
+        )
+
+    def record_disagreements(self) -> Finding:
+        if found := list(disagreements(self.graph)):
+            return Finding("warn", "; ".join(found[:5]), "settle each with `growmos records edit ID`")
+        return Finding("ok", "no field was set two ways on two branches")
+
 
 _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
     "Gold set": _Doctor.gold_set,
@@ -175,6 +190,8 @@ _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
     "Human sample": _Doctor.sample,
     "Log integrity": _Doctor.log_integrity,
     "Changed documents": _Doctor.changed_documents,
+    "Records": _Doctor.records,
+    "Record disagreements": _Doctor.record_disagreements,
 }
 
 

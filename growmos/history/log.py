@@ -7,7 +7,7 @@ from growmos.errors import GrowmosError
 from growmos.events.files import CommittedFiles
 from growmos.events.kinds import KINDS
 from growmos.history.stories import LoggedEvent, logged_events
-from growmos.history.subjects import entity_ever, events_about
+from growmos.history.subjects import entity_ever, events_about, events_of_record
 from growmos.projections.snapshots import among, snapshot
 from growmos.result import Result
 from growmos.store import Store
@@ -66,6 +66,6 @@ def log(
     if until:
         tests.append(f"clock <= {_clock(until, 1)}")
     if entity:
-        tests.append(among("id", events_about(graph, entity_ever(graph, entity))))
+        tests.append(among("id", events_of_record(graph, entity) or events_about(graph, entity_ever(graph, entity))))
     events = logged_events(graph, " AND ".join(tests), by or "", limit=limit + 1)
     return Log(events[:limit], oneline, more=len(events) > limit)

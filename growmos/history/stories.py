@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from growmos import record_types
 from growmos.events import kinds
 from growmos.events.envelope import decoder
 from growmos.events.ids import short
@@ -73,6 +74,13 @@ def summary(data: kinds.Data) -> str:
             return f"wrote the profile of {data.entity}"
         case kinds.Review():
             return f"reviewed {data.entity}: {'ok' if data.ok else counted(len(data.issues), 'issue')}"
+        case kinds.Record():
+            return f"recorded {data.record}: {quoted(record_types.summary(None, data.fields), 140)}"
+        case kinds.Revise():
+            values = "; ".join(f"{key} = {'nothing' if value is None else value}" for key, value in data.fields.items())
+            return f"set {quoted(values, 140)} in {data.record}"
+        case kinds.Outcome():
+            return f"outcome of {data.record}: {data.status}"
         case kinds.Merge():
             return f"merged {data.entity} into {data.into}"
         case kinds.Rename():

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from growmos.errors import GrowmosError
 from growmos.events.ids import edge_id, slug
+from growmos.graph import lessons
 from growmos.graph.edges import find_edge_id
 from growmos.graph.names import Directory, checked, suggestion
 from growmos.history.stories import LoggedEvent, logged_events
@@ -81,6 +82,14 @@ def with_their_fates(graph: Snapshot, events: Iterable[str]) -> set[str]:
 def events_about(graph: Snapshot, entity: str) -> set[str]:
     written = {entity, *graph.column("SELECT written FROM identity WHERE entity = ?", entity)}
     query = f"""SELECT unnest([event, ended_by]) FROM mention_history WHERE entity = $1
+        UNION SELECT event FROM records WHERE list_contains(about, $1)
         UNION SELECT ended_by FROM claim_history WHERE $1 IN (source, target)
         UNION SELECT id FROM log WHERE kind IN ('profile', 'review') AND {among("(data ->> 'entity')", written)}"""
     return with_their_fates(graph, [*filter(None, graph.column(query, entity)), *regroupings(graph, written)])
+
+
+def events_of_record(graph: Snapshot, cited: str) -> set[str]:
+    """Empty where this is no record's id."""
+    record = lessons.record_id(graph, cited, deleted_too=True) if lessons.RECORD_ID.match(cited) else None
+    query = "SELECT id FROM log WHERE kind IN ('record', 'revise', 'outcome') AND (data ->> 'record') = ?"
+    return with_their_fates(graph, graph.column(query, record)) if record else set()

@@ -1,17 +1,27 @@
 """`why`: the evidence for an edge or an entity, who gave it, and what became of it."""
 
+import json
 from collections.abc import Iterable
 
 import msgspec
 
 from growmos import git
 from growmos.documents.library import Library
+from growmos.events import kinds
 from growmos.events.files import EVENTS_PATH
 from growmos.events.ids import short
+from growmos.graph import lessons
 from growmos.graph.citations import Citation, arrow, cited_edges, placed
 from growmos.graph.edges import EDGE_ID
 from growmos.history.stories import LoggedEvent, logged_events
-from growmos.history.subjects import edge_ever, entity_ever, events_about, regroupings, with_their_fates
+from growmos.history.subjects import (
+    edge_ever,
+    entity_ever,
+    events_about,
+    events_of_record,
+    regroupings,
+    with_their_fates,
+)
 from growmos.projections.snapshots import among, snapshot
 from growmos.result import Result
 from growmos.store import Store
@@ -51,7 +61,9 @@ class Story(Result):
         for each in self.evidence[-_MOST_SHOWN:]:
             place = one_line(each.ref + (f":{each.line}" if each.line else ""))
             origin = (
-                f"stated by hand, naming {place}" if each.kind in ("link", "remember") else f"extracted from {place}"
+                f"stated by hand, naming {place}"
+                if each.kind in ("link", "remember", "record")
+                else f"extracted from {place}"
             )
             lines += ["", f"{'-' if each.ended_by else '+'} {origin}{' (stale: the text has changed)' * each.stale}"]
             if each.quote:
@@ -97,7 +109,9 @@ def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
 def why(store: Store, *subject: str) -> Story:
     library = Library(store, snapshot(store))
     is_edge = len(subject) > 1 or EDGE_ID.fullmatch(subject[0])
-    story = _of_edge(library, *subject) if is_edge else _of_entity(library, subject[0])
+    story = (
+        _of_edge(library, *subject) if is_edge else _of_record(library, subject[0]) or _of_entity(library, subject[0])
+    )
     files = dict(library.graph.rows(f"SELECT id, file FROM log WHERE {among('id', (e.event for e in story.evidence))}"))
     commits = commits_of(library, set(files.values()))
     for each in story.evidence:
@@ -161,3 +175,27 @@ def _of_entity(library: Library, name: str) -> Story:
     live = graph.value("SELECT name FROM entities WHERE id = ?", entity)
     title = one_line(f"{live}  [{entity}]") if live else evidence[-1].as_written
     return Story(entity, title, bool(live), evidence, _history(library, events_about(graph, entity), evidence))
+
+
+def _of_record(library: Library, cited: str) -> Story | None:
+    events = logged_events(library.graph, among("id", events_of_record(library.graph, cited)))[::-1]
+    made = [(event, event.data) for event in events if isinstance(event.data, kinds.Record)]
+    if not made:
+        return None
+    key = made[0][1].record
+    evidence = [
+        Evidence(
+            event.id,
+            "record",
+            json.dumps(data.fields.get("evidence", "no evidence")),
+            None,
+            None,
+            event.by,
+            event.at,
+            None,
+            "",
+        )
+        for event, data in made
+    ]
+    live = lessons.records_by_id(library.graph, library.store.config(), [key]).get(key)
+    return Story(key, live.line(live.domain) if live else made[0][0].summary, bool(live), evidence, events)

@@ -77,6 +77,20 @@ class ReviewAnswer(msgspec.Struct):
     fixes: list[Text] = []
 
 
+class FieldValue(msgspec.Struct):
+    name: Name
+    value: Text
+
+
+class MergedRecord(msgspec.Struct):
+    records: list[Name]
+    fields: list[FieldValue]
+
+
+class CompactionAnswer(msgspec.Struct):
+    merged: list[MergedRecord]
+
+
 def outline(shape: type) -> str:
     """An example of the shape, taken from the type that validates the answer."""
 

@@ -11,6 +11,7 @@ from growmos.errors import GrowmosError
 from growmos.events import writer
 from growmos.events.ids import short
 from growmos.pipeline.answers import as_answer, parse_answer
+from growmos.pipeline.compaction import plan_compactions
 from growmos.pipeline.extraction import plan_extractions
 from growmos.pipeline.gold import plan_gold
 from growmos.pipeline.packets import KINDS, Target, redeem_ticket
@@ -29,6 +30,7 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "profile": plan_profiles,
     "gold": plan_gold,
     "review": plan_reviews,
+    "compaction": plan_compactions,
 }
 
 

@@ -21,6 +21,7 @@ KINDS: dict[str, tuple[str, type]] = {
     "profile": ("profile", answers.ProfileAnswer),
     "gold": ("gold-labels", answers.GoldAnswer),
     "review": ("node-review", answers.ReviewAnswer),
+    "compaction": ("compaction", answers.CompactionAnswer),
 }
 
 

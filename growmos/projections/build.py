@@ -35,7 +35,11 @@ TABLES = {
     "aliases": "in_scope(entity)",
     "entities": "in_scope(id)",
     "profiles": "in_scope(entity)",
+    "records": "in_scope(id)",
 }
+# The tables that an event of each kind can change. Any other kind can change all of the graph's.
+_GRAPH = ("relations", "aliases", "entities", "profiles")
+_FEEDS = {"journal": (), "profile": ("profiles",)} | dict.fromkeys(("record", "revise", "outcome"), ("records",))
 # Up to this many keys go into the SQL as constants, which DuckDB pushes down into its scans.
 _FEW_KEYS = 200
 _BATCH_EVENTS = 10_000
@@ -68,6 +72,8 @@ def _keys(event: Event) -> list[str]:
             return written
         case kinds.Profile(entity=entity):
             return [entity]
+        case kinds.Revise(record=record) | kinds.Outcome(record=record):
+            return [record]
         case kinds.Journal():
             return [event.id]
     return []
@@ -80,6 +86,7 @@ class Builder:
         # None once an event changes the meaning of others, or there are too many keys to list.
         self.touched: set[str] | None = set()
         self.has_control = False
+        self.kinds: set[str] = set()
 
     def create(self) -> None:
         self.db.execute(sql("staging"))
@@ -118,6 +125,7 @@ class Builder:
             if event.kind in CONTROL_KINDS or (event.kind == "extraction" and event.data.supersedes):
                 self.has_control, self.touched = True, None
             elif self.touched is not None:
+                self.kinds.add(event.kind)
                 self.touched.update(_keys(event))
                 if len(self.touched) > _FEW_KEYS:
                     self.touched = None
@@ -134,11 +142,16 @@ class Builder:
         if self.touched == set():
             return
         self._set_scope(self.touched)
+        tables = (
+            TABLES if self.touched is None else {table for kind in self.kinds for table in _FEEDS.get(kind, _GRAPH)}
+        )
         for table, stale in TABLES.items():
-            self.db.execute(f"DELETE FROM {table} WHERE {stale}; INSERT INTO {table} {sql(table)}")
+            if table in tables:
+                self.db.execute(f"DELETE FROM {table} WHERE {stale}; INSERT INTO {table} {sql(table)}")
         if self.touched is None:
             self.db.execute("DELETE FROM components")
-        self._join_components()
+        if "relations" in tables:
+            self._join_components()
         self._index_passages()
 
     def _set_scope(self, written: set[str] | None) -> None:

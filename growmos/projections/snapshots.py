@@ -95,6 +95,12 @@ class Snapshot:
     def structs(self, shape: Callable[..., T], sql: str, *parameters: object) -> list[T]:
         return [shape(*row) for row in self.rows(sql, *parameters)]
 
+    def day(self) -> str:
+        """Today, or the day that a past state stands for."""
+        if self.cutoff is None and isinstance(self.files, WorkingFiles):
+            return dates.today()
+        return dates.stamp(max(0, self.manifest.clock if self.cutoff is None else self.cutoff))[:10]
+
     def remembered(self, name: str, compute: Callable[[], T]) -> T:
         """Something derived from this snapshot alone, which therefore never changes."""
         if name not in self.memo:

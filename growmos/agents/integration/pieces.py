@@ -17,8 +17,7 @@ _OLD_SKILL = re.compile(r"---\s+name: growmos\s+description: Use the repository'
 
 
 def packaged(name: str) -> str:
-    text = (files(__package__) / "texts" / name).read_text(encoding="utf-8")
-    return re.sub(r"<!-- slot: .*-->\n", "", text)
+    return (files(__package__) / "texts" / name).read_text(encoding="utf-8")
 
 
 @dataclass

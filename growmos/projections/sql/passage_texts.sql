@@ -16,3 +16,12 @@ SELECT 'profile', entity, '', concat_ws(' ', summary, array_to_string(key_facts,
 FROM profiles WHERE NOT undermined AND in_scope(entity)
 UNION ALL
 SELECT 'journal', id, '', text FROM journal WHERE in_scope(id)
+UNION ALL
+SELECT
+    'record', id,
+    concat_ws(' ', fields ->> 'name', fields ->> 'title', array_to_string(tags, ' ')),
+    array_to_string(json_merge_patch(fields, '{
+        "name": null, "title": null, "tags": null, "tier": null, "status": null, "origin": null,
+        "evidence": null, "confidence": null, "relates_to": null, "supersedes": null
+    }') ->> '$.*', ' ')
+FROM records WHERE status <> 'archived' AND in_scope(id)

@@ -1,0 +1,167 @@
+"""Records as they are read. Confidence, freshness and rank depend on the date, so none of them is stored."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from growmos import record_types
+from growmos.config import Config
+from growmos.errors import GrowmosError
+from growmos.paths import covers
+from growmos.projections.snapshots import Snapshot, among
+from growmos.text import listed, one_line, quoted
+
+# Ours, and those kept from mulch and Navigator.
+RECORD_ID = re.compile(r"(m_|mx-|mem-)\w")
+BASE_CONFIDENCE = {"explicit": 0.9, "correction": 0.8, "research": 0.7}
+_UNKNOWN_ORIGIN = 0.5
+_WEEKLY_DECAY = 0.01
+_GAIN_PER_USE = 0.05
+_MOST_GAIN = 0.25
+_TIER_RANK = {"foundational": 50, "tactical": 20, "observational": 10}
+# What an agent should be told: no draft, and nothing deprecated or archived.
+IN_FORCE = "status = 'active'"
+
+
+class Record(msgspec.Struct, gc=False):
+    id: str
+    domain: str
+    type: str
+    tier: str
+    status: str
+    tags: list[str]
+    files: list[str]
+    directories: list[str]
+    about: list[str]
+    confirmations: float
+    author: str
+    recorded: str | None
+    fields: dict[str, Any]
+    outcomes: list[dict[str, Any]]
+    summary: str
+    confidence: float
+    stale: bool
+    superseded_by: list[str]
+    rank: float
+    # Its anchors whose code has changed or gone.
+    drifted: list[str] = []
+
+    def marks(self) -> list[str]:
+        marks = {
+            self.status: self.status != "active",
+            "stale": self.stale,
+            "drifted": bool(self.drifted),
+            f"superseded by {listed(self.superseded_by, 2)}": bool(self.superseded_by),
+        }
+        return [mark for mark, holds in marks.items() if holds]
+
+    def line(self, *notes: str, chars: int = 600) -> str:
+        return one_line(f"{self.type} {quoted(self.summary, chars)}  [{'; '.join([self.id, *notes, *self.marks()])}]")
+
+    def covers(self, path: str) -> bool:
+        return covers(self.files, self.directories, path)
+
+
+def _days(since: str | None, day: date) -> int:
+    try:
+        return max(0, (day - date.fromisoformat((since or "")[:10])).days)
+    except ValueError:  # undated
+        return 0
+
+
+def _superseders(graph: Snapshot) -> dict[str, list[str]]:
+    pairs = set(graph.rows(f"SELECT unnest(supersedes), id FROM records WHERE {IN_FORCE}"))
+    found: dict[str, list[str]] = {}
+    for old, new in sorted(pairs):
+        if (new, old) not in pairs:  # Two branches may each have replaced the other's.
+            found.setdefault(old, []).append(new)
+    return found
+
+
+def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record]:
+    """The records, highest rank first."""
+    query = f"""SELECT json_array(
+        id, domain, type, tier, status, tags, files, directories, about, confirmations, author, recorded,
+        fields, outcomes, last_used) FROM records WHERE {where}"""
+    rows = msgspec.json.decode(f"[{','.join(graph.column(query))}]")
+    superseders = graph.remembered("superseders", lambda: _superseders(graph)) if rows else {}
+    day = date.fromisoformat(graph.day())
+    definitions = {name: record_types.definition(config, name) for name in {row[2] for row in rows}}
+    found = []
+    for *stored, last_used in rows:
+        key, _, type_, tier, *_, confirmations, _, recorded, fields, _ = stored
+        base = fields.get("confidence")
+        if not isinstance(base, int | float):
+            base = BASE_CONFIDENCE.get(str(fields.get("origin", "explicit")), _UNKNOWN_ORIGIN)
+        decay = _WEEKLY_DECAY * _days(max(recorded or "", last_used or ""), day) / 7
+        confidence = round(min(1, max(0, base - decay + min(_GAIN_PER_USE * confirmations, _MOST_GAIN))), 2)
+        stale = tier in config.shelf_life and _days(recorded, day) > config.shelf_life[tier]
+        rank = round(100 * confirmations + _TIER_RANK.get(tier, 0) + 10 * confidence, 1)
+        summary = record_types.summary(definitions[type_], fields)
+        stored += [summary, confidence, stale, superseders.get(key, []), rank]
+        found.append(Record(*stored))
+    found.sort(key=lambda record: record.id)
+    found.sort(key=lambda record: (record.rank, record.recorded or ""), reverse=True)
+    return found
+
+
+def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
+    wanted = list(ids)
+    return {record.id: record for record in records(graph, config, among("id", wanted))} if wanted else {}
+
+
+def record_id(graph: Snapshot, cited: str, *, deleted_too: bool = False) -> str | None:
+    """The id of the one record that has this id, or an id that starts so."""
+    ids = (
+        "SELECT DISTINCT data ->> 'record' AS id FROM log WHERE kind = 'record'"
+        if deleted_too
+        else "SELECT id FROM records"
+    )
+    query = f"FROM ({ids}) WHERE id = $1 OR (length($1) >= 6 AND starts_with(id, $1)) ORDER BY length(id), id LIMIT 5"
+    found: list[str] = graph.column(query, cited)
+    if len(found) > 1 and found[0] != cited:
+        raise GrowmosError(f"{cited} is the start of several record ids: {listed(found)}", "give more of it")
+    return found[0] if found else None
+
+
+def find_record(graph: Snapshot, config: Config, cited: str) -> Record:
+    key = record_id(graph, cited)
+    if key is None:
+        raise GrowmosError(f"no record has the id {cited!r}", "list them with `growmos records list`")
+    return records_by_id(graph, config, [key])[key]
+
+
+class Domain(msgspec.Struct):
+    name: str
+    records: int = 0
+    stale: int = 0
+    types: dict[str, int] = {}
+    newest: str | None = None
+    crowded: bool = False
+
+    def __str__(self) -> str:
+        kinds = ", ".join(f"{count} {name}" for name, count in self.types.items())
+        notes = [
+            kinds or "empty",
+            *[f"{self.stale} stale"] * bool(self.stale),
+            *["over max_domain_records"] * self.crowded,
+        ]
+        return one_line(f"{self.name}: {'; '.join(notes)}{f'; newest {self.newest[:10]}' if self.newest else ''}")
+
+
+def domains(graph: Snapshot, config: Config) -> list[Domain]:
+    found = {name: Domain(name) for name in config.domains}
+    day = date.fromisoformat(graph.day())
+    query = """SELECT domain, type, tier, recorded[:10], count(*) FROM records
+        WHERE status <> 'archived' GROUP BY ALL ORDER BY ALL"""
+    for name, type_, tier, recorded, count in graph.rows(query):
+        domain = found.setdefault(name, Domain(name))
+        domain.records += count
+        domain.types[type_] = domain.types.get(type_, 0) + count
+        domain.stale += count * (tier in config.shelf_life and _days(recorded, day) > config.shelf_life[tier])
+        domain.newest = max(domain.newest or "", recorded or "") or None
+        domain.crowded = domain.records > config.max_domain_records
+    return [found[name] for name in sorted(found)]

@@ -1,0 +1,98 @@
+"""Checks the fields that someone gives a record, and puts them in the form that the log holds."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from growmos import inputs, limits, record_types
+from growmos.config import Config, RecordType
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.graph.lessons import BASE_CONFIDENCE, find_record
+from growmos.graph.names import suggestion
+from growmos.graph.naming import Namer
+from growmos.paths import repository_path
+from growmos.projections.snapshots import Snapshot
+from growmos.store import Store
+
+# What other tools call the same fields.
+_OTHER_NAMES = {"classification": "tier", "dir_anchors": "directories", "concepts": "about"}
+_CHOICES = {
+    "tier": record_types.TIERS,
+    "separation": record_types.SEPARATIONS,
+    "status": ("active", "draft", "deprecated"),
+    "origin": tuple(BASE_CONFIDENCE),
+}
+
+
+def domain_name(text: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", text.strip()):
+        raise GrowmosError(
+            f"{text[:80]!r} cannot be a domain", "use one short word, such as `testing`; the text comes after it"
+        )
+    return text.strip().lower()
+
+
+def spelled(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {_OTHER_NAMES.get(key.lower(), key.lower()): value for key, value in given.items() if value is not None}
+
+
+class FieldReader:
+    def __init__(self, store: Store, graph: Snapshot, config: Config, *, allow_new_concept: bool = False) -> None:
+        self.store = store
+        self.graph = graph
+        self.config = config
+        self.allow_new_concept = allow_new_concept
+        self.new_concepts: dict[str, kinds.Mention] = {}
+
+    def read(self, kind: RecordType | None, given: Mapping[str, Any]) -> dict[str, Any]:
+        """An empty value stands for a field that is to be taken out."""
+        limits.enforce("the record", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
+        if kind:
+            given = record_types.with_current_names(kind, given)
+            own = kind.required + kind.optional
+            demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
+            if strays := [key for key in given if key not in (*own, *demanded, *record_types.COMMON_FIELDS)]:
+                raise GrowmosError(f"this type of record has no field {strays[0]!r}", f"its own are {', '.join(own)}")
+        return {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+
+    def _value(self, key: str, value: Any) -> Any:
+        if key in record_types.LIST_FIELDS:
+            items = inputs.shaped(value.split(",") if isinstance(value, str) else value, list[str], key)
+            return list(dict.fromkeys(self._item(key, item.strip()) for item in items if item.strip())) or None
+        if key in _CHOICES:
+            if str(value).lower() not in _CHOICES[key]:
+                raise GrowmosError(f"{value!r} is no {key}", f"choose from {', '.join(_CHOICES[key])}")
+            return value.lower()
+        if key == "confidence":
+            number = inputs.shaped(value, float, key)
+            if not 0 <= number <= 1:
+                raise GrowmosError(f"a confidence of {value} is out of range", "give it from 0 to 1")
+            return number
+        if key == "evidence":
+            return inputs.shaped(value, dict[str, str], key, 'write it as {"commit": "…", "issue": "…"}')
+        if key == "domain":
+            return domain_name(str(value))
+        return value.strip() or None if isinstance(value, str) else value
+
+    def _item(self, key: str, item: str) -> str:
+        if key in ("files", "directories"):
+            return repository_path(self.store.root, item)
+        if key in ("relates_to", "supersedes"):
+            return find_record(self.graph, self.config, item).id
+        if key != "about":
+            return item
+        namer = Namer(self.graph, [item])
+        mention = namer.mention(item)
+        if namer.created:
+            if not self.allow_new_concept:
+                raise GrowmosError(
+                    f"no entity is called {item!r}", f"{suggestion(self.graph, item)} (--allow-new-concept adds it)"
+                )
+            self.new_concepts[mention.id] = mention
+        return mention.id
+
+    def companions(self) -> list[kinds.Data]:
+        return [kinds.Remember("records", list(self.new_concepts.values()))] if self.new_concepts else []

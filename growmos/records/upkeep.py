@@ -1,0 +1,152 @@
+"""`records prune`, `records audit` and `sync`, and the disagreements that `doctor` shows."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import msgspec
+
+from growmos import git, record_types
+from growmos.documents.shelf import repository_files
+from growmos.errors import GrowmosError
+from growmos.events import kinds, writer
+from growmos.events.files import uncommitted_events
+from growmos.graph import lessons
+from growmos.graph.lessons import Record
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.records.editing import Revised, revision, status_fields
+from growmos.result import Result
+from growmos.store import FOLDER, Store
+from growmos.text import counted, one_line
+
+_LEAST_CONFIDENCE = 0.3
+_GIVES_A_REASON = re.compile(
+    r"\b(because|must|do not|don['’]t|avoid|always|never|prefer|so that|otherwise|required)\b", re.I
+)
+
+
+def _why_spent(record: Record, existing: set[str], store: Store) -> str | None:
+    anchors = record.files + record.directories
+    if record.superseded_by:
+        return "superseded"
+    if anchors and not any(path in existing or os.path.lexists(store.root / path) for path in anchors):
+        return "its files are gone"
+    if record.stale:
+        return "stale"
+    return "low confidence" if record.confidence < _LEAST_CONFIDENCE and record.tier != "foundational" else None
+
+
+def prune(store: Store, *, dry_run: bool = False, hard: bool = False) -> Revised:
+    graph = snapshot(store)
+    # A record may name a file by its last parts, and a sparse checkout lacks files that git still has.
+    parts = [path.split("/") for path in repository_files(store.root) if os.path.lexists(store.root / path)]
+    parts += [entry[2:].split("/") for entry in git.paths(store.root, "ls-files", "-z", "-t") or () if entry[0] == "S"]
+    existing = {"/".join(run) for each in parts for cut in range(len(each)) for run in (each[cut:], each[:cut])}
+    records = lessons.records(graph, store.config(), "status <> 'archived'")
+    spent = [(record, reason) for record in records if (reason := _why_spent(record, existing, store))]
+    status = "deleted" if hard else "archived"
+    events = [] if dry_run else [revision(graph, record.id, status_fields(status, why), why) for record, why in spent]
+    lines = [f"{'would be' if dry_run else '✓'} {status} ({why}): {record.line(chars=100)}" for record, why in spent]
+    return Revised(
+        next(iter(writer.append(store, events)), None),
+        [record.id for record, _ in spent],
+        lines or ["✓ nothing to prune"],
+    )
+
+
+class Measure(msgspec.Struct):
+    measure: str
+    share: float
+    status: str
+
+
+class Audit(Result):
+    measures: list[Measure]
+    domains: list[lessons.Domain]
+    strict: bool
+
+    def failed(self) -> bool:
+        return self.strict and any(each.status == "fail" for each in self.measures)
+
+    def render(self) -> str:
+        marks = {"ok": "✓", "warn": "!", "fail": "✗"}
+        lines = [f"{marks[each.status]} {each.share:.0%} {each.measure}" for each in self.measures]
+        return "\n".join([*lines, *map(str, self.domains)]) or "No records yet."
+
+
+def audit(store: Store, *, strict: bool = False) -> Audit:
+    graph, config = snapshot(store), store.config()
+    records = lessons.records(graph, config, "status <> 'archived'")
+    conventions = [record for record in records if record.type == "convention"]
+    ties = ("evidence", "relates_to", "files", "directories", "about")
+    tests = [
+        ("of records cite a commit or an issue", [bool(each.fields.get("evidence")) for each in records], 0.5, 0.3),
+        ("of records are tied to something", [any(map(each.fields.get, ties)) for each in records], 0.8, 0.6),
+        (
+            "of conventions state a rule or a reason",
+            [bool(_GIVES_A_REASON.search(c.summary)) for c in conventions],
+            0.25,
+            0.15,
+        ),
+        ("of records are within their shelf life", [not each.stale for each in records], 0.8, 0.5),
+    ]
+    measures = []
+    for label, passes, good, tolerable in tests:
+        if passes:
+            share = sum(passes) / len(passes)
+            measures.append(
+                Measure(label, round(share, 3), "ok" if share >= good else "warn" if share >= tolerable else "fail")
+            )
+    return Audit(measures, lessons.domains(graph, config), strict)
+
+
+def invalid_records(store: Store, graph: Snapshot) -> list[str]:
+    config = store.config()
+    records = lessons.records(graph, config, "status <> 'archived'")
+    return [one_line(f"{each.id}: {fault}") for each in records for fault in record_types.faults(config, each.fields)]
+
+
+def disagreements(graph: Snapshot) -> Iterator[str]:
+    """Fields that two writers set differently, neither having seen the other's value."""
+    query = """SELECT data ->> 'record' AS record, list((id, author, data) ORDER BY clock, id) FROM live_log
+        WHERE kind IN ('record', 'revise') AND (data ->> 'record') IN (SELECT id FROM records)
+        GROUP BY record HAVING count(*) > 1 ORDER BY record"""
+    for record, events in graph.rows(query):
+        standing: dict[str, dict[str, tuple[str, object]]] = defaultdict(dict)
+        for event, author, data in events:
+            change = msgspec.json.decode(data, type=kinds.Revise)
+            for field, value in change.fields.items():
+                standing[field] = {key: kept for key, kept in standing[field].items() if key not in change.replaces}
+                standing[field][event] = (author, value)
+        for field, values in standing.items():
+            *lost, (author, value) = values.values()
+            if field != "evidence" and (rival := next((each for each in lost if each[1] != value), None)):
+                yield f"{record} {field}: {author}'s {str(value)[:60]!r} holds over {rival[0]}'s {str(rival[1])[:60]!r}"
+
+
+class Synced(Result):
+    staged: int
+    problems: list[str]
+
+    def failed(self) -> bool:
+        return bool(self.problems)
+
+    def render(self) -> str:
+        if self.problems:
+            return "\n".join(
+                [
+                    *(f"✗ {each}" for each in self.problems[:30]),
+                    f"{counted(len(self.problems), 'problem')}: nothing was staged",
+                ]
+            )
+        return f"✓ staged {FOLDER}/ with {counted(self.staged, 'new event')}; commit it with your work"
+
+
+def sync(store: Store, *, validate: bool = True) -> Synced:
+    graph = snapshot(store)
+    if validate and (problems := [*map(str, graph.manifest.problems), *invalid_records(store, graph)]):
+        return Synced(0, problems)
+    if git.run(store.root, "add", "--", FOLDER) is None:
+        raise GrowmosError(f"git could not stage {FOLDER}", f"run `git add {FOLDER}` to see why")
+    return Synced(uncommitted_events(store), [])
