@@ -1,9 +1,12 @@
 import json
+import random
+import re
 import subprocess
 
 import pytest
 
 from growmos import GrowmosError, Memory
+from growmos.projections.snapshots import lagging, snapshot
 from tests.support import AWKWARD_NAMES, GROWMOS, Repo, reading
 
 
@@ -152,3 +155,21 @@ def test_the_python_api(repo):
     assert past.status().edges == 0
     with pytest.raises(GrowmosError, match="past"):
         past.journal("no")
+
+
+def test_deciding_on_an_older_snapshot_changes_no_decision(tmp_path):
+    """One store is caught up after every write, and the other never on purpose."""
+    rng = random.Random(5)
+    eager, lazy = (Repo.create(tmp_path / name, "init") for name in ("eager", "lazy"))
+    names = ["Alpha", "Alpah", "Beta", "Gamma", "Delta", "service/beta"]
+    lagged = 0
+    for _ in range(30):
+        a, b = rng.sample(names, 2)
+        write = rng.choice(
+            [["link", a, "p", b]] * 5 + [["link", a, "p", b, "--type-a", "TOOL"], ["remember", a, "--type", "SERVICE"]]
+        )
+        said = [re.sub(r"event \w+", "", str(each.run(*write, code=None))) for each in (eager, lazy)]
+        assert said[0] == said[1]
+        snapshot(eager.store)
+        lagged += bool((behind := lagging(lazy.store, 50)) and len(behind[1]) > 1)
+    assert lagged and eager.facts() == lazy.facts()

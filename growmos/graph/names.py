@@ -84,14 +84,16 @@ def suggestion(graph: Snapshot, name: str) -> str:
     return f"did you mean {listed(close)}?" if close else "look for it with `growmos search`"
 
 
-def near_names(graph: Snapshot, names: Sequence[str]) -> dict[str, list[str]]:
+def near_names(graph: Snapshot, names: Sequence[str], also_known: Sequence[str] = ()) -> dict[str, list[str]]:
     """For each name, the known ones a slip or two away. ADR-7 is no slip for ADR-8."""
     by_slug = {slug(name): name for name in names if len(slug(name)) >= 4}
     if not by_slug:
         return {}
     found = graph.rows(
         """WITH alike AS MATERIALIZED (
-            SELECT typed, slug, alias FROM aliases, (SELECT unnest(?::VARCHAR[]) AS typed)
+            SELECT typed, slug, alias
+            FROM (SELECT slug, alias FROM aliases UNION ALL SELECT unnest($2::VARCHAR[]), unnest($3::VARCHAR[])),
+                (SELECT unnest($1::VARCHAR[]) AS typed)
             WHERE abs(strlen(slug) - strlen(typed)) <= 3 AND jaro_similarity(slug, typed, 0.8) > 0
         ), apart AS MATERIALIZED (
             FROM alike WHERE translate(slug, '0123456789', '') <> translate(typed, '0123456789', '')
@@ -99,7 +101,7 @@ def near_names(graph: Snapshot, names: Sequence[str]) -> dict[str, list[str]]:
         SELECT typed, alias FROM apart
         WHERE damerau_levenshtein(slug, typed) <= if(length(typed) < 8, 1, 2)
         GROUP BY typed, alias ORDER BY typed, min(damerau_levenshtein(slug, typed)), alias""",
-        list(by_slug),
+        *(list(by_slug), list(map(slug, also_known)), list(also_known)),
     )
     close: dict[str, list[str]] = {}
     for typed, alias in found:

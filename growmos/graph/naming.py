@@ -1,6 +1,6 @@
 """Turns the names in one write into mentions, with the events that must go beside them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -82,12 +82,12 @@ class Namer:
         change = [kinds.Schema(self.schema_version, self.new_types, note=note)] if self.new_types else []
         return [*change, *self.merges]
 
-    def surprises(self) -> Iterator[str]:
+    def surprises(self, newer_names: Sequence[str] = ()) -> Iterator[str]:
         """What the writer may not have meant."""
         for type_ in self.new_types:
             yield f"{type_} is a new type: the schema is now v{self.schema_version}"
         compared = self.created[:_MOST_NAMES_COMPARED]
-        for name, close in near_names(self.graph, [known.name for known in compared]).items():
+        for name, close in near_names(self.graph, [known.name for known in compared], newer_names).items():
             yield f"{name}: did you mean {listed(close)}?"
         for known in compared:
             if others := [each.entity for each in self.directory.matches(known.name) if each.entity != known.entity]:

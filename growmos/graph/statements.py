@@ -7,7 +7,8 @@ from growmos.events.ids import edge_id, short
 from growmos.graph.citations import arrow
 from growmos.graph.names import checked
 from growmos.graph.naming import Namer, claim, link_event
-from growmos.projections.snapshots import among, snapshot
+from growmos.graph.shortcut import graph_for
+from growmos.projections.snapshots import among
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import one_line
@@ -57,8 +58,8 @@ def _label(store: Store, source: str | None) -> str:
 
 
 def remember(store: Store, name: str, type_: str, description: str = "", source: str | None = None) -> Remembered:
-    graph = snapshot(store)
-    namer = Namer(graph, [checked(name)])
+    graph, newer_names = graph_for(store, [checked(name)])
+    namer = Namer(graph, [name])
     mention = namer.mention(name, checked(type_, "the type"), description)
     mention.preferred = bool(mention.description)
     known, ref = namer.known(mention), _label(store, source)
@@ -74,7 +75,7 @@ def remember(store: Store, name: str, type_: str, description: str = "", source:
             return Remembered(repeated, known.entity, known.name, created=False, written=False)
     statement = kinds.Remember(ref, [mention], schema=namer.schema_version)
     event, *_ = writer.append(store, [statement, *namer.companions()])
-    store.warn(*namer.surprises())
+    store.warn(*namer.surprises(newer_names))
     return Remembered(event, known.entity, known.name, created=bool(namer.created), written=True)
 
 
@@ -90,8 +91,8 @@ def link(
     start: str | None = None,
     end: str | None = None,
 ) -> Linked:
-    graph = snapshot(store)
-    namer = Namer(graph, [checked(a), checked(b)])
+    graph, newer_names = graph_for(store, [checked(a), checked(b)])
+    namer = Namer(graph, [a, b])
     tail, head = namer.mention(a, type_a), namer.mention(b, type_b)
     stated = claim(tail, predicate, head, dates.period(start, "the start"), dates.period(end, "the end"))
     origin, goal, ref = namer.known(tail), namer.known(head), _label(store, source)
@@ -113,7 +114,7 @@ def link(
             stated.start = when[0] or ""
         statement = link_event(ref, tail, stated, head, namer.schema_version)
         event, *_ = writer.append(store, [statement, *namer.companions()])
-        store.warn(*namer.surprises())
+        store.warn(*namer.surprises(newer_names))
     return Linked(
         *(event, edge, origin.entity, stated.predicate, goal.entity),
         created=when is None,

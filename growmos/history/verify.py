@@ -88,9 +88,9 @@ def verify(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 
         def replayed(name: str, reorder: Reorder) -> Snapshot:
-            again = Snapshot(Store(Path(folder, name)), cached.files, cached.cutoff, cached.suppressed)
-            again.names = cached.names  # Another process may be writing meanwhile.
-            return again.rebuild(reorder)
+            # With the same list of files, since another process may be writing meanwhile.
+            elsewhere = Store(Path(folder, name))
+            return Snapshot(elsewhere, cached.files, cached.cutoff, cached.suppressed, cached.names).rebuild(reorder)
 
         cold = replayed("cold", iter)
         digest, events, problems = state_digest(cold), _count(cold), list(cold.manifest.problems)

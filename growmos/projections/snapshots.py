@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,11 +67,16 @@ class Snapshot:
     """The graph that a set of log files gives, up to an optional clock."""
 
     def __init__(
-        self, store: Store, files: LogFiles, cutoff: int | None = None, suppressed: Iterable[str] = ()
+        self,
+        store: Store,
+        files: LogFiles,
+        cutoff: int | None = None,
+        suppressed: Iterable[str] = (),
+        names: list[str] | None = None,
     ) -> None:
         self.store = store
         self.files = files
-        self.names = files.names()
+        self.names = files.names() if names is None else names
         self.cutoff = cutoff
         self.suppressed = sorted(suppressed)
         identity = [code_version(), str(cutoff), *self.suppressed, "", *self.names]
@@ -255,6 +261,25 @@ def snapshot(store: Store) -> Snapshot:
     if len(problems) > 5:
         store.warn(f"{len(problems) - 5:,} more lines of the log were left out (run `growmos verify`)")
     return found
+
+
+def lagging(store: Store, most_files: int) -> tuple[Snapshot, list[Event]] | None:
+    """The fullest snapshot there is and the events that it lacks, where those are few and all is sound."""
+    files = WorkingFiles(store.root)
+    names = files.names()
+    base = next(manifests.within(store, files, names), None) if store.at is None else None
+    if (
+        base is None
+        or base.problems
+        or base.version != code_version()
+        or not 0 < len(names) - len(base.files) <= most_files
+    ):
+        return None
+    reader = Reader(files)
+    events = list(islice(reader.events(sorted(set(names).difference(base.files))), 4 * most_files))
+    if reader.problems or len(events) == 4 * most_files:
+        return None
+    return _reused(store, Snapshot(store, files, names=base.files)), events
 
 
 def _reused(store: Store, wanted: Snapshot) -> Snapshot:

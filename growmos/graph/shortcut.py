@@ -1,0 +1,44 @@
+"""Lets `link` and `remember` decide on the last snapshot where the writes since cannot change the decision.
+
+Catching up costs about as much as starting DuckDB. This holds no rule of its own: in any doubt, it catches up.
+"""
+
+from collections.abc import Sequence
+
+from growmos.events import kinds
+from growmos.events.ids import slug
+from growmos.graph.names import Directory
+from growmos.projections.snapshots import Snapshot, lagging, snapshot
+from growmos.store import Store
+
+_MOST_FILES_BEHIND = 50
+
+
+def graph_for(store: Store, names: Sequence[str]) -> tuple[Snapshot, list[str]]:
+    """A snapshot that is right about these names, and the other names that were written since."""
+    behind = lagging(store, _MOST_FILES_BEHIND)
+    if behind is None:
+        return snapshot(store), []
+    graph, events = behind
+    statements = [
+        event.data for event in events if not isinstance(event.data, kinds.Journal | kinds.Revise | kinds.Outcome)
+    ]
+    if not all(isinstance(each, kinds.Link | kinds.Remember) for each in statements):
+        return snapshot(store), []
+    directory = Directory(graph, names)
+    slugs = {*map(slug, names), *(slug(name.partition("/")[2]) for name in names), *directory.by_slug}
+    entities = {known.entity for known in directory.by_id.values()}
+    mentions = [each.entities for each in statements if isinstance(each, kinds.Statement)]
+    others = Directory(graph, (mention.id for some in mentions for mention in some)).by_id if entities else {}
+    for some in mentions:
+        ours = [
+            mention
+            for mention in some
+            if mention.id.partition("/")[2] in slugs or (mention.id in others and others[mention.id].entity in entities)
+        ]
+        # It may be the very fact that is being written, or have made or typed one of its names.
+        if len(ours) == len(some) or any(
+            each.id not in others or others[each.id].placeholder != each.placeholder for each in ours
+        ):
+            return snapshot(store), []
+    return graph, [mention.name for some in mentions for mention in some]
