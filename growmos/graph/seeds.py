@@ -59,8 +59,10 @@ class Question:
         )
         # Where someone troubles to write capitals, they mark the names.
         self.capitalised = self.mask(
-            part for word in self.words[1:] if word[0].isupper() and word != "I" for part in terms.parts(word)
+            part for word in meaningful if word[0].isupper() and word != self.words[0] for part in terms.parts(word)
         )
+        if self.capitalised:  # The first word has a capital either way, and gets the benefit of the doubt.
+            self.capitalised |= self.mask(terms.parts(self.words[0]))
         self.wanted = next((kind for cue, kind in _ASKS_FOR.items() if re.search(cue, text, re.IGNORECASE)), None)
         self.rarest = math.log(1 + size)
         self.rarity = [0.0] * len(self.terms)
