@@ -42,6 +42,26 @@ def mcp_memory(store: Store, path: str, dry_run: bool) -> Result:
     return import_mcp_memory(store, path, dry_run=dry_run)
 
 
+@command("writes", group=import_)
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@_dry_run
+def mulch(store: Store, path: Path | None, dry_run: bool) -> Result:
+    """A mulch store: this repository's, or the one at PATH."""
+    from growmos.exchange.mulch import import_mulch
+
+    return import_mulch(store, path, dry_run=dry_run)
+
+
+@command("writes", group=import_)
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@_dry_run
+def navigator(store: Store, path: Path | None, dry_run: bool) -> Result:
+    """A Navigator graph: this repository's, or the one at PATH."""
+    from growmos.exchange.navigator import import_navigator
+
+    return import_navigator(store, path, dry_run=dry_run)
+
+
 @command("no store", "growmos", group=import_)
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run

@@ -1,0 +1,71 @@
+"""What the importers of records share: finding the store, and following a record that changed at its source."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from growmos import dates, inputs, limits
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.exchange.importing import Importer
+
+
+def find_file(tool: str, start: Path, usual: str) -> Path:
+    """The file that usually stands at `usual`, given the repository, a folder on the way, or the file itself."""
+    parts = Path(usual).parts
+    for path in [*(start.joinpath(*parts[skipped:]) for skipped in range(len(parts))), start]:
+        if path.is_file() and path.suffix == Path(usual).suffix:
+            return path
+    raise GrowmosError(f"no {tool} store in {start}", f"name the folder that holds {parts[-1]}")
+
+
+class Version(NamedTuple):
+    event: str
+    clock: int
+    at: str | None
+    fields: dict[str, Any]
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
+
+
+def _replacing(old: Any, new: Any) -> Any:
+    """The merge patch that holds all of `new`, and takes out what only `old` has."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return dict.fromkeys(old) | {key: _replacing(old.get(key), value) for key, value in new.items()}
+
+
+class RecordWriter:
+    def __init__(self, importer: Importer) -> None:
+        self.importer = importer
+        self.versions: dict[str, list[Version]] = {}
+        query = """SELECT data ->> 'record', id, clock, written_at, data ->> 'fields' FROM log
+            WHERE kind = 'record' AND author = ? ORDER BY clock, id"""
+        for key, event, clock, at, fields in importer.graph.rows(query, importer.by):
+            self.versions.setdefault(key, []).append(Version(event, clock, at, msgspec.json.decode(fields)))
+
+    def add(self, key: str, fields: dict[str, Any], date: str | None) -> None:
+        """A changed record follows its last import, even on the same date: neither tool dates an edit."""
+        if inputs.nests_too_deep(msgspec.json.encode([[fields]])):
+            raise GrowmosError(f"the record nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
+        fields = _without_nulls(fields)
+        if key not in self.versions:
+            self.importer.add(kinds.Record(key, fields), date)
+            return
+        earlier = self.versions[key]
+        last = earlier[-1]
+        moments = dates.span(date or "")
+        clock = max(0, dates.to_clock(moments[0])) if moments else 0
+        unchanged = _without_nulls(last.fields) == fields
+        if unchanged or (last.at and dates.stamp(clock) < last.at):
+            self.importer.lines[last.event] = (last.clock, b"")  # Counts as already there.
+            if not unchanged:
+                self.importer.notes.append(f"{key} stays as it is: a newer version was imported before")
+            return
+        changed = kinds.Record(key, _replacing(last.fields, fields), [each.event for each in earlier])
+        self.importer.add(changed, date, order=max(0, last.clock + 1 - clock))

@@ -1,0 +1,290 @@
+"""`import navigator`: memories become records, and the rest of the graph entities, aliases and edges."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from growmos import dates, inputs, limits
+from growmos.errors import GrowmosError
+from growmos.events import kinds
+from growmos.events.ids import slug
+from growmos.exchange.importing import Imported, Importer
+from growmos.exchange.lesson_import import RecordWriter, find_file
+from growmos.graph.naming import Namer, claim, link_event
+from growmos.store import Store
+from growmos.text import counted, listed
+
+SOURCE = "import:navigator"
+_TYPES = {"tasks": "TASK", "sops": "SOP", "system": "DOCUMENT", "markers": "MARKER", "files": "FILE"}
+_MEMORY_TYPES = ("pattern", "pitfall", "decision", "learning")
+_UNINDEXED_CONFIDENCE = 0.5
+
+
+class Graph(msgspec.Struct):
+    nodes: dict[str, dict[str, Any] | None]
+    edges: list[Any] | None = None
+    concept_index: dict[str, list[str]] | None = None
+
+
+class Node(msgspec.Struct):
+    """The fields that must have a certain shape."""
+
+    name: str = ""
+    label: str = ""
+    path: str = ""
+    file: str = ""
+    concepts: list[str] = []
+    aliases: list[str] = []
+    files: list[str] = []
+    related: list[str] = []
+    superseded_by: str = ""
+
+
+class Edge(msgspec.Struct):
+    source: str = msgspec.field(name="from")
+    to: str
+    type: str = "relates-to"
+    weight: float = 1
+
+
+def _memory_file(path: Path) -> dict[str, Any]:
+    """A memory's file, under the names that its node would use."""
+    text = inputs.read_text(path, limits.DOCUMENT_BYTES)
+    found: dict[str, Any] = {"type": path.parent.name.removesuffix("s")}
+    if path.parent.name == "resolved":
+        found = {"type": path.parent.parent.name.removesuffix("s"), "resolved": True}
+    if heading := re.match(r"\s*# (?:(\w+): )?(.*)", text):
+        found["type"] = heading[1] if (heading[1] or "").lower() in _MEMORY_TYPES else found["type"]
+        found["heading"] = found["summary"] = heading[2].strip()
+        text = text[heading.end() :]
+    if footer := re.search(r"^---\n((?:\s*\*\*\w+\*\*:.*)+)\s*\Z", text, re.MULTILINE):
+        text = text[: footer.start()]
+        found |= {key.lower(): value.strip() for key, value in re.findall(r"\*\*(\w+)\*\*:(.*)", footer[1])}
+        found["concepts"] = [name.strip() for name in found.get("concepts", "").split(",") if name.strip()]
+        found["created"] = found.pop("captured", None)
+    for name, key in (("Summary", "summary"), ("Context", "context")):
+        if section := re.search(rf"^## {name}\n(.*?)(?=^## |\Z)", text, re.MULTILINE | re.DOTALL):
+            found[key] = section[1].strip() or found.get(key)
+            text = text.replace(section[0], "", 1)
+    return {key: value for key, value in (found | {"details": text.strip()}).items() if value}
+
+
+def _confidence(given: object) -> float:
+    text = str(given).strip()
+    number = inputs.shaped(text.removesuffix("%"), float, "confidence")
+    return min(1.0, max(0.0, number / 100 if number > 1 or text.endswith("%") else number))
+
+
+def _record_fields(memory: dict[str, Any]) -> dict[str, Any]:
+    fields = {key: value for key, value in memory.items() if key not in ("id", "concepts", "files")}
+    text = str(fields.pop("summary", "") or fields.get("title", "")).strip()
+    if not text:
+        raise GrowmosError("the memory has no summary", "give it one")
+    type_ = str(fields.get("type", "learning")).lower()
+    if type_ not in _MEMORY_TYPES:
+        fields["navigator_type"], type_ = type_, "learning"
+    if type_ == "pattern":
+        fields |= {"name": fields.pop("heading", None) or " ".join(text.split()[:6]), "description": text}
+    elif type_ == "decision":
+        fields |= {"title": text, "rationale": fields.pop("context", None) or "no reason was recorded"}
+    else:
+        fields["content"] = text
+    if "confidence" in fields:
+        fields["confidence"] = _confidence(fields["confidence"])
+    if fields.get("source") in ("correction", "research"):
+        fields["origin"] = fields["source"]
+    if fields.get("resolved"):
+        fields |= {"status": "archived", "archive_reason": "resolved"}
+    # Navigator's memories lose confidence but never expire, as foundational records do here.
+    return fields | {"type": type_, "tier": "foundational"}
+
+
+class _Translator:
+    def __init__(self, importer: Importer, path: Path) -> None:
+        self.importer, self.path = importer, path
+        self.graph = inputs.read_json(path, Graph)
+        self.nodes: dict[tuple[str, str], tuple[Node, dict[str, Any]]] = {}
+        self._read_nodes()
+        self.namer = Namer(importer.graph, self._names())
+        self.concepts: dict[str, kinds.Mention] = {}
+        self.entities: dict[str, kinds.Mention] = {}
+        self.file_paths: dict[str, str] = {}
+        self.memories: dict[str, dict[str, Any]] = {}
+        query = """SELECT data ->> '$.entities[0].id', clock, coalesce(data ->> '$.entities[0].description', '')
+            FROM log WHERE kind = 'remember' AND author = ? ORDER BY clock, id"""
+        self.described = {key: (clock, text) for key, clock, text in importer.graph.rows(query, importer.by)}
+
+    def _read_nodes(self) -> None:
+        # Files are found by name, since a node's path may be missing, out of date, or from another machine.
+        files = {each.stem: each for each in sorted(self.path.parent.glob("memories/**/*.md")) if not each.is_symlink()}
+        unindexed = {key for key in files if key.startswith("mem-")}
+        for bucket, nodes in self.graph.nodes.items():
+            if bucket not in (*_TYPES, "concepts", "memories"):
+                self.importer.notes.append(f"the nodes under {bucket!r} are not carried over")
+                continue
+            for key, given in (nodes or {}).items():
+                with self.importer.item(self.path):
+                    given = {k: v for k, v in inputs.shaped(given, dict[str, Any], key).items() if v is not None}
+                    node = inputs.shaped(given, Node, key)
+                    if bucket == "memories":
+                        stem = key if key in files else Path((node.path or node.file).replace("\\", "/")).stem
+                        unindexed -= {key, stem}
+                        given = (_memory_file(files[stem]) if stem in files else {}) | given
+                    self.nodes[bucket, key] = inputs.shaped(given, Node, key), given
+        for key in sorted(unindexed):
+            with self.importer.item(files[key]):
+                given = {"confidence": _UNINDEXED_CONFIDENCE} | _memory_file(files[key])
+                self.nodes["memories", key] = inputs.shaped(given, Node, key), given
+        by_key = {key: node for (bucket, key), (node, _) in self.nodes.items() if bucket != "concepts"}
+        for concept, keys in sorted((self.graph.concept_index or {}).items()):
+            for node in (by_key[key] for key in keys if key in by_key):
+                node.concepts = list(dict.fromkeys([*node.concepts, concept]))
+
+    def _names(self) -> set[str]:
+        names = set()
+        for (_, key), (node, _) in self.nodes.items():
+            names |= {key, node.name, node.label, node.path, node.file}
+            names |= {*node.concepts, *node.aliases, *node.files, *node.related}
+        return names - {""}
+
+    def _entity(self, name: str, type_: str, given: dict[str, Any]) -> kinds.Mention:
+        """The fields that do not become edges or aliases are the description."""
+        elsewhere = ("id", "name", "label", "concepts", "aliases", "files", "related")
+        text = "; ".join(
+            str(value) if key in ("title", "description") else f"{key}: {value}"
+            for key, value in sorted(given.items(), key=lambda item: (item[0] not in ("title", "description"), item[0]))
+            if key not in elsewhere and value != ""
+        )
+        mention = self.namer.portable_mention(name, type_, text)
+        # A task's new status must win over its old one, while a concept may be better described here already.
+        stated = msgspec.structs.replace(mention, preferred=type_ != "CONCEPT" and bool(text))
+        clock, before = self.described.get(mention.id, (0, mention.description))
+        self.importer.add(kinds.Remember(SOURCE, [stated]), order=clock + (before != mention.description))
+        return kinds.Mention(mention.id, mention.name)
+
+    def _concept(self, name: str) -> kinds.Mention:
+        if slug(name) not in self.concepts:
+            self.concepts[slug(name)] = self._entity(name, "CONCEPT", {})
+        return self.concepts[slug(name)]
+
+    def _link(self, tail: kinds.Mention, predicate: str, head: kinds.Mention) -> None:
+        self.importer.add(link_event(SOURCE, tail, claim(tail, re.sub("[-_]", " ", predicate), head), head))
+
+    def _vocabulary(self) -> None:
+        entries = [(key, *entry) for (bucket, key), entry in self.nodes.items() if bucket == "concepts"]
+        for key, node, given in entries:
+            with self.importer.item(self.path):
+                self.concepts[slug(key)] = self._entity(node.name or node.label or key, "CONCEPT", given)
+        taken = []
+        for key, node, _ in entries:
+            if (concept := self.concepts.get(slug(key))) is None:
+                continue
+            entity = self.namer.known(concept).entity
+            for alias in filter(str.strip, [key, node.name, node.label, *node.aliases]):
+                others = {each.entity for each in self.namer.directory.matches(alias)} - {entity}
+                if slug(alias) == slug(concept.name):
+                    self.concepts.setdefault(slug(alias), concept)
+                elif self.concepts.setdefault(slug(alias), concept) != concept or others:
+                    taken.append(f"{alias} (of {concept.name})")
+                else:
+                    with self.importer.item(self.path):
+                        other = self.namer.portable_mention(alias, "CONCEPT")
+                        self.importer.add(kinds.Remember(SOURCE, [other]))
+                        self.importer.add(kinds.Merge(other.id, concept.id, concept.name, "an alias in Navigator"))
+                        self.namer.known(other).entity = entity
+        if taken:
+            self.importer.notes.append(f"aliases left out, as they name something else: {listed(taken, len(taken))}")
+
+    def _node(self, bucket: str, key: str, node: Node, given: dict[str, Any]) -> None:
+        concepts = [self._concept(name) for name in node.concepts if name.strip()]
+        if bucket == "memories":
+            domain = re.sub(r"[^\w-]", "", slug(concepts[0].name))[:64].strip("_-") if concepts else ""
+            about = [each.id for each in concepts]
+            self.memories[key] = _record_fields(given) | {"domain": domain or "general"}
+            self._extend(key, "about", *about)
+            self._extend(key, "files", *node.files)
+            return
+        if bucket == "concepts":
+            entity = self._concept(key)
+        else:
+            name = node.path or node.file or key if bucket == "files" else key
+            entity = self.entities[key] = self._entity(name, _TYPES[bucket], given)
+            self.file_paths |= {key: name} if bucket == "files" else {}
+        for concept in concepts:
+            self._link(entity, "implements" if bucket == "tasks" else "concerns", concept)
+        for file in node.files:
+            self._link(self.namer.portable_mention(file, "FILE"), "concerns", entity)
+
+    def _extend(self, memory: str, field: str, *values: str) -> None:
+        if values:
+            present = inputs.shaped(self.memories[memory].get(field, []), list[str], f"{memory}: {field}")
+            self.memories[memory][field] = list(dict.fromkeys([*present, *values]))
+
+    def _edge(self, edge: Edge) -> bool:
+        """Whether both its ends exist. A record is no entity, so it holds its edges itself."""
+        tail, head = (self.entities.get(key) or self.concepts.get(slug(key)) for key in (edge.source, edge.to))
+        if edge.source in self.memories and edge.to in self.memories:
+            self._extend(edge.source, "supersedes" if edge.type == "supersedes" else "relates_to", edge.to)
+            memory = edge.source
+        elif tail and head:
+            self._link(tail, edge.type, head)
+            return True
+        else:
+            memory, other = (edge.source, edge.to) if head else (edge.to, edge.source)
+            if memory not in self.memories or not (entity := head or tail):
+                return False
+            self._extend(memory, "about", entity.id)
+            self._extend(memory, "files", *filter(None, [self.file_paths.get(other)]))
+        self._extend(memory, "edges", f"{edge.source} {edge.type} {edge.to}")
+        return True
+
+    def _edges(self) -> None:
+        edges, dangling = [], []
+        for number, given in enumerate(self.graph.edges or [], 1):
+            with self.importer.item(self.path):
+                edges.append(inputs.shaped(given, Edge, f"edge {number}"))
+        for (_, key), (node, _) in self.nodes.items():
+            edges += [Edge(key, other) for other in node.related]
+            edges += [Edge(node.superseded_by, key, "supersedes")] * bool(node.superseded_by)
+        for edge in edges:
+            with self.importer.item(self.path):
+                dangling += [f"{edge.source} {edge.type} {edge.to}"] * (not self._edge(edge))
+        if dangling:
+            self.importer.notes.append(f"edges left out, as an end is missing: {listed(dangling, len(dangling))}")
+        if weighted := sum(edge.weight != 1 for edge in edges):
+            self.importer.notes.append(f"weights are not carried over ({counted(weighted, 'edge')})")
+
+    def run(self) -> None:
+        self._vocabulary()
+        for (bucket, key), (node, given) in self.nodes.items():
+            with self.importer.item(self.path):
+                try:
+                    self._node(bucket, key, node, given)
+                except GrowmosError as error:
+                    raise GrowmosError(f"{key}: {error.message}", error.hint) from None
+        self._edges()
+        records = RecordWriter(self.importer)
+        for key, fields in self.memories.items():
+            # Confidence decays from the day on which it was last worked out.
+            days = (str(fields.get(name)) for name in ("created", "last_validated", "last_decayed"))
+            with self.importer.item(self.path):
+                records.add(
+                    key, fields, max((day for day in days if day[:4].isdigit() and dates.span(day)), default=None)
+                )
+        for companion in self.namer.companions():
+            self.importer.add(companion)
+
+
+def import_navigator(store: Store, path: Path | None = None, *, dry_run: bool = False) -> Imported:
+    graph_path = find_file("Navigator", path or store.root, ".agent/knowledge/graph.json")
+    importer = Importer(store, "navigator", dry_run=dry_run)
+    _Translator(importer, graph_path).run()
+    for name, note in (
+        (".nav-config.json", "its settings are not carried over"),
+        (".user-profile.json", "only the corrections that Navigator made into memories are carried over"),
+    ):
+        if (graph_path.resolve().parent.parent / name).exists():
+            importer.notes.append(f"{name}: {note}")
+    return importer.finish()
