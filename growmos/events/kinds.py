@@ -85,6 +85,10 @@ class Extraction(Statement):
     supersedes: list[str] = []
 
 
+class Harvest(Extraction):
+    """What a manifest or the like states outright. It covers no blocks, so it saves no packet."""
+
+
 class Source(Data):
     """A document that was added by hand. Its `text` is here unless it is a file of the repository."""
 
@@ -180,6 +184,8 @@ class Review(Data):
 class Journal(Data):
     text: str
     author: str = ""
+    kind: str = ""
+    files: list[str] = []
 
 
 class Revise(Data):
@@ -202,6 +208,19 @@ class Outcome(Data):
     agent: str = ""
     duration: float | None = None
     test_results: str = ""
+
+
+class Anchor(Data):
+    """Ties an entity, a record or a page to code, as that code was. `replaces` ends earlier anchors."""
+
+    subject: str
+    # Empty where the event only ends others.
+    path: str = ""
+    symbol: str = ""
+    body: str = ""
+    fingerprint: str = ""
+    commit: str = ""
+    replaces: list[str] = []
 
 
 class Ending(Data):
@@ -236,7 +255,7 @@ KINDS: dict[str, type[Data]] = {
     for kind in (
         *(Schema, Remember, Link, Journal),
         *(Source, Extraction, Move, Retire, Restore, Resolution, Profile, Review),
-        *(Record, Revise, Outcome),
+        *(Record, Revise, Outcome, Anchor, Harvest),
         *(Merge, Rename, Split, Unlink, Forget, Undo, Redact),
     )
 }

@@ -122,7 +122,7 @@ class Builder:
             if event.id in seen:
                 continue
             seen.add(event.id)
-            if event.kind in CONTROL_KINDS or (event.kind == "extraction" and event.data.supersedes):
+            if event.kind in CONTROL_KINDS or (isinstance(event.data, kinds.Extraction) and event.data.supersedes):
                 self.has_control, self.touched = True, None
             elif self.touched is not None:
                 self.kinds.add(event.kind)
@@ -166,7 +166,8 @@ class Builder:
         # `data` is our own encoding, in which an empty list is left out.
         rows = self.db.execute(
             """SELECT id, kind, data FROM log
-            WHERE list_contains(?, kind) OR (kind = 'extraction' AND contains(data, '"supersedes":['))
+            WHERE list_contains(?, kind)
+                OR (kind IN ('extraction', 'harvest') AND contains(data, '"supersedes":['))
             ORDER BY clock, id""",
             [list(CONTROL_KINDS)],
         ).fetchall()

@@ -4,15 +4,15 @@ WITH uses AS (
         coalesce(fates.source, log.source) AS ref, kind, clock, id, written_at, ended_by,
         if(kind = 'source', data, NULL) AS added
     FROM log LEFT JOIN fates ON fates.event = log.id
-    WHERE kind IN ('source', 'extraction', 'remember', 'link') AND undone IS NOT true
+    WHERE kind IN ('source', 'extraction', 'harvest', 'remember', 'link') AND undone IS NOT true
 ),
 
 grouped AS (
     SELECT
         ref,
         max((clock, id, added)) FILTER (kind = 'source')[3] AS added,
-        count(*) FILTER (kind = 'extraction') AS extractions,
-        count(*) FILTER (kind = 'extraction' AND ended_by IS NULL) AS live_extractions,
+        count(*) FILTER (kind IN ('extraction', 'harvest')) AS extractions,
+        count(*) FILTER (kind IN ('extraction', 'harvest') AND ended_by IS NULL) AS live_extractions,
         min(written_at) AS created,
         max(written_at) AS updated
     FROM uses

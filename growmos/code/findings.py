@@ -1,0 +1,15 @@
+"""One thing that `drift` found."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Finding(msgspec.Struct):
+    code: str
+    severity: Literal["error", "warning", "info"]
+    message: str
+    path: str = ""
+    line: int = 0
+    # What `drift --accept` takes, where the finding is about an anchor.
+    id: str = ""
