@@ -10,7 +10,9 @@ from growmos.store import FOLDER
 def changed_files(root: Path, since: str = "HEAD") -> list[str]:
     """The files that differ from a commit, untracked ones included."""
     outside_the_store = ["--", ".", f":!{FOLDER}"]
-    known = git.paths(root, "diff", "--name-only", "-z", "--relative", "--end-of-options", since, *outside_the_store)
+    known = git.paths(
+        root, "diff", "--name-only", "-z", "--relative", "--no-renames", "--end-of-options", since, *outside_the_store
+    )
     new = git.paths(root, "ls-files", "-z", "--others", "--exclude-standard", *outside_the_store)
     return sorted({path.encode(errors="replace").decode() for path in (known or []) + (new or [])})
 

@@ -171,5 +171,5 @@ def test_deciding_on_an_older_snapshot_changes_no_decision(tmp_path):
         said = [re.sub(r"event \w+", "", str(each.run(*write, code=None))) for each in (eager, lazy)]
         assert said[0] == said[1]
         snapshot(eager.store)
-        lagged += bool((behind := lagging(lazy.store, 50)) and len(behind[1]) > 1)
+        lagged += bool((behind := lagging(lazy.store)) and len(behind[1]) > 1)
     assert lagged and eager.facts() == lazy.facts()

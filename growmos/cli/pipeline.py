@@ -45,7 +45,9 @@ def next_(store: Store, force: bool, batch: bool) -> Result:
 
 
 @command("writes")
-@click.argument("kind", type=click.Choice(["extraction", "resolution", "profile", "gold", "review", "compaction"]))
+@click.argument(
+    "kind", type=click.Choice(["extraction", "resolution", "profile", "gold", "review", "compaction", "drift"])
+)
 @click.argument("file", type=FILE)
 @click.option("--source", metavar="REF|ID", help="The document that was read.")
 @click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")

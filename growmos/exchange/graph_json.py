@@ -5,6 +5,7 @@ import msgspec
 from growmos.documents.library import Library
 from growmos.events.ids import source_id
 from growmos.graph import rows
+from growmos.graph.anchors import Anchor, anchors
 from growmos.graph.schema import Schema, schema_of
 from growmos.projections.snapshots import snapshot
 from growmos.store import Store
@@ -18,6 +19,7 @@ class Export(msgspec.Struct):
     profiles: list[rows.Profile]
     journal: list[rows.JournalEntry]
     records: list[rows.StoredRecord]
+    anchors: list[Anchor]
     schema: Schema
 
 
@@ -34,5 +36,6 @@ def export(store: Store) -> Export:
         profiles=rows.profiles(graph),
         journal=rows.journal(graph),
         records=rows.records(graph),
+        anchors=anchors(graph),
         schema=schema_of(graph),
     )

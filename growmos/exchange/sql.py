@@ -20,7 +20,7 @@ SECONDS = 30.0
 MEMORY = "2GB"
 PUBLIC_TABLES = (
     *("events", "entities", "aliases", "relations", "claims", "mentions", "claim_history", "mention_history"),
-    *("sources", "profiles", "journal", "records", "health"),
+    *("sources", "profiles", "journal", "records", "anchors", "health"),
 )
 
 

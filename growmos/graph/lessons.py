@@ -1,7 +1,7 @@
 """Records as they are read. Confidence, freshness and rank depend on the date, so none of them is stored."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -10,6 +10,7 @@ import msgspec
 from growmos import record_types
 from growmos.config import Config
 from growmos.errors import GrowmosError
+from growmos.graph.anchors import by_subject
 from growmos.paths import covers
 from growmos.projections.snapshots import Snapshot, among
 from growmos.text import listed, one_line, quoted
@@ -89,6 +90,7 @@ def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record
     rows = msgspec.json.decode(f"[{','.join(graph.column(query))}]")
     superseders = graph.remembered("superseders", lambda: _superseders(graph)) if rows else {}
     day = date.fromisoformat(graph.day())
+    anchored = by_subject(graph) if rows else {}
     definitions = {name: record_types.definition(config, name) for name in {row[2] for row in rows}}
     found = []
     for *stored, last_used in rows:
@@ -102,10 +104,28 @@ def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record
         rank = round(100 * confirmations + _TIER_RANK.get(tier, 0) + 10 * confidence, 1)
         summary = record_types.summary(definitions[type_], fields)
         stored += [summary, confidence, stale, superseders.get(key, []), rank]
-        found.append(Record(*stored))
+        found.append(record := Record(*stored))
+        for anchor in anchored.get(key, ()):
+            paths = record.directories if anchor.body == "directory" else record.files
+            paths += [anchor.path] * (anchor.path not in paths)
     found.sort(key=lambda record: record.id)
     found.sort(key=lambda record: (record.rank, record.recorded or ""), reverse=True)
     return found
+
+
+def naming(graph: Snapshot, paths: Sequence[str]) -> str:
+    """An SQL test for the records that name one of the paths, or a folder of one."""
+    tests = []
+    for column in ("files", "directories"):
+        named = graph.column(f"SELECT DISTINCT unnest({column}) FROM records")
+        arguments = (([each], []) if column == "files" else ([], [each]) for each in named)
+        fitting = [
+            each for each, pair in zip(named, arguments, strict=True) if any(covers(*pair, path) for path in paths)
+        ]
+        tests.append(
+            f"id IN (SELECT id FROM (SELECT id, unnest({column}) AS path FROM records) WHERE {among('path', fitting)})"
+        )
+    return f"({' OR '.join(tests)})"
 
 
 def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:

@@ -8,6 +8,7 @@ from growmos import limits
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.graph import lessons
+from growmos.graph.anchors import Watch
 from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.names import find_name, near_names
 from growmos.graph.paths import rank_edges
@@ -32,11 +33,12 @@ class Subject(msgspec.Struct):
     name: str
     type: str
     description: str
+    drifted: list[str] = []
 
     def __str__(self) -> str:
-        return one_line(f"{self.name[:120]} ({self.type})") + (
-            f": {quoted(self.description, 160)}" if self.description else ""
-        )
+        described = f": {quoted(self.description, 160)}" if self.description else ""
+        drifted = f"  [drifted: {listed(self.drifted, 2)}]" if self.drifted else ""
+        return one_line(f"{self.name[:120]} ({self.type}){described}{drifted}")
 
 
 class Answer(Result):
@@ -89,6 +91,7 @@ def query(
         subject for subject, seed in zip(answer.seeds, starts, strict=True) if seed.weight >= starts[0].weight / 2
     ]
     edges = cited_edges(Library(store, graph), ranking.edges[:most])
+    _mark_drift(Watch(store, graph), answer, edges)
     _fit(answer, [] if triples_only else strong[:2], edges, budget)
     answer.left_out = len(ranking.edges) + ranking.unseen - len(answer.edges)
     if answer.left_out:
@@ -116,6 +119,15 @@ def _records(store: Store, graph: Snapshot, asked: Question, named: list[str]) -
     return [record for record in found.values() if record.status == "active" and not record.superseded_by][
         :_MOST_RECORDS
     ]
+
+
+def _mark_drift(watch: Watch, answer: Answer, edges: Sequence[Edge]) -> None:
+    for subject in answer.seeds:
+        subject.drifted = watch.drifted(subject.id)
+    for record in answer.records:
+        record.drifted = watch.drifted(record.id)
+    for edge in edges:
+        edge.marks += ["drifted"] * bool(watch.drifted(edge.source))
 
 
 def _fit(answer: Answer, subjects: Sequence[Subject], edges: Sequence[Edge], budget: int | None) -> None:

@@ -5,6 +5,7 @@ import msgspec
 from growmos import limits
 from growmos.config import Config
 from growmos.graph import lessons
+from growmos.graph.anchors import by_subject
 from growmos.projections.snapshots import Snapshot, among
 from growmos.text import listed
 
@@ -42,4 +43,5 @@ def related(graph: Snapshot, config: Config, entity: str, depth: int) -> Related
     query = f"""SELECT ref FROM mentions WHERE kind = 'extraction' AND {among("entity", reached)}
         GROUP BY ref ORDER BY count(*) DESC, ref"""
     files = [path for record in records for path in record.files + record.directories]
+    files += [anchor.place() for each in reached for anchor in by_subject(graph).get(each, ())]
     return Related(records, graph.column(query), list(dict.fromkeys(files)), list(reached)[1:])

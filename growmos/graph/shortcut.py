@@ -11,12 +11,10 @@ from growmos.graph.names import Directory
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
 from growmos.store import Store
 
-_MOST_FILES_BEHIND = 50
-
 
 def graph_for(store: Store, names: Sequence[str]) -> tuple[Snapshot, list[str]]:
     """A snapshot that is right about these names, and the other names that were written since."""
-    behind = lagging(store, _MOST_FILES_BEHIND)
+    behind = lagging(store)
     if behind is None:
         return snapshot(store), []
     graph, events = behind

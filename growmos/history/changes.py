@@ -93,6 +93,12 @@ _LINES: dict[str, Callable[[Row], str]] = {
     "relations": _relation,
     "profiles": _profile,
     "records": _record,
+    "anchors": lambda row: (
+        f"{row['subject']} at {row['path']}{'::' * bool(row['symbol'])}{row['symbol']}  [by {row['by']}]"
+    ),
+    "doubts": lambda row: (
+        f"{row['subject']}: {row['place']} {'has changed' if row['change'] == 'changed' else 'is gone'}"
+    ),
     "journal": lambda row: f"{quoted(row['text'], 140)}  [by {row['author']}]",
     "health": lambda row: f"{row['metric']} {row['before']} → {row['after']}",
 }
@@ -108,6 +114,9 @@ class Diff(Result):
     profiles: Changes = msgspec.field(default_factory=Changes)
     journal: Changes = msgspec.field(default_factory=Changes)
     records: Changes = msgspec.field(default_factory=Changes)
+    anchors: Changes = msgspec.field(default_factory=Changes)
+    # Knowledge whose anchored code changed.
+    doubts: Changes = msgspec.field(default_factory=Changes)
     health: Changes = msgspec.field(default_factory=Changes)
 
     def sections(self) -> dict[str, Changes]:

@@ -9,8 +9,10 @@ import msgspec
 from growmos import git
 from growmos.errors import GrowmosError
 from growmos.graph import rows
+from growmos.graph.anchors import anchors
 from growmos.graph.status import health
 from growmos.history.changes import Changes, Diff, Row
+from growmos.history.doubts import doubts
 from growmos.projections.snapshots import Snapshot, among, attached, snapshot, with_files
 from growmos.store import Store
 
@@ -22,6 +24,7 @@ _TABLES: dict[str, tuple[Callable[[Snapshot, str], Sequence[Any]], str, str]] = 
     "sources": (rows.sources, "id", "status = 'retired'"),
     "profiles": (rows.profiles, "entity", "event, stale"),
     "journal": (rows.journal, "id", "text"),
+    "anchors": (anchors, "id", "path"),
     "records": (rows.records, "id", "fields::VARCHAR, outcomes::VARCHAR"),
 }
 
@@ -40,7 +43,9 @@ def ends(store: Store, first: str, second: str | None) -> tuple[str, str | None]
 def diff(store: Store, first: str = "HEAD", second: str | None = None) -> Diff:
     before, after = ends(store, first, second)
     old, new = snapshot(store.replace(at=before)), snapshot(store.replace(at=after))
-    return compare(old, new, before, after or "working tree")
+    found = compare(old, new, before, after or "working tree")
+    found.doubts.changed = list(doubts(store, new, before, after))
+    return found
 
 
 def compare(old: Snapshot, new: Snapshot, old_name: str = "before", new_name: str = "after") -> Diff:
@@ -80,6 +85,7 @@ class _Comparison:
         self._profiles()
         self._plain(self.found.journal, *self._sides("journal", "id"), ["text"])
         self._plain(self.found.records, *self._sides("records", "id"), ["fields", "outcomes"])
+        self._plain(self.found.anchors, *self._sides("anchors", "id"), [])
         was, now = msgspec.structs.asdict(health(self.old)), msgspec.structs.asdict(health(self.new))
         self.found.health.changed = [
             {"metric": key, "before": was[key], "after": now[key]} for key in _altered(was, now, was)

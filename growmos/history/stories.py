@@ -47,10 +47,14 @@ def _ids(events: Sequence[str]) -> str:
 
 def summary(data: kinds.Data) -> str:
     match data:
+        case kinds.Anchor():
+            place = f"{data.path}::{data.symbol}".removesuffix("::")
+            return f"anchored {data.subject} to {place}" if place else f"took an anchor off {data.subject}"
         case kinds.Extraction():
             replaced = f", superseding {_ids(data.supersedes)}" if data.supersedes else ""
             found = f"{counted(len(data.entities), 'entity')} and {counted(len(data.relations), 'relation')}"
-            return f"extracted {found} from {data.source}{replaced}"
+            verb = "harvested" if isinstance(data, kinds.Harvest) else "extracted"
+            return f"{verb} {found} from {data.source}{replaced}"
         case kinds.Link():
             names = {mention.id: mention.name for mention in data.entities}
             return "linked " + ", ".join(arrow(names[c.source], c.predicate, names[c.target]) for c in data.relations)

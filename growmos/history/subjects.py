@@ -82,6 +82,7 @@ def with_their_fates(graph: Snapshot, events: Iterable[str]) -> set[str]:
 def events_about(graph: Snapshot, entity: str) -> set[str]:
     written = {entity, *graph.column("SELECT written FROM identity WHERE entity = ?", entity)}
     query = f"""SELECT unnest([event, ended_by]) FROM mention_history WHERE entity = $1
+        UNION SELECT id FROM anchors WHERE subject = $1
         UNION SELECT event FROM records WHERE list_contains(about, $1)
         UNION SELECT ended_by FROM claim_history WHERE $1 IN (source, target)
         UNION SELECT id FROM log WHERE kind IN ('profile', 'review') AND {among("(data ->> 'entity')", written)}"""

@@ -77,6 +77,12 @@ class ReviewAnswer(msgspec.Struct):
     fixes: list[Text] = []
 
 
+class DriftAnswer(msgspec.Struct):
+    holds: bool
+    note: Text = ""
+    place: Text = ""
+
+
 class FieldValue(msgspec.Struct):
     name: Name
     value: Text

@@ -12,6 +12,7 @@ from growmos.events import writer
 from growmos.events.ids import short
 from growmos.pipeline.answers import as_answer, parse_answer
 from growmos.pipeline.compaction import plan_compactions
+from growmos.pipeline.drifted import plan_drift
 from growmos.pipeline.extraction import plan_extractions
 from growmos.pipeline.gold import plan_gold
 from growmos.pipeline.packets import KINDS, Target, redeem_ticket
@@ -26,6 +27,7 @@ from growmos.text import one_line
 
 _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "extraction": plan_extractions,
+    "drift": plan_drift,
     "resolution": plan_resolutions,
     "profile": plan_profiles,
     "gold": plan_gold,

@@ -17,6 +17,7 @@ from growmos.text import count_tokens, counted, one_line
 # Each kind's prompt, and the shape of its answer.
 KINDS: dict[str, tuple[str, type]] = {
     "extraction": ("extraction", answers.ExtractionAnswer),
+    "drift": ("drift", answers.DriftAnswer),
     "resolution": ("resolution", answers.ResolutionAnswer),
     "profile": ("profile", answers.ProfileAnswer),
     "gold": ("gold-labels", answers.GoldAnswer),

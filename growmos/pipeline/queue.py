@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from growmos import dates
 from growmos.documents.library import Library
 from growmos.events import writer
+from growmos.pipeline.drifted import drift_tasks
 from growmos.pipeline.extraction import pending_tasks
 from growmos.pipeline.gold import gold_tasks
 from growmos.pipeline.leases import LEASE_SECONDS, holder, lease
@@ -35,6 +36,7 @@ class Queue:
 
     def stages(self) -> Iterator[Iterator[Task]]:
         yield self._extractions()
+        yield drift_tasks(self.library)
         yield resolution_tasks(self.library.store, self.library.graph)
         for tasks in (profile_tasks, gold_tasks, review_tasks):
             yield tasks(self.library)

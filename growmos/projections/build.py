@@ -27,6 +27,7 @@ VIEWS = (
     "claims",
     "sources",
     "readings",
+    "anchors",
     "journal",
 )
 # In the order of derivation, each with the test for the rows that it must derive again.

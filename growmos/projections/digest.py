@@ -20,6 +20,7 @@ _ROWS = {
     "sources": "id, kind, status, title, created, updated",
     "profiles": "entity, event, stale, undermined",
     "journal": "id",
+    "anchors": "id, subject",
     "records": "id, fields, about, outcomes, created, recorded, updated",
 }
 

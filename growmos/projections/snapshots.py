@@ -263,7 +263,7 @@ def snapshot(store: Store) -> Snapshot:
     return found
 
 
-def lagging(store: Store, most_files: int) -> tuple[Snapshot, list[Event]] | None:
+def lagging(store: Store, most_files: int = 50) -> tuple[Snapshot, list[Event]] | None:
     """The fullest snapshot there is and the events that it lacks, where those are few and all is sound."""
     files = WorkingFiles(store.root)
     names = files.names()

@@ -8,6 +8,7 @@ import msgspec
 from growmos import git
 from growmos.errors import GrowmosError
 from growmos.graph import lessons
+from growmos.graph.anchors import Watch
 from growmos.graph.lessons import Record
 from growmos.paths import changed_files, covers, repository_path
 from growmos.projections.snapshots import among, snapshot
@@ -92,11 +93,15 @@ def prime(
         ]
         return Primer(mode, [], 0, clipped("\n".join(lines), budget - 1, "raise --budget"), known)
     where = f"{lessons.IN_FORCE} AND {among('lower(domain)', map(str.lower, domains)) if domains else 'true'}"
+    watch = Watch(store, graph)
+    if paths:
+        anchored = f"{among('id', watch.anchors)} OR {lessons.naming(graph, paths)}"
+        where += f" AND (len(files) + len(directories) = 0 OR {anchored})"
     candidates = _scoped([each for each in lessons.records(graph, config, where) if not each.superseded_by], paths)
-    return _fitted(candidates, budget)
+    return _fitted(candidates, budget, watch)
 
 
-def _fitted(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
+def _fitted(candidates: Sequence[tuple[Record, str]], budget: int, watch: Watch) -> Primer:
     """A record that does not fit is passed over, and shorter ones are still tried."""
 
     def footer(left_out: int) -> str:
@@ -108,6 +113,7 @@ def _fitted(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
         if room < _SHORTEST_LINE_TOKENS:
             break
         if len(record.summary) // 4 < room:
+            record.drifted = watch.drifted(record.id)
             line = f"- {record.line(record.domain, reason, chars=2000)}"
             if (cost := count_tokens(line + "\n")) <= room:
                 room -= cost

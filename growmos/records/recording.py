@@ -20,7 +20,7 @@ from growmos.graph.search import ranked
 from growmos.graph.vocabulary import needle
 from growmos.paths import changed_files
 from growmos.projections import terms
-from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.projections.snapshots import Snapshot, lagging, snapshot
 from growmos.records.fields import FieldReader, domain_name, spelled
 from growmos.result import Result
 from growmos.store import Store
@@ -29,6 +29,7 @@ from growmos.text import one_line, quoted, squeezed
 NEAR = 0.6
 _MOST_FILES_FROM_GIT = 20
 _MOST_COMPARED = 20
+_REFERENCES = ("about", "relates_to", "supersedes")
 _WARNING_WORDS = re.compile(r"\b(avoid|don['’]t|do not|never|careful|watch out|breaks|fails)\b", re.IGNORECASE)
 _RULE_WORDS = re.compile(r"\b(always|use|prefer|should|must)\b", re.IGNORECASE)
 
@@ -87,9 +88,9 @@ def _placed_text(kind: RecordType, fields: dict[str, Any]) -> None:
 
 
 class _Recorder:
-    def __init__(self, store: Store, *, force: bool, allow_new_concept: bool, from_git: bool) -> None:
+    def __init__(self, store: Store, graph: Snapshot, *, force: bool, allow_new_concept: bool, from_git: bool) -> None:
         self.store, self.force, self.from_git = store, force, from_git
-        self.graph, self.config = snapshot(store), store.config()
+        self.graph, self.config = graph, store.config()
         self.reader = FieldReader(store, self.graph, self.config, allow_new_concept=allow_new_concept)
         self.events: list[kinds.Data] = []
         self.entries: list[Entry] = []
@@ -189,6 +190,25 @@ class _Recorder:
         return [other.id for other in near]
 
 
+def _graph_for(store: Store, items: Sequence[Mapping[str, Any]]) -> Snapshot:
+    """The last snapshot, where all that was written since is new records that this one neither repeats nor names."""
+    behind = lagging(store) if len(items) == 1 and spelled(items[0]).keys().isdisjoint(_REFERENCES) else None
+    if behind is None:
+        return snapshot(store)
+
+    def texts(fields: Mapping[str, Any]) -> list[set[str]]:
+        own = [str(value) for key, value in spelled(fields).items() if key not in record_types.COMMON_FIELDS]
+        return [set(terms.content_terms(text)) or {text} for text in [*own, " ".join(own)]]
+
+    for event in behind[1]:
+        is_new_record = (
+            isinstance(event.data, kinds.Record) and not event.data.replaces and "domain" in event.data.fields
+        )
+        if not is_new_record or any(overlap(a, b) >= NEAR for a in texts(items[0]) for b in texts(event.data.fields)):
+            return snapshot(store)
+    return behind[0]
+
+
 def record(
     store: Store,
     items: Sequence[Mapping[str, Any]],
@@ -201,7 +221,9 @@ def record(
     """Write all the records, or none."""
     if not items:
         raise GrowmosError("there is no record to write", "give at least one")
-    recorder = _Recorder(store, force=force, allow_new_concept=allow_new_concept, from_git=from_git)
+    recorder = _Recorder(
+        store, _graph_for(store, items), force=force, allow_new_concept=allow_new_concept, from_git=from_git
+    )
     for number, item in enumerate(items, 1):
         try:
             recorder.take(item)

@@ -57,7 +57,16 @@ _DECLARATIONS = {
 }
 # Nodes that belong to the declaration inside them, when it is their only one.
 _WRAPPERS = frozenset(
-    ["decorated_definition", "export_statement", "lexical_declaration", "variable_declaration", "expression_statement", "type_declaration", "const_declaration", "var_declaration"]
+    [
+        "decorated_definition",
+        "export_statement",
+        "lexical_declaration",
+        "variable_declaration",
+        "expression_statement",
+        "type_declaration",
+        "const_declaration",
+        "var_declaration",
+    ]
 )
 
 

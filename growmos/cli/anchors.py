@@ -1,0 +1,36 @@
+"""Commands that tie knowledge to code."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+from growmos.cli.common import FILE
+
+
+@command("writes")
+@click.argument("subject", metavar="ENTITY|RECORD")
+@click.argument("place", metavar="PATH[::SYMBOL]", type=FILE)
+@click.option("--remove", is_flag=True, help="Take this anchor off.")
+def anchor(store: Store, subject: str, place: str, remove: bool) -> Result:
+    """Tie an entity or record to a folder, file or symbol, so that `drift` watches it."""
+    from growmos.code.anchoring import anchor
+
+    return anchor(store, subject, place, remove=remove)
+
+
+@command("writes")
+@click.option("--fix", is_flag=True, help="Follow the moves and renames that are sure.")
+@click.option("--accept", multiple=True, metavar="ID", help="This note still holds: an anchor's id, or its subject.")
+def drift(store: Store, fix: bool, accept: tuple[str, ...]) -> Result:
+    """Find anchors whose code changed, and documents that the repository contradicts."""
+    from growmos.code.drift import drift
+
+    return drift(store, fix=fix, accept=accept)

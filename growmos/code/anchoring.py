@@ -1,0 +1,86 @@
+"""`anchor`: ties an entity or a record to code, as that code is now."""
+
+from difflib import get_close_matches
+
+from growmos import git
+from growmos.errors import GrowmosError
+from growmos.events import kinds, writer
+from growmos.events.ids import short
+from growmos.graph import lessons
+from growmos.graph.anchors import Anchor, by_subject
+from growmos.graph.names import checked, find_name
+from growmos.paths import repository_path
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.result import Result
+from growmos.store import Store
+from growmos.symbols.places import Code, Place
+from growmos.text import listed, one_line
+
+
+class Anchored(Result):
+    event: str
+    subject: str
+    place: str
+    removed: bool
+
+    def render(self) -> str:
+        verb = "is no longer anchored to" if self.removed else "is anchored to"
+        return one_line(f"✓ {self.subject} {verb} {self.place}  (event {short(self.event)})")
+
+
+def find_subject(graph: Snapshot, name: str) -> str:
+    return (lessons.RECORD_ID.match(name) and lessons.record_id(graph, name)) or find_name(graph, name).entity
+
+
+def split_target(store: Store, target: str) -> tuple[str, str]:
+    path, _, symbol = checked(target, "the place").partition("::")
+    return repository_path(store.root, path), symbol.strip().replace("::", ".")
+
+
+def find_place(code: Code, path: str, symbol: str) -> Place:
+    fitting = code.named(path, symbol)
+    if len(fitting) > 1:
+        raise GrowmosError(f"{symbol!r} fits several symbols: {listed(each.symbol for each in fitting)}", "name one")
+    if fitting:
+        return fitting[0]
+    if file := code.file(path):
+        close = get_close_matches(symbol, list(file.symbols), 3, 0.4)
+        raise GrowmosError(
+            f"{path} has no symbol {symbol!r}",
+            f"did you mean {listed(close)}?" if close else "anchor to the whole file",
+        )
+    raise GrowmosError(f"the repository has no file or folder {path!r}", "give its path from the root")
+
+
+def anchoring(subject: str, place: Place, commit: str | None, replaced: Anchor | None = None) -> kinds.Anchor:
+    return kinds.Anchor(
+        subject,
+        place.path,
+        place.symbol,
+        place.body,
+        place.fingerprint,
+        commit or "",
+        replaced.events if replaced else [],
+    )
+
+
+def anchor(store: Store, name: str, target: str, *, remove: bool = False) -> Anchored:
+    graph = snapshot(store)
+    subject, (path, symbol) = find_subject(graph, name), split_target(store, target)
+    own = by_subject(graph).get(subject, [])
+    if remove:
+        found = [each for each in own if each.path == path and f".{each.symbol}".endswith(f".{symbol}")]
+        if len(found) != 1:
+            raise GrowmosError(
+                f"{target} names no one anchor of {subject}",
+                f"it has: {listed(each.place() for each in own) or 'none'}",
+            )
+        return Anchored(
+            writer.append(store, [kinds.Anchor(subject, replaces=found[0].events)])[0], subject, found[0].place(), True
+        )
+    place = find_place(Code(store.root), path, symbol)
+    earlier = next((each for each in own if each.place() == str(place)), None)
+    if earlier and earlier.body == place.body:
+        return Anchored(earlier.id, subject, str(place), False)
+    (event,) = writer.append(store, [anchoring(subject, place, git.find_commit(store.root, "HEAD"), earlier)])
+    return Anchored(event, subject, str(place), False)

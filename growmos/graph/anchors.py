@@ -1,0 +1,67 @@
+"""Anchors as they are read, and whether their code still says what it said."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from growmos.projections.snapshots import Snapshot
+from growmos.store import Store
+
+if TYPE_CHECKING:
+    from growmos.symbols.places import Code
+
+PAGE = "page:"
+
+
+class Anchor(msgspec.Struct):
+    id: str
+    # An entity's id, a record's id, or "page:" and a path.
+    subject: str
+    path: str
+    symbol: str
+    body: str = ""
+    fingerprint: str = ""
+    commit: str = ""
+    by: str = ""
+    file: str = ""
+    # Every live event for this subject and place: two branches may each have written one.
+    events: list[str] = []
+
+    def place(self) -> str:
+        return f"{self.path}::{self.symbol}" if self.symbol else self.path
+
+
+def anchors(graph: Snapshot, where: str = "true") -> list[Anchor]:
+    query = f"""SELECT id, subject, path, symbol, body, fingerprint, commit_id, author, file, events
+        FROM anchors WHERE {where} ORDER BY subject, path, symbol"""
+    return graph.structs(Anchor, query)
+
+
+def by_subject(graph: Snapshot) -> dict[str, list[Anchor]]:
+    def grouped() -> dict[str, list[Anchor]]:
+        found = defaultdict(list)
+        for anchor in anchors(graph) if graph.value("SELECT 1 FROM log WHERE kind = 'anchor' LIMIT 1") else ():
+            found[anchor.subject].append(anchor)
+        return dict(found)
+
+    return graph.remembered("anchors", grouped)
+
+
+class Watch:
+    """Tells which knowledge has drifted, reading only the files that it is asked about."""
+
+    def __init__(self, store: Store, graph: Snapshot) -> None:
+        self.store = store
+        self.anchors = by_subject(graph) if store.at is None else {}
+
+    @cached_property
+    def _code(self) -> "Code":
+        from growmos.symbols.places import Code
+
+        return Code(self.store.root)
+
+    def drifted(self, subject: str) -> list[str]:
+        places = ((anchor, self._code.place(anchor.path, anchor.symbol)) for anchor in self.anchors.get(subject, ()))
+        return [anchor.place() for anchor, place in places if place is None or place.body != anchor.body]

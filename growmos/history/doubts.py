@@ -1,0 +1,37 @@
+"""The knowledge that the code changes between two states put in doubt."""
+
+from collections.abc import Iterator
+
+from growmos import git
+from growmos.graph.anchors import by_subject
+from growmos.history.changes import Row
+from growmos.paths import changed_files
+from growmos.projections.snapshots import Snapshot
+from growmos.store import Store
+
+
+def doubts(store: Store, graph: Snapshot, before: str, after: str | None) -> Iterator[Row]:
+    """Anchors whose code differs between the two, and that nobody has accepted since."""
+    anchors = [anchor for each in by_subject(graph).values() for anchor in each]
+    commits = [git.find_commit(store.root, ref) for ref in (before, after) if ref] if anchors else []
+    if not commits or not all(commits):  # A date or an event has no code.
+        return
+    from growmos.symbols.places import Code
+
+    old, new = Code(store.root, commits[0]), Code(store.root, commits[1] if after else None)
+    options = ["--name-only", "-z", "--relative", "--no-renames"]
+    changed = (
+        git.paths(store.root, "diff", *options, *map(str, commits))
+        if after
+        else changed_files(store.root, str(commits[0]))
+    )
+    touched = {path[:cut] for path in changed or () for cut, mark in enumerate(f"{path}/") if mark == "/"}
+    for anchor in (anchor for anchor in anchors if anchor.path in touched):
+        was, now = (place and place.body for place in (code.place(anchor.path, anchor.symbol) for code in (old, new)))
+        if now not in (was, anchor.body):
+            yield {
+                "id": anchor.id,
+                "subject": anchor.subject,
+                "place": anchor.place(),
+                "change": "changed" if now else "gone",
+            }

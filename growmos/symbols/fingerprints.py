@@ -1,0 +1,93 @@
+"""What a piece of code says, without its comments, its layout or its own name."""
+
+import re
+import zlib
+from typing import TYPE_CHECKING
+
+from blake3 import blake3
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SKETCH_SIZE = 48
+# Formatters add and drop these. What they mean is in the tree's shape, which is kept.
+_LAYOUT = {b",", b";", b"(", b")", b'"', b"'", b'"""', b"'''", b"\\\n", b"\n"}
+_OPEN, _CLOSE = b"\x01", b"\x02"
+
+
+def _is_comment(node: "Node") -> bool:
+    is_docstring = (
+        node.type == "expression_statement" and node.named_child_count == 1 and node.children[0].type == "string"
+    )
+    return "comment" in node.type or is_docstring
+
+
+def tokens(root: "Node", start: int, end: int, own_name: str = "") -> list[bytes]:
+    """The leaves between two offsets, with brackets around each group of several."""
+    name, declared = own_name.encode(), False
+    found: list[bytes] = []
+    # A node to visit, or a group to close: where it opened, and how many of its children had tokens.
+    stack: list[Node | int] = [root]
+    groups: list[list[int]] = [[0, 0]]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, int):
+            opened, children = groups.pop()
+            if children > 1:
+                found[opened] = _OPEN
+                found.append(_CLOSE)
+            groups[-1][1] += children > 0
+        elif node.end_byte <= start or node.start_byte >= end or _is_comment(node):
+            continue
+        elif node.child_count and not node.type.endswith("_content"):
+            groups.append([len(found), 0])
+            found.append(b"")
+            stack += [0, *reversed(node.children)]
+        else:
+            text = (node.text or b"").replace(b"\r\n", b"\n")
+            text = (
+                b" ".join(text.split())
+                if node.type == "jsx_text"
+                else text.replace(b"'", b'"')
+                if node.type == "string_start"
+                else text
+            )
+            # `g()` is not `g`, and `(a,)` is not `(a)`.
+            is_call = text == b"(" and node.parent is not None and node.parent.type.startswith(("argument", "tuple"))
+            if text and (text not in _LAYOUT or is_call or node.type.endswith(("_content", "_fragment"))):
+                # Its own name, where it is declared and where it calls itself; not a field that shares it.
+                is_own = text == name and (
+                    not declared or (node.parent is not None and node.parent.type.startswith("call"))
+                )
+                declared |= is_own
+                found.append(b"\x03" if is_own else text)
+                groups[-1][1] += 1
+    return [token for token in found if token]
+
+
+def words(source: bytes) -> list[bytes]:
+    """The tokens of a file in a language that we do not parse."""
+    return source.removeprefix(b"\xef\xbb\xbf").split()
+
+
+def body_hash(found: list[bytes]) -> str:
+    return blake3(b"\0".join(found)).hexdigest(10)
+
+
+def fingerprint(found: list[bytes]) -> str:
+    """The number of tokens, and the lowest hashes of their triples, from which likeness can be estimated."""
+    plain = [token for token in found if token not in (_OPEN, _CLOSE)]
+    hashes = sorted({zlib.crc32(b"\0".join(plain[index : index + 3])) for index in range(max(len(plain) - 2, 1))})
+    return f"{len(plain)}:" + "".join(f"{value:08x}" for value in hashes[:_SKETCH_SIZE])
+
+
+def size(sketch: str) -> int:
+    count = sketch.partition(":")[0]
+    return int(count) if count.isdecimal() and len(count) < 10 else 0
+
+
+def likeness(one: str, other: str) -> float:
+    """The estimated share of token triples that two pieces of code have in common."""
+    a, b = (set(re.findall(".{8}", sketch.partition(":")[2])) for sketch in (one, other))
+    lowest = sorted(a | b)[:_SKETCH_SIZE]
+    return sum(value in a and value in b for value in lowest) / max(len(lowest), 1)
