@@ -21,7 +21,7 @@ _MOST_NAMES = 4
 _LONGEST_NAME_WORDS = 6
 # "Go" and "C" are names, and far more often they are not.
 _SHORTEST_NAME = 3
-_UNSPACED = re.compile("[\u2e80-\ud7af]+")
+_UNSPACED = "[\u2e80-\ud7af]+"
 
 
 class _Lesson(msgspec.Struct, array_like=True, gc=False):
@@ -66,7 +66,8 @@ def _index(store: Store) -> _Index:
 
 def _phrases(prompt: str) -> list[str]:
     """Each run of words, singular too, and each stretch of text that is written without spaces."""
-    words = slug(_UNSPACED.sub(" ", prompt)).split("-")
+    unspaced = [] if prompt.isascii() else re.findall(_UNSPACED, prompt)
+    words = slug(re.sub(_UNSPACED, " ", prompt) if unspaced else prompt).split("-")
     runs = [
         "-".join(words[start : start + size])
         for size in range(_LONGEST_NAME_WORDS, 0, -1)
@@ -75,7 +76,7 @@ def _phrases(prompt: str) -> list[str]:
     spaced = [form for run in runs for form in (run, run.removesuffix("s")) if len(form) >= _SHORTEST_NAME]
     return spaced + [
         text[start : start + size]
-        for text in _UNSPACED.findall(prompt)
+        for text in unspaced
         for size in range(12, 1, -1)
         for start in range(len(text) - size + 1)
     ]

@@ -1,5 +1,7 @@
 """The `growmos` command. Each command parses its arguments, calls one operation and prints the result."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -74,6 +76,9 @@ def _fail(error: GrowmosError) -> None:
 
 
 def main() -> None:
+    # A command makes many objects and few cycles, and at exit there is nothing worth collecting.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would get the ANSI code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -94,9 +94,11 @@ def near_names(graph: Snapshot, names: Sequence[str], also_known: Sequence[str] 
             SELECT typed, slug, alias
             FROM (SELECT slug, alias FROM aliases UNION ALL SELECT unnest($2::VARCHAR[]), unnest($3::VARCHAR[])),
                 (SELECT unnest($1::VARCHAR[]) AS typed)
-            WHERE abs(strlen(slug) - strlen(typed)) <= 3 AND jaro_similarity(slug, typed, 0.8) > 0
+            WHERE abs(strlen(slug) - strlen(typed)) <= 3
+                AND (unicode(slug) = unicode(typed) OR suffix(slug, right(typed, 2)))
         ), apart AS MATERIALIZED (
-            FROM alike WHERE translate(slug, '0123456789', '') <> translate(typed, '0123456789', '')
+            FROM alike WHERE jaro_similarity(slug, typed, 0.8) > 0
+                AND translate(slug, '0123456789', '') <> translate(typed, '0123456789', '')
         )
         SELECT typed, alias FROM apart
         WHERE damerau_levenshtein(slug, typed) <= if(length(typed) < 8, 1, 2)

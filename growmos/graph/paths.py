@@ -176,13 +176,18 @@ def rank_edges(
         Path(seed.weight, (), (seed.id,), seed.named | (seed.described & ~question.predicated)) for seed in seeds
     ]
     found: list[Path] = []
+    everything, is_settled = (1 << len(question.terms)) - 1, False
     for hop in range(hops):
-        if hop:
+        if hop and not is_settled:
             frontier = _best_first(frontier + walker.to_namesakes(frontier))[:width]
         walker.fetch(path.nodes[-1] for path in frontier)
         longer = _best_first(each for path in frontier for each in walker.extended(path))
         found += longer
         frontier = longer[:width]
+        # Once one edge accounts for the whole question, longer paths are only padding, for where there is room.
+        is_settled |= not hop and not question.repeats and bool(longer) and longer[0].told & everything == everything
+        if is_settled and len({path.edges[-1] for path in found}) >= wanted:
+            break
     if not seeds or all(seed.share < 1 for seed in seeds):
         found += walker.named_edges()
     scores: dict[str, float] = {}

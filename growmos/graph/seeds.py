@@ -8,7 +8,7 @@ import msgspec
 
 from growmos.events.ids import slug
 from growmos.graph.search import ranked
-from growmos.graph.vocabulary import MOST_TERMS, corrections, needle
+from growmos.graph.vocabulary import MOST_TERMS, corrections, needle, spreads
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, among
 
@@ -36,16 +36,17 @@ class Question:
         self.words = terms.pieces(text)[: 2 * MOST_TERMS]
         meaningful = [word for word in self.words if word.lower() not in terms.STOP_WORDS] or self.words
         self.terms = list(dict.fromkeys(part for word in meaningful for part in terms.parts(word)))[:MOST_TERMS]
+        self.repeats = len({word.lower() for word in meaningful}) < len(meaningful)
         self.bits = {term: 1 << index for index, term in enumerate(self.terms)}
         for word in meaningful:  # "ScanLagHigh" is also one term, for names that spell it "scanlaghigh"
             self.bits.setdefault(terms.stem(word), self.mask(terms.parts(word)))
-        guesses = corrections(graph, meaningful)
+        index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
+        guesses = corrections(graph, (word for word in meaningful if terms.stem(word) not in index))
         self.guessed = {meant for each in guesses.values() for meant in each} - self.bits.keys()
         for typed, each in guesses.items():
             self.bits.update({meant: self.bits.get(typed, 0) for meant in each if meant not in self.bits})
-        size, *spreads = _spreads(graph, list(self.bits))
+        size, *counts = spreads(graph, list(self.bits), "kind = 'entity'")
         self.predicates: dict[str, int] = {}
-        index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
         for term, bits in self.bits.items():
             for predicate, _ in index.get(term, ()):
                 self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
@@ -54,7 +55,7 @@ class Question:
         # Words that the graph uses to relate things, and not to name them: "located", "author".
         self.relational = self.mask(
             term
-            for term, spread in zip(self.bits, spreads, strict=True)
+            for term, spread in zip(self.bits, counts, strict=True)
             if sum(n for _, n in index.get(term, ())) > spread / 2
         )
         # Where someone troubles to write capitals, they mark the names.
@@ -64,12 +65,12 @@ class Question:
         if self.capitalised:  # The first word has a capital either way, and gets the benefit of the doubt.
             self.capitalised |= self.mask(terms.parts(self.words[0]))
         self.wanted = next((kind for cue, kind in _ASKS_FOR.items() if re.search(cue, text, re.IGNORECASE)), None)
-        self.rarest = math.log(1 + size)
+        rarest = math.log(2 + size)
         self.rarity = [0.0] * len(self.terms)
-        for bits, spread in zip(self.bits.values(), spreads, strict=True):
+        for bits, spread in zip(self.bits.values(), counts, strict=True):
             for place in range(len(self.terms)):
                 if spread and bits >> place & 1 and not self.rarity[place]:
-                    self.rarity[place] = math.log(1 + size / spread) / self.rarest
+                    self.rarity[place] = math.log(1 + (size + 1) / spread) / rarest
         # A term that no entity has may still name a predicate, and otherwise counts against a chance match.
         self.rarity = [rarity or 0.7 for rarity in self.rarity]
         self._weights: dict[int, float] = {}
@@ -101,13 +102,6 @@ def _predicates_by_term(graph: Snapshot) -> dict[str, list[tuple[str, int]]]:
         for term in terms.content_terms(predicate):
             index.setdefault(term, []).append((predicate, uses))
     return index
-
-
-def _spreads(graph: Snapshot, wanted: Sequence[str]) -> list[int]:
-    """How many entities there are, then how many have each term."""
-    counts = "".join(f", count_if(contains(names, ${n}) OR contains(text, ${n}))" for n in range(1, len(wanted) + 1))
-    found = graph.rows(f"SELECT count(*) + 1{counts} FROM passages WHERE kind = 'entity'", *map(needle, wanted))
-    return [count or 0 for count in found[0]]
 
 
 class Seed(msgspec.Struct):

@@ -1,6 +1,6 @@
 """Matches the words of a question to the terms that the graph holds, through typos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot
@@ -14,23 +14,27 @@ def needle(term: str) -> str:
     return term if len(term) == 1 and terms.is_unspaced(term) else f" {term} "
 
 
+def spreads(graph: Snapshot, wanted: Sequence[str], where: str = "true") -> list[int]:
+    """How many passages there are, then how many have each term."""
+    counts = "".join(f", count_if(contains(names, ${n}) OR contains(text, ${n}))" for n in range(1, len(wanted) + 1))
+    found = graph.rows(f"SELECT count(*){counts} FROM passages WHERE {where}", *map(needle, wanted))
+    return [count or 0 for count in found[0]]
+
+
 def corrections(graph: Snapshot, words: Iterable[str]) -> dict[str, list[str]]:
     """For each word that is in no passage, the terms of names that are one slip away, or two if it is long."""
     spelled = {
         terms.stem(word): word.casefold() for word in words if len(word) >= _SHORTEST_CORRECTED and word.isalpha()
     }
     stems = [stem for stem in spelled if not terms.is_unspaced(stem)][:MOST_TERMS]
+    stems = [stem for stem, spread in zip(stems, spreads(graph, stems)[1:], strict=True) if not spread] if stems else []
     if not stems:
         return {}
     found = graph.rows(
-        """WITH unknown AS MATERIALIZED (
-            SELECT * FROM (SELECT unnest($1::VARCHAR[]) AS stem, unnest($2::VARCHAR[]) AS word)
-            WHERE NOT EXISTS (
-                SELECT 1 FROM passages WHERE contains(names, ' ' || stem || ' ') OR contains(text, ' ' || stem || ' ')
-            )
-        ), alike AS MATERIALIZED (
+        """WITH alike AS MATERIALIZED (
             SELECT stem, word, term
-            FROM unknown, (SELECT DISTINCT unnest(string_split(names, ' ')) AS term FROM passages)
+            FROM (SELECT unnest($1::VARCHAR[]) AS stem, unnest($2::VARCHAR[]) AS word),
+                (SELECT DISTINCT unnest(string_split(names, ' ')) AS term FROM passages)
             WHERE length(term) >= 4 AND jaro_similarity(stem, term, 0.78) > 0
         )
         SELECT stem, term FROM (

@@ -41,6 +41,8 @@ TABLES = {
 # The tables that an event of each kind can change. Any other kind can change all of the graph's.
 _GRAPH = ("relations", "aliases", "entities", "profiles")
 _FEEDS = {"journal": (), "profile": ("profiles",)} | dict.fromkeys(("record", "revise", "outcome"), ("records",))
+# A table that stays empty until the log has an event of this kind.
+_NEEDS = {"profiles": "profile", "records": "record"}
 # Up to this many keys go into the SQL as constants, which DuckDB pushes down into its scans.
 _FEW_KEYS = 200
 _BATCH_EVENTS = 10_000
@@ -146,8 +148,9 @@ class Builder:
         tables = (
             TABLES if self.touched is None else {table for kind in self.kinds for table in _FEEDS.get(kind, _GRAPH)}
         )
+        logged = {kind for (kind,) in self.db.execute("SELECT DISTINCT kind FROM log").fetchall()}
         for table, stale in TABLES.items():
-            if table in tables:
+            if table in tables and _NEEDS.get(table) in (None, *logged):
                 self.db.execute(f"DELETE FROM {table} WHERE {stale}; INSERT INTO {table} {sql(table)}")
         if self.touched is None:
             self.db.execute("DELETE FROM components")

@@ -10,10 +10,10 @@ import Stemmer
 # Scripts written without spaces: Thai, Lao, kana, Han; and Hangul, whose particles join the word.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
-_PIECE = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:\+\+|#(?!\w))?")
+# Compiled on first use, which ASCII text never makes: these ranges take as long as a query.
+_PIECE = rf"[{_UNSPACED}]+|{_LETTER}+(?:\+\+|#(?!\w))?"
 _ASCII_PIECE = re.compile(r"[A-Za-z0-9]+(?:\+\+|#(?!\w))?")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _POSSESSIVE = re.compile(r"['’]s\b")
 
 _STOP_WORDS = """
@@ -28,14 +28,14 @@ _stemmer = Stemmer.Stemmer("english", 0)
 
 
 def is_unspaced(term: str) -> bool:
-    return _IS_UNSPACED.match(term) is not None
+    return not term.isascii() and re.match(f"[{_UNSPACED}]", term) is not None
 
 
 def pieces(text: str) -> list[str]:
     """The words of a text as they are spelled. A run of a script without spaces is one piece."""
     if text.isascii():
         return _ASCII_PIECE.findall(_POSSESSIVE.sub("", text) if "'" in text else text)
-    return _PIECE.findall(_POSSESSIVE.sub("", unicodedata.normalize("NFKC", text)))
+    return re.findall(_PIECE, _POSSESSIVE.sub("", unicodedata.normalize("NFKC", text)))
 
 
 @lru_cache(maxsize=200_000)

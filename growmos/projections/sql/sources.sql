@@ -1,16 +1,17 @@
 -- One row per document or label that the log names.
 WITH uses AS (
-    SELECT
-        coalesce(fates.source, log.source) AS ref, kind, clock, id, written_at, ended_by,
-        if(kind = 'source', data, NULL) AS added
+    SELECT coalesce(fates.source, log.source) AS ref, kind, written_at, ended_by
     FROM log LEFT JOIN fates ON fates.event = log.id
     WHERE kind IN ('source', 'extraction', 'harvest', 'remember', 'link') AND undone IS NOT true
+),
+
+additions AS (
+    SELECT source AS ref, max((clock, id, data))[3] AS added FROM live_log WHERE kind = 'source' GROUP BY source
 ),
 
 grouped AS (
     SELECT
         ref,
-        max((clock, id, added)) FILTER (kind = 'source')[3] AS added,
         count(*) FILTER (kind IN ('extraction', 'harvest')) AS extractions,
         count(*) FILTER (kind IN ('extraction', 'harvest') AND ended_by IS NULL) AS live_extractions,
         min(written_at) AS created,
@@ -31,4 +32,4 @@ SELECT
     END AS status,
     coalesce(added ->> 'title', if(extractions > 0, split_part(ref, '/', -1), ref)) AS title,
     created, updated
-FROM grouped
+FROM grouped LEFT JOIN additions USING (ref)
