@@ -1,0 +1,97 @@
+import json
+import shutil
+
+from growmos.code.drift_documents import document_findings
+from growmos.code.drift_documents.paths import STALE_COMMITS
+from tests.support import PROJECT
+
+PACKAGE = {"scripts": {"build": "tsc"}, "dependencies": {"react": "^18.2.0", "zod": ">=3.1 <5", "moment": "^2"}}
+
+
+def found(repo, files=()):
+    for path, content in dict(files).items():
+        repo.write(path, content)
+    return [(each.code, each.path, each.line) for each in document_findings(repo.store)]
+
+
+def test_paths(repo):
+    found(repo, {"src/old.py": "", "src/api/a.py": "", ".gitignore": "src/gen/\n"})
+    repo.commit()
+    (repo.root / "src/old.py").unlink()
+    quiet = "`src/index.py`, `api/a.py`, `and/or`, `src/gen/x.py`. We removed `src/old.py`. <!-- `src/old.py` -->"
+    files = {
+        "README.md": f"\ufeff{quiet}\r\nSee `src/old.py:3`,\r\n`src/api/b.py`",
+        "AGENTS.md": "`src/b.py` `src/gen/x.py`",
+    }
+    assert found(repo, files) == [
+        ("MISSING_PATH", *at) for at in (("AGENTS.md", 1), ("README.md", 2), ("README.md", 3))
+    ]
+
+
+def test_links_and_the_wiki_index(repo):
+    files = {
+        "README.md": "[a](docs/a%20b.md#the-x-flag-1) [b](code:src/a.py#f) [c](../../issues) [d](docs/a%20b.md#own)\n"
+        "[e](docs/gone.md)\n[f](docs/a%20b.md#nope)\n\n<!--\n\n[g](gone.md)\n-->\n\n```\n[h](gone.md)\n```",
+        "docs/a b.md": '# The `x` flag\n# The `x` flag\n<a id="own"></a>',
+        "docs/wiki/ROUTER.md": "[a](a.md)\n[gone](gone.md)\n<!-- [b](b.md) -->",
+        "docs/wiki/a.md": "A",
+        "docs/wiki/b.md": "B",
+    }
+    assert found(repo, files) == [
+        ("BROKEN_LINK", "README.md", 2),
+        ("BROKEN_FRAGMENT", "README.md", 3),
+        ("INDEX_MISSING_ENTRY", "docs/wiki/ROUTER.md", 0),
+        ("INDEX_ORPHAN_ENTRY", "docs/wiki/ROUTER.md", 2),
+    ]
+
+
+def test_commands(repo):
+    text = "`npm run build`, `make test V=1`, `make a-docs`\n\n```sh\nnpm run lint\nmake ship # make it\n"
+    text += "npm create vite app && cd app\nnpm run dev\n```"
+    assert found(repo, {"README.md": text}) == []
+    files = {"package.json": json.dumps(PACKAGE), "Makefile": "ship := 1\nall test: x\n\techo ship:\n%-docs:\n"}
+    assert found(repo, files) == [("DEAD_COMMAND", "README.md", 4), ("DEAD_COMMAND", "README.md", 5)]
+
+
+def test_dependencies(repo):
+    repo.write("package.json", json.dumps(PACKAGE, indent=2))
+    repo.commit()
+    repo.edit("package.json", "moment", "dayjs")
+    repo.commit()
+    files = {
+        "api/pyproject.toml": '[project]\ndependencies = ["Django>=5.0,<6"]',
+        "Cargo.toml": '[dependencies]\naxum = "0.7"',
+        "README.md": "Like React 15.\n# Stack\n- **React 17**\n- **Moment**\n- Django 4.2\n- axum 0.6\n"
+        "- **PostgreSQL** 16\n- React 18.3, React 16+, zod 4, Django 5.1 and axum 0.7.2",
+    }
+    codes = ["VERSION_MISMATCH", "DEPENDENCY_MISSING", "VERSION_MISMATCH", "VERSION_MISMATCH"]
+    assert found(repo, files) == [(code, "README.md", line) for line, code in enumerate(codes, 3)]
+
+
+def test_only_commits_to_named_paths_make_a_page_stale(repo):
+    found(repo, {"docs/a.md": "See `src/a.py`.", "docs/b.md": "See `src/b.py`.", "src/a.py": "", "src/b.py": ""})
+    repo.commit()
+    for number in range(STALE_COMMITS):
+        repo.write("src/a.py", str(number))
+        repo.commit()
+    assert found(repo) == [("STALE_FILE", "docs/a.md", 0)]
+    assert found(repo, {"docs/a.md": "Read `src/a.py`."}) == []
+    repo.commit()
+    assert found(repo) == []
+
+
+def test_instruction_files(repo):
+    rules = "Be brief.\nWrite tests.\nAsk first.\nIndent with tabs.\n"
+    assert found(repo, {"AGENTS.md": rules, "CLAUDE.md": f"# Claude\n{rules}Use plan mode."}) == []
+    assert found(repo, {"CLAUDE.md": rules.replace("tabs", "spaces")}) == [("TOOL_CONFIG_DRIFT", "CLAUDE.md", 4)]
+    files = {"AGENTS.md": "Run `pnpm install`.\n\nNode 20.", "CLAUDE.md": "Run `npm install`.\n\nNode 22."}
+    assert found(repo, files) == [("CROSS_FILE_CONFLICT", "CLAUDE.md", 1), ("CROSS_FILE_CONFLICT", "CLAUDE.md", 3)]
+
+
+def test_our_own_manual_raises_no_alarm(repo):
+    for name in ("docs", "growmos", "tests", "benchmarks", "prompts", "examples", ".ci"):
+        shutil.copytree(PROJECT / name, repo.root / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("README.md", "Makefile", "pyproject.toml", "LICENSE", ".gitignore"):
+        shutil.copy(PROJECT / name, repo.root)
+    repo.run("integrate", "claude")
+    assert document_findings(repo.store) == []
