@@ -59,4 +59,5 @@ def initialise(
     next_step = "`growmos next` prints a task for your agent; repeat until it says up to date"
     if pending == 0:
         next_step = '`growmos link A "depends on" B` records a fact, and `growmos add FILE` adds a document'
+    next_step = f"`growmos harvest` records what the repository states, with no model.\nThen: {next_step}"
     return Initialised(str(store.root), store.config().preset, event, pending, notes, next_step, integration)

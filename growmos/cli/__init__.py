@@ -23,6 +23,7 @@ COMMANDS = {
     "Lessons": {"records": "record prime records domain learn sync"},
     "Code": {"anchors": "anchor drift"},
     "Documents to graph": {"pipeline": "scan add next apply extract resolve summarize"},
+    "Code": {"harvest": "harvest"},
     "Agents": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},

@@ -99,8 +99,17 @@ def placed(library: Library, citation: Citation) -> Citation:
         if library.store.at is None and library.shelf.is_gone(citation.ref):
             citation.stale, citation.line = True, None
         return citation
-    readings = (each for each in library.readings[citation.ref] if each.id == citation.event)
-    citation.stale = not all(reading.is_current(document) for reading in readings)
-    citation.superseded = document.is_superseded
+    readings = [each for each in library.readings[citation.ref] if each.id == citation.event]
     citation.line = document.line_of(citation.quote, citation.line or 1) if citation.quote else None
+    if not readings and citation.event in _harvests(library):
+        # What a superseded record says of its own status still holds.
+        citation.stale = citation.line is None
+    else:
+        citation.stale = not all(reading.is_current(document) for reading in readings)
+        citation.superseded = document.is_superseded
     return citation
+
+
+def _harvests(library: Library) -> set[str]:
+    graph = library.graph
+    return graph.remembered("harvests", lambda: set(graph.column("SELECT id FROM log WHERE kind = 'harvest'")))

@@ -11,6 +11,7 @@ from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.events.ids import edge_id, slug, source_id
+from growmos.graph.bars import Bars
 from growmos.graph.naming import Namer, claim
 from growmos.graph.schema import schema_of
 from growmos.pipeline.answers import ExtractedEntity, ExtractedRelation, ExtractionAnswer
@@ -152,23 +153,8 @@ class _Extractor:
     def keep_out_what_was_corrected(self) -> None:
         """Bar what an unlink or forget took from this document, for as long as that correction stands."""
         earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
-        if not earlier:
-            return
-        corrected = "list_contains(?, event) AND ended_by IN (SELECT event FROM endings WHERE part = 'bar')"
-        query = f"""SELECT edge, ended_by FROM claim_history WHERE {corrected}
-            UNION SELECT entity, ended_by FROM mention_history WHERE {corrected} ORDER BY ALL"""
-        bars = dict(self.plan.graph.rows(query, earlier, earlier))
-        entity = {written: self.namer.known(mention).entity for written, mention in self.mentions.items()}
-        for mention in self.mentions.values():
-            mention.barred = bars.get(entity[mention.id], "")
-        for stated in self.claims.values():
-            ends = entity[stated.source], entity[stated.target]
-            keys = (edge_id(ends[0], stated.predicate, ends[1]), *ends)
-            stated.barred = next((bars[key] for key in keys if key in bars), "")
-        if barred := sum(bool(stated.barred) for stated in self.claims.values()):
-            self.warn(
-                f"{counted(barred, 'relation')} stayed out after an earlier unlink or forget; `link` brings one back"
-            )
+        if warning := Bars(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values()):
+            self.warn(warning)
 
 
 def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnswer]]) -> None:

@@ -13,6 +13,7 @@ from growmos.pipeline.packets import Packet, Task, batch_packet, packet
 from growmos.pipeline.profiles import profile_tasks
 from growmos.pipeline.resolution import resolution_tasks
 from growmos.pipeline.reviews import review_tasks
+from growmos.pipeline.sources import refresh_harvest
 from growmos.projections.snapshots import snapshot
 from growmos.store import Store
 from growmos.text import counted
@@ -29,6 +30,7 @@ class Queue:
 
     @classmethod
     def after_scan(cls, store: Store, *, force: bool = False) -> "Queue":
+        refresh_harvest(store)
         library = Library(store, snapshot(store))
         if writer.append(store, library.reconcile()):
             library = Library(store, snapshot(store))

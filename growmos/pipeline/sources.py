@@ -65,7 +65,18 @@ def describe_followed(event: kinds.Data) -> str:
     return f"text is gone, so its facts retire: {event.source}"
 
 
+def refresh_harvest(store: Store) -> tuple[list[str], str | None]:
+    """Harvest again, if the store ever was. Returns what changed, and the first event written."""
+    if not snapshot(store).column("SELECT id FROM live_log WHERE kind = 'harvest' LIMIT 1"):
+        return [], None
+    from growmos.code.harvest.operation import harvest  # Only a harvested store pays for loading the readers.
+
+    harvested = harvest(store)
+    return harvested.changes(), harvested.event
+
+
 def scan(store: Store) -> Scan:
+    harvested, harvest_event = refresh_harvest(store)
     library = Library(store, snapshot(store))
     followed = library.reconcile()
     written = writer.append(store, followed)
@@ -74,8 +85,8 @@ def scan(store: Store) -> Scan:
         documents=sum(1 for _ in library.documents()),
         new=[coverage.document.ref for coverage in pending if not coverage.live],
         changed=[coverage.document.ref for coverage in pending if coverage.live],
-        followed=list(map(describe_followed, followed)),
-        event=next(iter(written), None),
+        followed=[*map(describe_followed, followed), *harvested],
+        event=next(iter(written), harvest_event),
     )
 
 

@@ -1,0 +1,1 @@
+"""Facts that the repository states outright, read with no model."""

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+PACKAGE = {"name": "shop", "dependencies": {"react": "^18.2.0", "zod": "^3.0.0"}, "devDependencies": {"vitest": "^1"}}
+
+
+def harvested(repo, files):
+    for path, content in files.items():
+        repo.write(path, content)
+    repo.run("harvest")
+    assert not repo.sql("SELECT id FROM claims WHERE quote IS NULL OR line IS NULL")
+    return set(repo.facts())
+
+
+@pytest.fixture
+def shop(repo):
+    harvested(repo, {"package.json": "\ufeff" + json.dumps(PACKAGE, indent=2).replace("\n", "\r\n")})
+    return repo
+
+
+def test_each_kind_of_manifest(repo):
+    assert harvested(
+        repo,
+        {
+            "py/pyproject.toml": '[project]\nname = "pie"\ndependencies = ["click[x]>=8; os_name == \'nt\'"]\n'
+            '[dependency-groups]\ndev = ["pytest"]\n[tool.poetry.dependencies]\npython = "^3"\nrich = "^13"\n',
+            "rs/Cargo.toml": '[package]\nname = "crab"\n[dependencies]\nserde.workspace = true\n'
+            '[dependencies.tokio]\nversion = "1"\noptional = true\n',
+            "go/go.mod": "module a.io/go\nrequire a.io/x v1.0.0\n"
+            "require (\n\ta.io/y v1.0.0\n\ta.io/z v1.0.0 // indirect\n)\n",
+            "broken/Cargo.toml": "{{ name }}",
+            "examples/demo/package.json": json.dumps(PACKAGE),
+        },
+    ) == {
+        *("pie depends on click", "pie is developed with pytest", "pie depends on rich"),
+        *("crab depends on serde", "crab optionally depends on tokio"),
+        *("a.io/go depends on a.io/x", "a.io/go depends on a.io/y"),
+    }
+    assert not repo.sql("SELECT id FROM entities WHERE provisional")
+
+
+def test_no_address_or_credential_reaches_the_log(repo):
+    files = {
+        ".github/CODEOWNERS": "# who\n* @acme/core\n/api/ @old\n/api/ @ann bob@acme.com @cy # and @dee\n",
+        "package.json": '{"name": "shop", "dependencies": {"x": "git+https://me:hunter2@localhost/x.git"}}',
+    }
+    assert harvested(repo, files) == {"@acme/core owns shop", "@ann owns api", "@cy owns api", "shop depends on x"}
+    log = "".join(path.read_text() for path in repo.event_files())
+    assert "bob@" not in log and "hunter2" not in log
+    assert "stale" not in repo.run("query", "who owns api").out
+
+
+def test_decision_records(repo):
+    assert harvested(
+        repo,
+        {
+            "docs/adr/0001-a.md": "# 1. Use A\n\n## Status\n\nSuperseded by [2. Use B](0002-b.md)\n",
+            "docs/adr/0002-b.md": "---\nstatus: accepted\n---\n# B\n\nADR-9 supersedes ADR-8.\n"
+            "<!--\nSupersedes ADR-7\n-->",
+            "docs/adr/0003-c.md": "# C\n\n- **Status:** accepted, supersedes ADR-4 and ADR-0005\n",
+            "docs/adr/0000-template.md": "Status: proposed",
+        },
+    ) == {
+        *("ADR-0001 has status superseded", "ADR-0002 has status accepted", "ADR-0003 has status accepted"),
+        *("ADR-0002 supersedes ADR-0001", "ADR-0003 supersedes ADR-0004", "ADR-0003 supersedes ADR-0005"),
+    }
+    assert "supported" in repo.run("check", "ADR-0002 | supersedes | ADR-0001").out
+    assert "new: docs/adr/0001-a.md" in repo.run("scan").out
+
+
+def test_imports_in_each_language(repo):
+    files = {
+        "pyproject.toml": '[project]\nname = "app"',
+        "app/web/views.py": 'import os\nfrom app import db\nfrom ..mail.send import x\n"""\nimport app.jobs\n"""',
+        **dict.fromkeys(["app/db/a.py", "app/mail/send.py", "app/jobs/a.py", "ui/src/b/x.ts", "ui/src/c/index.js"], ""),
+        "app/db/test_a.py": "import app.web",
+        "ui/package.json": "{}",
+        "ui/src/a/x.ts": "export { y } from '../b/x.js'\nconst c = require('../c')",
+        "rs/Cargo.toml": '[package]\nname = "crab"',
+        "rs/src/cli.rs": "use crate::{store::Disk, net};",
+        **dict.fromkeys(["rs/src/store/mod.rs", "rs/src/net.rs", "go/internal/db/db.go"], ""),
+        "go/go.mod": "module a.io/m",
+        "go/cmd/serve/main.go": 'package main\nimport (\n"fmt"\n"a.io/m/internal/db"\n)',
+    }
+    assert harvested(repo, files) == {
+        *("app/web imports app/db", "app/web imports app/mail", "go/cmd/serve imports go/internal/db"),
+        *("ui/src/a imports ui/src/b", "ui/src/a imports ui/src/c"),
+        *("rs/src/cli imports rs/src/store", "rs/src/cli imports rs/src/net"),
+    }
+    repo.write("app/web/views.py", "import app.jobs")
+    repo.run("next")
+    assert {fact for fact in repo.facts() if fact.startswith("app")} == {"app/web imports app/jobs"}
+
+
+def test_nothing_is_written_unasked_or_unchanged(repo):
+    assert "Next: `growmos harvest`" in repo.run("init").out
+    repo.write("package.json", json.dumps(PACKAGE, indent=2))
+    before = repo.event_files()
+    repo.run("scan")
+    assert "(shop) --[depends on]--> (zod)" in repo.run("harvest", "--dry-run").out
+    assert repo.event_files() == before
+    repo.run("harvest")
+    before = repo.event_files()
+    repo.edit("package.json", '"name"', '"version": "2.0.0",\n"name"')
+    for command in ("harvest", "scan", "next"):
+        repo.run(command)
+    assert repo.event_files() == before
+    assert "package.json:6" in repo.run("query", "zod").out
+
+
+def test_a_fact_goes_stale_and_then_retires(shop):
+    shop.edit("package.json", "zod", "valibot")
+    lines = shop.run("query", "what does shop depend on").out.splitlines()
+    assert ["(zod)" in line for line in lines if "stale" in line] == [True]
+    assert "harvested again: package.json" in shop.run("scan").out
+    assert set(shop.facts()) == {"shop depends on react", "shop depends on valibot", "shop is developed with vitest"}
+    (shop.root / "package.json").unlink()
+    shop.run("scan")
+    assert not shop.facts()
+    shop.run("verify")
+
+
+def test_a_broken_manifest_keeps_its_facts(shop):
+    before = shop.facts()
+    shop.write("package.json", "<<<<<<< ours")
+    assert "package.json" in shop.run("scan").err
+    assert shop.facts() == before
+
+
+def test_what_was_unlinked_stays_out(shop):
+    shop.run("unlink", "shop", "depends on", "zod")
+    shop.edit("package.json", "react", "preact")
+    assert "stayed out" in shop.run("harvest").err
+    assert set(shop.facts()) == {"shop depends on preact", "shop is developed with vitest"}
