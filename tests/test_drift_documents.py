@@ -51,6 +51,8 @@ def test_commands(repo):
     assert found(repo, {"README.md": text}) == []
     files = {"package.json": json.dumps(PACKAGE), "Makefile": "ship := 1\nall test: x\n\techo ship:\n%-docs:\n"}
     assert found(repo, files) == [("DEAD_COMMAND", "README.md", 4), ("DEAD_COMMAND", "README.md", 5)]
+    text = "In your app, run `npm run dev`.\nCheck your PR with `npm run lint`."
+    assert found(repo, {"README.md": text}) == [("DEAD_COMMAND", "README.md", 2)]
 
 
 def test_dependencies(repo):

@@ -24,9 +24,11 @@ _ASIDE_HEADING = re.compile(
     re.I,
 )
 _ASIDE_SENTENCE = re.compile(
-    r"\be\.g\b|\b(?:for (?:example|instance)|such as|suppose|your|no longer|formerly|previously|used to|removed|deleted"
+    r"\be\.g\b|\b(?:for (?:example|instance)|such as|suppose|no longer|formerly|previously|used to|removed|deleted"
     r"|renamed|deprecated|obsolete|moved from|instead of|never|do not|don['’]t|there is no|if (?:it exists|present)"
-    r"|creates?|created|generates?|generated|will)\b",
+    r"|creates?|created|generates?|generated|will)\b"
+    # A contributor's own work is in this repository.
+    r"|\byour\b(?! (?:PR|pull|change|commit|branch|patch|fork|contribution|work))",
     re.I,
 )
 _SHELLS = {"", "sh", "bash", "zsh", "shell", "console", "shell-session", "powershell", "fish"}
