@@ -44,12 +44,26 @@ def link(store: Store, a: str, predicate: str, b: str, **options: Any) -> Result
 @command("both")
 @click.argument("text", required=False)
 @click.option("--author", metavar="WHO", help="Sign the entry with this name.")
+@click.option("--kind", type=click.Choice(["decision", "note", "risk", "todo"]), help="Its kind, or the kind to read.")
+@click.option("--files", metavar="A,B", multiple=True, help="The files that it concerns, or to read about.")
+@click.option("--since", metavar="WHEN", help="Read entries from this date on.")
 @click.option("--tail", type=POSITIVE, default=10, show_default=True, help="How many entries to show.")
-def journal(store: Store, text: str | None, author: str | None, tail: int) -> Result:
+def journal(
+    store: Store,
+    text: str | None,
+    author: str | None,
+    kind: str | None,
+    files: tuple[str, ...],
+    since: str | None,
+    tail: int,
+) -> Result:
     """Add a note for whoever comes next, or read the latest. `-` reads it from stdin."""
     from growmos import inputs, limits
     from growmos.graph.journal import add_entry, read_journal
 
+    paths = [path for each in files for path in each.split(",")]
     if text is None:
-        return read_journal(store, tail)
-    return add_entry(store, inputs.read_text("-", limits.DOCUMENT_BYTES) if text == "-" else text, author)
+        return read_journal(store, tail, kind, paths, since)
+    if since is not None:
+        raise click.UsageError("--since is for reading. Leave it out, or give no text.")
+    return add_entry(store, inputs.read_text("-", limits.DOCUMENT_BYTES) if text == "-" else text, author, kind, paths)

@@ -1,13 +1,18 @@
 """Free-text notes between people and agents. Writing one needs no snapshot."""
 
-from growmos import limits
+from collections.abc import Sequence
+
+from growmos import dates, limits
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.graph import rows
+from growmos.paths import covers, repository_path
 from growmos.result import Result
 from growmos.store import Store
-from growmos.text import one_line
+from growmos.text import listed, one_line
+
+KINDS = ("decision", "note", "risk", "todo")
 
 
 class Journalled(Result):
@@ -19,24 +24,62 @@ class Journalled(Result):
 
 class Journal(Result):
     entries: list[rows.JournalEntry]
+    filtered: bool = False
 
     def payload(self) -> object:
         return self.entries
 
     def render(self) -> str:
-        shown = (f"### {entry.at or 'undated'} · {one_line(entry.author)}\n\n{entry.text}" for entry in self.entries)
-        return "\n\n".join(shown) or 'The journal is empty. Add to it with `growmos journal "TEXT"`.'
+        if self.filtered and not self.entries:
+            return "No journal entry matches."
+        return (
+            "\n\n".join(map(_shown, self.entries)) or 'The journal is empty. Add to it with `growmos journal "TEXT"`.'
+        )
 
 
-def add_entry(store: Store, text: str, author: str | None = None) -> Journalled:
+def _shown(entry: rows.JournalEntry) -> str:
+    marks = [entry.at or "undated", entry.author, "" if entry.kind == "note" else entry.kind, listed(entry.files)]
+    return f"### {one_line(' · '.join(filter(None, marks)))}\n\n{entry.text}"
+
+
+def _check_kind(kind: str | None) -> None:
+    if kind and kind not in KINDS:
+        raise GrowmosError(f"no kind of entry is called {kind!r}", f"choose from {', '.join(KINDS)}")
+
+
+def _paths(store: Store, files: Sequence[str]) -> list[str]:
+    for file in files:
+        limits.enforce("a file's path", len(file), limits.NAME_CHARS, "characters")
+    return list(dict.fromkeys(repository_path(store.root, file) for file in files if file.strip()))
+
+
+def add_entry(
+    store: Store, text: str, author: str | None = None, kind: str | None = None, files: Sequence[str] = ()
+) -> Journalled:
     limits.enforce("the entry", len(text), limits.TEXT_CHARS, "characters", "add long text with `growmos add -`")
     limits.enforce("the author", len(author or ""), limits.NAME_CHARS, "characters")
+    _check_kind(kind)
     if not text.strip():
         raise GrowmosError("the journal entry is empty", "give it some text")
-    return Journalled(*writer.append(store, [kinds.Journal(text.strip(), author or "")]))
+    entry = kinds.Journal(text.strip(), author or "", kind or "", _paths(store, files))
+    return Journalled(*writer.append(store, [entry]))
 
 
-def read_journal(store: Store, tail: int = 10) -> Journal:
-    from growmos.projections.snapshots import snapshot
+def read_journal(
+    store: Store, tail: int = 10, kind: str | None = None, files: Sequence[str] = (), since: str | None = None
+) -> Journal:
+    from growmos.projections.snapshots import among, snapshot
 
-    return Journal(rows.journal(snapshot(store), last=tail))
+    _check_kind(kind)
+    tests = [among("kind", [kind]) if kind else "true"]
+    if since is not None:
+        moments = dates.span(since)
+        if moments is None:
+            raise GrowmosError(f"--since {since!r} is not a date", 'write it as 2025-08-19 or "3 days ago"')
+        tests.append(f"written_at >= '{dates.stamp(max(0, dates.to_clock(moments[0])))}'")
+    paths = _paths(store, files)
+    entries = rows.journal(snapshot(store), " AND ".join(tests), None if paths else tail)
+    if paths:
+        # An entry may name a folder, and so may the filter.
+        entries = [each for each in entries if any(covers(each.files, each.files, path) for path in paths)][-tail:]
+    return Journal(entries, filtered=bool(kind or paths or since))

@@ -70,6 +70,8 @@ class JournalEntry(msgspec.Struct):
     at: str | None
     author: str
     text: str
+    kind: str
+    files: list[str]
 
 
 class StoredRecord(msgspec.Struct):
@@ -115,5 +117,6 @@ def profiles(graph: Tables, where: str = "true") -> list[Profile]:
 
 def journal(graph: Tables, where: str = "true", last: int | None = None) -> list[JournalEntry]:
     """Entries oldest first."""
-    query = f"SELECT id, written_at, author, text FROM journal WHERE {where} ORDER BY clock DESC, id DESC LIMIT ?"
+    query = f"""SELECT id, written_at, author, text, kind, files FROM journal WHERE {where}
+        ORDER BY clock DESC, id DESC LIMIT ?"""
     return [JournalEntry(*row) for row in reversed(graph.rows(query, last))]
