@@ -47,9 +47,10 @@ def next_(store: Store, force: bool, batch: bool) -> Result:
 @command("writes")
 @click.argument(
     "kind", type=click.Choice(["extraction", "resolution", "profile", "gold", "review", "compaction", "drift"])
+    "kind", type=click.Choice(["extraction", "resolution", "profile", "page", "gold", "review", "compaction"])
 )
 @click.argument("file", type=FILE)
-@click.option("--source", metavar="REF|ID", help="The document that was read.")
+@click.option("--source", metavar="REF|ID", help="The document that was read, or the page to fill.")
 @click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")
 @click.option("--blocks", metavar="HASHES", help="From the packet: the text that was read.")
 @click.option("--partial", is_flag=True, help="With no --chunk: the answer covers the first pending chunk.")

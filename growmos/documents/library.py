@@ -7,6 +7,7 @@ from functools import cached_property
 from growmos.documents import shelf
 from growmos.documents.coverage import Coverage, Reading
 from growmos.documents.document import Document
+from growmos.documents.unfilled import is_unfilled
 from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.events.ids import source_id
@@ -59,7 +60,9 @@ class Library:
         return (document for ref in self.refs if (document := self.shelf.get(ref)))
 
     def pending(self) -> list[Coverage]:
-        return [coverage for coverage in map(self.coverage, self.documents()) if coverage.pending()]
+        waiting = (coverage for coverage in map(self.coverage, self.documents()) if coverage.pending())
+        # A wiki page that was emptied is read once more, which retires what it said.
+        return [each for each in waiting if each.live or not is_unfilled(each.document.ref, each.document.text)]
 
     def find(self, source: str) -> Document:
         """The document with this path, label or source id."""

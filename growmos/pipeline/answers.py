@@ -71,6 +71,12 @@ class GoldAnswer(msgspec.Struct):
     relations: list[GoldRelation] = []
 
 
+class PageAnswer(msgspec.Struct):
+    body: Text
+    anchors: list[Name] = []
+    triggers: list[Name] = []
+
+
 class ReviewAnswer(msgspec.Struct):
     ok: bool
     issues: list[Text] = []

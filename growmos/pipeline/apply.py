@@ -16,6 +16,7 @@ from growmos.pipeline.drifted import plan_drift
 from growmos.pipeline.extraction import plan_extractions
 from growmos.pipeline.gold import plan_gold
 from growmos.pipeline.packets import KINDS, Target, redeem_ticket
+from growmos.pipeline.pages import plan_pages
 from growmos.pipeline.plan import Plan
 from growmos.pipeline.profiles import plan_profiles
 from growmos.pipeline.resolution import plan_resolutions
@@ -30,6 +31,7 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "drift": plan_drift,
     "resolution": plan_resolutions,
     "profile": plan_profiles,
+    "page": plan_pages,
     "gold": plan_gold,
     "review": plan_reviews,
     "compaction": plan_compactions,
@@ -67,7 +69,7 @@ def apply_answers(store: Store, kind: str, answered: Sequence[tuple[Target, Any]
     writer.refuse_secrets(store, msgspec.json.encode(list(plan.files.values())).decode())
     written = writer.append(store, [*plan.events, *plan.followed])
     for path, content in plan.files.items():
-        store.save_json(path, content)
+        store.save(path, content.encode()) if isinstance(content, str) else store.save_json(path, content)
     store.warn(*plan.warnings)
     followed = [f"  {one_line(describe_followed(event))}" for event in plan.followed]
     return Applied(kind, next(iter(written), None), plan.report + followed, plan.warnings)

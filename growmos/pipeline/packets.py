@@ -20,6 +20,7 @@ KINDS: dict[str, tuple[str, type]] = {
     "drift": ("drift", answers.DriftAnswer),
     "resolution": ("resolution", answers.ResolutionAnswer),
     "profile": ("profile", answers.ProfileAnswer),
+    "page": ("page", answers.PageAnswer),
     "gold": ("gold-labels", answers.GoldAnswer),
     "review": ("node-review", answers.ReviewAnswer),
     "compaction": ("compaction", answers.CompactionAnswer),

@@ -17,6 +17,7 @@ class Plan:
         self.library = Library(store, self.graph)
         self.followed = self.library.reconcile()
         self.events: list[kinds.Data] = []
+        # Text is saved as it is, and anything else as JSON.
         self.files: dict[Path, object] = {}
         self.report: list[str] = []
         self.warnings: list[str] = []

@@ -10,6 +10,7 @@ from growmos.pipeline.extraction import pending_tasks
 from growmos.pipeline.gold import gold_tasks
 from growmos.pipeline.leases import LEASE_SECONDS, holder, lease
 from growmos.pipeline.packets import Packet, Task, batch_packet, packet
+from growmos.pipeline.pages import page_tasks
 from growmos.pipeline.profiles import profile_tasks
 from growmos.pipeline.resolution import resolution_tasks
 from growmos.pipeline.reviews import review_tasks
@@ -40,7 +41,7 @@ class Queue:
         yield self._extractions()
         yield drift_tasks(self.library)
         yield resolution_tasks(self.library.store, self.library.graph)
-        for tasks in (profile_tasks, gold_tasks, review_tasks):
+        for tasks in (profile_tasks, page_tasks, gold_tasks, review_tasks):
             yield tasks(self.library)
 
     def _extractions(self) -> Iterator[Task]:

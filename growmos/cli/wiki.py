@@ -1,0 +1,53 @@
+"""Commands of the wiki."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from growmos.cli.common import COUNT, POSITIVE, command
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@click.group()
+def wiki() -> None:
+    """Keep Markdown pages on how the project works, in docs/wiki/."""
+
+
+@command("plain", group=wiki)
+@click.option(
+    "--mode",
+    type=click.Choice(["code", "agent-memory"]),
+    default="code",
+    show_default=True,
+    help="Pages for a code base, or for a long-running operations agent.",
+)
+def init(store: Store, mode: str) -> Result:
+    """Lay out the pages and their router. Pages that exist are kept."""
+    from growmos.code.wiki.layout import init_wiki
+
+    return init_wiki(store, mode)
+
+
+@command("plain", group=wiki)
+@click.argument("task")
+@click.option("--limit", type=POSITIVE, default=3, show_default=True, help="The most pages to name.")
+def route(store: Store, task: str, limit: int) -> Result:
+    """Name the few pages to read for a task."""
+    from growmos.code.wiki.routing import route
+
+    return route(store, task, limit)
+
+
+@command("plain", group=wiki)
+@click.option("--days", type=COUNT, default=7, show_default=True, help="The age past which a page is stale.")
+@click.option("--cleaned", is_flag=True, help="First record that memory/ was cleaned up today.")
+def heartbeat(store: Store, days: int, cleaned: bool) -> Result:
+    """List stale pages and old daily notes. Exits 1 if there are any."""
+    from growmos.code.wiki.heartbeat import heartbeat
+
+    return heartbeat(store, days=days, cleaned=cleaned)

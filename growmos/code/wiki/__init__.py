@@ -1,0 +1,1 @@
+"""Plain Markdown pages that say how the project works."""

@@ -1,0 +1,106 @@
+"""Page packets: an agent fills a wiki page from the graph and the code."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from growmos import dates
+from growmos.code.wiki.pages import page_refs, page_text, parse_page, read_pages, read_text, safe_path
+from growmos.code.wiki.survey import Survey
+from growmos.documents.library import Library
+from growmos.documents.shelf import as_ref
+from growmos.documents.unfilled import WIKI, is_unfilled, split_front_matter
+from growmos.errors import GrowmosError
+from growmos.graph import lessons, rows
+from growmos.pipeline.answers import PageAnswer
+from growmos.pipeline.packets import Target, Task
+from growmos.pipeline.plan import Plan
+from growmos.prompts import enclosed
+from growmos.text import counted, listed, one_line, squeezed
+
+_MOST = 15
+_HUBS = f"FROM entities WHERE NOT placeholder ORDER BY degree DESC, id LIMIT {_MOST}"
+_FACTS = f"""SELECT concat_ws(' ', a.name, predicate, b.name)
+    FROM relations JOIN entities a ON a.id = source JOIN entities b ON b.id = target
+    WHERE valid_to IS NULL AND (source IN (SELECT id {_HUBS}) OR target IN (SELECT id {_HUBS}))
+    ORDER BY confidence DESC, a.degree + b.degree DESC, relations.id LIMIT {2 * _MOST}"""
+_DECISIONS = f"FROM entities WHERE type = 'DECISION' ORDER BY degree DESC, id LIMIT {_MOST}"
+# What each of the usual pages is written from. Any other page gets everything.
+_NEEDS = {
+    "architecture": ("Layout", "Main symbols", "Hubs", "Facts"),
+    "stack": ("Layout", "Manifests", "Hubs"),
+    "setup": ("Layout", "Manifests", "Records"),
+    "decisions": ("Decisions", "Records", "Facts"),
+    "conventions": ("Layout", "Manifests", "Main symbols", "Records"),
+    "patterns": ("Layout", "Main symbols", "Records"),
+}
+
+
+class _Material:
+    """Each section is worked out once, and only if a page needs it."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        survey = Survey(library.store)
+        self.makers = {
+            "Layout": survey.layout,
+            "Manifests": survey.manifests,
+            "Main symbols": survey.main_symbols,
+            "Hubs": lambda: self._entities(_HUBS),
+            "Facts": lambda: [one_line(fact, 300) for fact in library.graph.column(_FACTS)],
+            "Decisions": self._decisions,
+            "Records": self._records,
+        }
+        self.made: dict[str, list[str]] = {}
+
+    def _entities(self, selection: str) -> list[str]:
+        found = self.library.graph.rows(f"SELECT name, type, description {selection}")
+        return [one_line(f"{name} ({type_}): {squeezed(about)}", 300) for name, type_, about in found]
+
+    def _decisions(self) -> list[str]:
+        entries = rows.journal(self.library.graph, "kind = 'decision'", _MOST)
+        noted = [one_line(f"{(entry.at or 'undated')[:10]}: {squeezed(entry.text)}", 400) for entry in entries]
+        return self._entities(_DECISIONS) + noted
+
+    def _records(self) -> list[str]:
+        found = lessons.records(self.library.graph, self.library.store.config(), lessons.IN_FORCE)
+        return [record.line(chars=300) for record in found if not record.superseded_by][: 2 * _MOST]
+
+    def for_page(self, name: str) -> Iterator[str]:
+        for title in _NEEDS.get(name, self.makers):
+            if title not in self.made:
+                self.made[title] = self.makers[title]()
+            if lines := self.made[title]:
+                yield f"{title}:\n" + enclosed("\n".join(lines))
+
+
+def page_tasks(library: Library) -> Iterator[Task]:
+    material = _Material(library)
+    for page in read_pages(library.store):
+        if page.unfilled:
+            outline = enclosed(f"{page.description}\n\n{page.body.strip()}".strip())
+            parts = [f"The purpose and outline of {one_line(page.ref)}:\n{outline}", *material.for_page(page.name)]
+            yield Task("page", page.ref, Target(source=page.ref), "\n\n".join(parts), meta={"ref": page.ref})
+
+
+def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> None:
+    store, survey = plan.store, Survey(plan.store)
+    for target, answer in answered:
+        if not target.source:
+            raise GrowmosError("the answer does not say which page it fills", f"add --source {WIKI}/PAGE.md")
+        ref = as_ref(store.root, target.source)
+        if ref not in page_refs(store):
+            raise GrowmosError(f"{ref} is no page of the wiki", "run `growmos next` for a page to fill")
+        page = parse_page(ref, read_text(store, ref))
+        if not page.unfilled:
+            raise GrowmosError(f"{ref} is filled already, and is kept", "edit the file itself")
+        body = split_front_matter(answer.body.replace("\r\n", "\n").strip())[1]
+        if is_unfilled(ref, body) or "\0" in body:
+            raise GrowmosError(f"the body for {ref} has no readable text", "write text under the headings")
+        given = [anchor.strip().removeprefix("code:").removeprefix("./") for anchor in answer.anchors]
+        if unknown := [anchor for anchor in given if not survey.has(anchor)]:
+            plan.warnings.append(f"{ref}: left out anchors that name nothing in the repository: {listed(unknown, 20)}")
+        anchors = list(dict.fromkeys([*page.strings("anchors"), *(each for each in given if each not in unknown)]))
+        triggers = list(dict.fromkeys([*page.strings("triggers"), *map(squeezed, answer.triggers)]))
+        added = {"triggers": triggers, "anchors": anchors, "last_updated": date.fromisoformat(dates.today())}
+        plan.files[safe_path(store, ref)] = page_text(page.front | added, body)
+        plan.report.append(f"✓ {one_line(ref)}: filled, with {counted(len(anchors), 'anchor')}")
