@@ -62,6 +62,16 @@ def navigator(store: Store, path: Path | None, dry_run: bool) -> Result:
     return import_navigator(store, path, dry_run=dry_run)
 
 
+@command("writes", group=import_)
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@_dry_run
+def mex(store: Store, path: Path | None, dry_run: bool) -> Result:
+    """A mex wiki and its events: this repository's, or the one at PATH."""
+    from growmos.exchange.mex import import_mex
+
+    return import_mex(store, path, dry_run=dry_run)
+
+
 @command("no store", "growmos", group=import_)
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
