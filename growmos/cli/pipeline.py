@@ -46,8 +46,7 @@ def next_(store: Store, force: bool, batch: bool) -> Result:
 
 @command("writes")
 @click.argument(
-    "kind", type=click.Choice(["extraction", "resolution", "profile", "gold", "review", "compaction", "drift"])
-    "kind", type=click.Choice(["extraction", "resolution", "profile", "page", "gold", "review", "compaction"])
+    "kind", type=click.Choice(["extraction", "resolution", "profile", "page", "gold", "review", "compaction", "drift"])
 )
 @click.argument("file", type=FILE)
 @click.option("--source", metavar="REF|ID", help="The document that was read, or the page to fill.")
