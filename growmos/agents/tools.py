@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from growmos.agents import context as briefs
+from growmos.code import lookup, scope
 from growmos.exchange import sql as queries
 from growmos.graph import check as checks
 from growmos.graph import journal as journals
@@ -124,6 +125,26 @@ def why(store: Store, subject: str) -> Result:
 def sql(store: Store, query: str) -> Result:
     """Read-only DuckDB over entities, relations, claims, mentions, events…"""
     return queries.sql(store, query, limit=200, seconds=10)
+
+
+@tool("compares")
+def code_scope(store: Store, task: str, budget: int = scope.BUDGET) -> Result:
+    """The source, call flows and knowledge that bear on a task."""
+    return scope.scope(store, task, max(budget, scope.LEAST_BUDGET))
+
+
+@tool("compares")
+def code_lookup(
+    store: Store, symbol: str, want: Literal["source", "where-defined", "who-calls", "what-calls"] = "source"
+) -> Result:
+    """A symbol, by name or id."""
+    return lookup.get(store, [symbol]) if want == "source" else lookup.query(store, want, symbol)
+
+
+@tool("compares")
+def code_impact(store: Store, target: str, depth: int = 2) -> Result:
+    """Callers and knowledge that changing a symbol or file touches."""
+    return lookup.impact(store, target, depth)
 
 
 @tool("writes")

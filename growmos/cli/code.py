@@ -1,0 +1,105 @@
+"""Commands that read the source code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from growmos.cli.common import POSITIVE, command, write_out
+from growmos.text import inert_json
+
+if TYPE_CHECKING:
+    from growmos.result import Result
+    from growmos.store import Store
+
+
+@click.group()
+def code() -> None:
+    """Find the source that a task needs, and who calls it."""
+
+
+def _with_jsonl(function: Callable[..., Result]) -> Callable[..., Result | None]:
+    """Add `--jsonl`: a line for each item of the result's lists, and last a summary with the rest."""
+
+    @click.option("--jsonl", is_flag=True, help="Print JSON Lines.")
+    @wraps(function)
+    def run(store: Store, jsonl: bool, **arguments: Any) -> Result | None:
+        import msgspec
+
+        result = function(store, **arguments)
+        if not jsonl:
+            return result
+        lines, summary = [], {"type": "summary"}
+        for key, value in msgspec.to_builtins(result).items():
+            if isinstance(value, list):
+                kind = key.removesuffix("s")
+                lines += [{"type": kind} | (item if isinstance(item, dict) else {"text": item}) for item in value]
+            else:
+                summary |= value if key == "summary" else {key: value}
+        write_out("".join(inert_json(msgspec.json.encode(line).decode()) + "\n" for line in [*lines, summary]))
+        return None
+
+    return run
+
+
+@command("plain", group=code)
+@_with_jsonl
+@click.option("--rebuild", is_flag=True, help="Parse every file again.")
+def index(store: Store, rebuild: bool) -> Result:
+    """Bring the index up to date, and list the files that it cannot read."""
+    from growmos.code.index import build
+
+    return build(store, rebuild=rebuild)
+
+
+@command("plain", group=code)
+@_with_jsonl
+@click.argument("task")
+@click.option(
+    "--budget",
+    type=click.IntRange(300, 10**9),
+    default=4500,
+    show_default=True,
+    metavar="TOKENS",
+    help="The most to print.",
+)
+def scope(store: Store, task: str, budget: int) -> Result:
+    """Show the source, call flows and knowledge that bear on a task."""
+    from growmos.code.scope import scope
+
+    return scope(store, task, budget)
+
+
+@command("plain", group=code)
+@_with_jsonl
+@click.argument("ids", nargs=-1, required=True)
+def get(store: Store, ids: tuple[str, ...]) -> Result:
+    """Show declarations, by id, name or FILE:LINE."""
+    from growmos.code.lookup import get
+
+    return get(store, ids)
+
+
+@command("plain", group=code)
+@_with_jsonl
+@click.argument("relation", type=click.Choice(["where-defined", "who-calls", "what-calls"]))
+@click.argument("symbol")
+def query(store: Store, relation: str, symbol: str) -> Result:
+    """Say where a symbol is defined, who calls it, or what it calls."""
+    from growmos.code.lookup import query
+
+    return query(store, relation, symbol)
+
+
+@command("plain", group=code)
+@_with_jsonl
+@click.argument("target")
+@click.option("--depth", type=POSITIVE, default=2, show_default=True, help="How far to follow callers.")
+def impact(store: Store, target: str, depth: int) -> Result:
+    """List the callers and knowledge that a change to a symbol or file would touch."""
+    from growmos.code.lookup import impact
+
+    return impact(store, target, depth)
