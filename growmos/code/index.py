@@ -43,8 +43,9 @@ CREATE INDEX uses_owner ON uses (owner);
 CREATE INDEX uses_name ON uses (name)
 """
 _ASIDE = re.compile(
-    r"(^|/)(\w+[-_])?(tests?|specs?|__tests__|testdata|fixtures?|examples?|bench(es|marks?)?|vendor)/"
-    r"|[._](test|spec|bench)\.\w+$|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
+    r"(^|/)(\w+[-_])?(tests?|specs?|__tests__|testdata|fixtures?|vendor)/"
+    r"|^((?!src/)[^/]+/){0,2}(examples?|bench(es|marks?)?)/"
+    r"|[._](test|spec|bench|min)\.\w+$|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
 )
 
 
@@ -72,11 +73,13 @@ class Declared(NamedTuple):
 
     @property
     def aside(self) -> bool:
-        return is_aside(self.path) or self.qualified.startswith("tests.")
+        return is_aside(self.path) or self.kind == "test" or self.qualified.startswith("tests.")
 
     def holds(self, other: "Declared") -> bool:
         inside_it = self.start_line <= other.start_line and other.end_line <= self.end_line
-        return self.path == other.path and self.n < other.n and inside_it
+        # Lines alone would take neighbours on one line for nested.
+        named_so = self.kind in ("file", "route") or other.qualified.startswith(f"{self.qualified}.")
+        return self.path == other.path and self.n < other.n and inside_it and named_so
 
 
 class Index:

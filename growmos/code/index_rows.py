@@ -60,6 +60,8 @@ def add_file(db: sqlite3.Connection, path: str, source: bytes) -> str:
     symbols, words = [], []
     for position, (comment, code) in enumerate(_texts(found, source)):
         symbol, parent = found.symbols[position], first + found.parents[position]
+        if b"test]" in comment and path.endswith(".rs"):  # Rust keeps tests beside the code.
+            symbol = symbol._replace(kind="test")
         about, body = _words(comment.decode(errors="replace")), _words(code.decode(errors="replace"))
         symbols.append((first + position, path, *symbol[:5], parent, about.count(" "), body.count(" ")))
         place = f"{path.rpartition('.')[0]} {symbol.qualified.rpartition('.')[0]}"

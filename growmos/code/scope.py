@@ -65,7 +65,7 @@ class _Selection:
     """The declarations chosen so far. No line of source is paid for twice."""
 
     def __init__(self, calls: Calls, room: int) -> None:
-        self.index, self.room = calls.index, room
+        self.calls, self.index, self.room = calls, calls.index, room
         self.chosen: dict[Declared, Shown] = {}
 
     def _take(self, symbol: Declared, entry: Shown) -> bool:
@@ -103,6 +103,11 @@ class _Selection:
                 entry = shown(self.index, symbol, last)
             if not self._take(symbol, entry):
                 return False
+        # Its inner functions are there to read already. Naming them shows the flow through them.
+        inner = [link.target for link in self.calls.outgoing(symbol) if link.target.parent == symbol.n]
+        for each in inner[:3]:
+            if each not in self.chosen:
+                self.add(each, leading=False)
         holder = self.index.symbol(symbol.parent)
         if holder.kind in TYPES and holder not in self.chosen:
             whole = shown(self.index, holder)
@@ -149,6 +154,10 @@ def scope(store: Store, task: str, budget: int = BUDGET) -> Scope:
         ranking = rank(calls, task)
         floor = _FLOOR * max(ranking.scores.values(), default=0)
         wanted = [symbol for symbol, score in islice(ranking.scores.items(), _CANDIDATES) if score >= floor]
+        # After the best few, a long declaration has to earn the room that several short ones would fill.
+        wanted[3:] = sorted(
+            wanted[3:], key=lambda each: -ranking.scores[each] / (each.end_line - each.start_line + 30) ** 0.15
+        )
         selection = _Selection(calls, int((budget - 130) * 0.88))
         left = [symbol for place, symbol in enumerate(wanted) if not selection.add(symbol, leading=place < 2)]
         chosen = selection.chosen

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -36,6 +37,19 @@ def _counts(calls: Calls, term: str) -> dict[int, dict[str, float]]:
     return found
 
 
+def _identifiers(task: str) -> set[str]:
+    """The words that are written as code: in backticks, dotted, called, or in camel or snake case."""
+    looks_like_code = re.compile(r"[`_#(]|\w(\.|::)\w|[a-z][A-Z]")
+    return {name for word in task.split() if looks_like_code.search(word) for name in re.findall(r"[\w#$]+", word)}
+
+
+def _named_by(name: str, weights: dict[str, float]) -> float:
+    """A bonus for a name that the task spells out word by word."""
+    words = [term for piece in pieces(name) if piece.lower() not in STOP_WORDS for term in parts(piece)]
+    found = [weights[word] for word in words if word in weights]
+    return 0.5 * sum(found) * (len(found) / len(words)) ** 2 / math.sqrt(len(words)) if found else 0
+
+
 def _by_words(calls: Calls, task: str) -> Ranking:
     """BM25F over a symbol's name, place, comment and code."""
     index = calls.index
@@ -67,33 +81,14 @@ def _by_words(calls: Calls, task: str) -> Ranking:
         outer = symbols.get(symbols[n].parent)
         if outer and outer.kind in ("function", "method"):
             scores[outer.n] = max(scores[outer.n], scores[n]) + 0.2 * min(scores[outer.n], scores[n])
-    spelled = {
-        piece
-        for piece in task.replace("`", " ").replace("(", " ").split()
-        if not piece.isalpha() or len(parts(piece)) > 1
-    }
-    spelled = {
-        name
-        for piece in spelled
-        for name in piece.strip("?,.)").split(".")
-        if name != piece.strip("?,.)") or len(content_terms(name)) > 1
-    }
+    spelled = _identifiers(task)
     ranked = {}
     for n, score in scores.items():
         symbol = symbols[n]
-        if symbol.kind == "file":
-            continue
-        words = [term for piece in pieces(symbol.name) if piece.lower() not in STOP_WORDS for term in parts(piece)]
-        # A name that the task spells out, whole or word by word, is the best sign there is.
-        score += (
-            0.5
-            * sum(weights.get(word, 0) for word in words)
-            * (sum(word in weights for word in words) / (len(words) or 1)) ** 2
-            / math.sqrt(len(words) or 1)
-        )
-        score += 0.4 * sum(in_files[symbol.path].values())
-        score *= _PRIOR.get(symbol.kind, 1) * (0.3 if symbol.aside and not asides_too else 1)
-        ranked[symbol] = score * (1.5 if symbol.name in spelled else 1)
+        if symbol.kind != "file":
+            score += _named_by(symbol.name, weights) + 0.4 * sum(in_files[symbol.path].values())
+            score *= _PRIOR.get(symbol.kind, 1) * (0.3 if symbol.aside and not asides_too else 1)
+            ranked[symbol] = score * (1.5 if symbol.name in spelled else 1)
     return Ranking(ranked, weights, matched)
 
 
@@ -124,7 +119,14 @@ def rank(calls: Calls, task: str) -> Ranking:
                     lifts[other].append(0.5 * strength / crowd / (names[other.name] if link.guessed else 1))
     scores = dict(plain)
     for symbol, gains in lifts.items():
-        scores[symbol] = plain.get(symbol, 0) + max(gains) + 0.2 * min(sum(gains) - max(gains), max(gains))
+        own, lift = plain.get(symbol, 0), max(gains) + 0.2 * min(sum(gains) - max(gains), max(gains))
+        scores[symbol] = own + lift * (0.3 if symbol.aside and not seeds[0].aside else 1)
+    # A twin, such as the async form of a method, says little that the first does not.
+    twins: Counter[tuple[str, str, int]] = Counter()
+    for symbol in sorted(scores, key=lambda symbol: (-scores[symbol], symbol.path, symbol.n)):
+        twin = symbol.path, symbol.name, round(math.log(symbol.body_size + 1, 1.5))
+        scores[symbol] *= 0.7 ** twins[twin]
+        twins[twin] += 1
     return Ranking(dict(sorted(scores.items(), key=lambda pair: (-pair[1], pair[0].id))), weights, matched)
 
 

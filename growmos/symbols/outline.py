@@ -89,7 +89,7 @@ def _target(node: Node) -> tuple[str, str]:
 def _binding(node: Node) -> tuple[str, str]:
     """A parameter or variable, and its type where that is stated or constructed on the spot."""
     field = node.child_by_field_name
-    name = field("name") or field("pattern") or field("left") or node.named_child(0) if node.child_count else node
+    name = field("name") or field("pattern") or field("left") or next(iter(node.named_children), node)
     stated, value = field("type"), field("value") or field("right")
     found = _TYPE.match(text_of(stated)) if stated else _MADE.match(text_of(value)) if value else None
     return text_of(name), _dotted(found[1]) if found else "?"
