@@ -134,11 +134,9 @@ def code_scope(store: Store, task: str, budget: int = scope.BUDGET) -> Result:
 
 
 @tool("compares")
-def code_lookup(
-    store: Store, symbol: str, want: Literal["source", "where-defined", "who-calls", "what-calls"] = "source"
-) -> Result:
-    """A symbol, by name or id."""
-    return lookup.get(store, [symbol]) if want == "source" else lookup.query(store, want, symbol)
+def code_lookup(store: Store, symbol: str, relation: str | None = None) -> Result:
+    """A symbol's source, or a relation: where-defined, who-calls, what-calls."""
+    return lookup.query(store, relation, symbol) if relation else lookup.get(store, [symbol])
 
 
 @tool("compares")

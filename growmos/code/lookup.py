@@ -141,6 +141,8 @@ def _callers(calls: Calls, symbol: Declared) -> list[Link]:
 
 
 def query(store: Store, relation: str, name: str) -> Answer:
+    if relation not in ("where-defined", "who-calls", "what-calls"):
+        raise GrowmosError(f"there is no relation {relation!r}", "choose where-defined, who-calls or what-calls")
     with open_index(store) as index:
         calls, found = Calls(index), find(index, name)
         links = []
