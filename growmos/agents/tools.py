@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from growmos.agents import context as briefs
+from growmos.code import drift as drifting
 from growmos.code import lookup, scope
 from growmos.exchange import sql as queries
 from growmos.graph import check as checks
@@ -176,6 +177,12 @@ def record(
     """Record a lesson: convention, pitfall, pattern, failure (fields.resolution), decision (fields.rationale)."""
     given = {"domain": domain, "text": text, "type": type, "files": list(files), "about": list(about)}
     return recording.record(store, [given | (fields or {})])
+
+
+@tool("compares")
+def drift(store: Store) -> Result:
+    """Knowledge and documents that the code now contradicts."""
+    return drifting.drift(store)
 
 
 @tool("writes")

@@ -21,7 +21,7 @@ COMMANDS = {
     "Ask": {"reading": "query search show check context status sql"},
     "Write": {"writing": "remember link journal"},
     "Lessons": {"records": "record prime records domain learn sync"},
-    "Code": {"anchors": "anchor drift", "harvest": "harvest", "wiki": "wiki", "code": "code"},
+    "Code": {"harvest": "harvest", "code": "code", "anchors": "anchor drift", "wiki": "wiki"},
     "Documents to graph": {"pipeline": "scan add next apply extract resolve summarize"},
     "Agents": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Measure": {"quality": "doctor eval sample gold-template"},

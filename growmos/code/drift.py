@@ -198,7 +198,7 @@ def drift(store: Store, *, fix: bool = False, accept: Sequence[str] = ()) -> Dri
         Finding(
             "ANCHOR_UNRECORDED",
             "info",
-            f"changes to {place} cannot be seen until `growmos drift --fix` records it",
+            f"changes to {place} cannot be seen until `growmos scan` records it",
             subject.removeprefix(PAGE),
         )
         for subject, place in survey.unrecorded

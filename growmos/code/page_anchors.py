@@ -4,28 +4,12 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from growmos.code.wiki.pages import parse_page
 from growmos.documents.document import Document
-from growmos.errors import GrowmosError
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 
 
 def _from_front_matter(document: Document) -> list[str]:
-    import yaml
-
-    matter = _FRONT_MATTER.match(document.text)
-    if matter is None or not re.search("^anchors:", matter[1], re.MULTILINE):
-        return []
-    try:
-        given = yaml.load(matter[1], yaml.BaseLoader)["anchors"] or []
-    except (yaml.YAMLError, TypeError, KeyError, RecursionError):
-        given = None
-    given = [given] if isinstance(given, str) else given
-    if not isinstance(given, list) or not all(isinstance(each, str) for each in given):
-        raise GrowmosError(
-            "the front matter's `anchors` cannot be read", "write it as a YAML list of PATH or PATH::SYMBOL"
-        )
-    return given
+    return parse_page(document.ref, document.text).strings("anchors") if document.text.startswith("---") else []
 
 
 def _from_links(document: Document) -> Iterator[str]:

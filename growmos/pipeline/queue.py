@@ -14,7 +14,7 @@ from growmos.pipeline.pages import page_tasks
 from growmos.pipeline.profiles import profile_tasks
 from growmos.pipeline.resolution import resolution_tasks
 from growmos.pipeline.reviews import review_tasks
-from growmos.pipeline.sources import refresh_harvest
+from growmos.pipeline.sources import record_page_anchors, refresh_harvest
 from growmos.projections.snapshots import snapshot
 from growmos.store import Store
 from growmos.text import counted
@@ -33,7 +33,7 @@ class Queue:
     def after_scan(cls, store: Store, *, force: bool = False) -> "Queue":
         refresh_harvest(store)
         library = Library(store, snapshot(store))
-        if writer.append(store, library.reconcile()):
+        if writer.append(store, [*library.reconcile(), *record_page_anchors(library)]):
             library = Library(store, snapshot(store))
         return cls(library, force=force)
 

@@ -75,11 +75,20 @@ def refresh_harvest(store: Store) -> tuple[list[str], str | None]:
     return harvested.changes(), harvested.event
 
 
+def record_page_anchors(library: Library) -> list[kinds.Anchor]:
+    """What the code looks like at the anchors that pages have newly declared."""
+    if not any("anchors:" in each.text or "(code:" in each.text for each in library.documents()):
+        return []
+    from growmos.code.drift import Survey
+
+    return Survey(library).baselines()
+
+
 def scan(store: Store) -> Scan:
     harvested, harvest_event = refresh_harvest(store)
     library = Library(store, snapshot(store))
     followed = library.reconcile()
-    written = writer.append(store, followed)
+    written = writer.append(store, [*followed, *record_page_anchors(library)])
     pending = library.pending()
     return Scan(
         documents=sum(1 for _ in library.documents()),
