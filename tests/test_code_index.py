@@ -128,6 +128,13 @@ def test_namesakes_stay_distinct(repo):
     assert "did you mean" in repo.refused("code", "get", "gg")
 
 
+def test_generic_overloads_without_semicolons_parse(repo):
+    overloads = "  <A>(a: A): Box<A>\n\n  // two\n  <A, B>(\n    a: A\n  ): Box<B>\n"
+    repo.write("a.ts", f"interface Make {{\n{overloads}}}\nexport const after = () => 1\n")
+    assert repo.json("code", "index") == {"files": 1, "parsed": 1, "symbols": 2, "problems": {}}
+    assert overloads in repo.json("code", "get", "Make")["symbols"][0]["source"]
+
+
 def test_a_guess_is_marked_and_other_projects_calls_are_not_guessed(repo):
     repo.write(
         "a.py",

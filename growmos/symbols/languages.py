@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -17,6 +18,8 @@ GRAMMAR_OF = {
     "rs": "rust",
     "go": "go",
 }
+# The last space before a line's opening `<`, where the line above ends a type. Comments may stand between.
+_BEFORE_OVERLOAD = re.compile(rb"([\w>\])}]\r?\n(?:[ \t]*(?:(?://|/\*|\*)[^\n]*|\r)?\n)*[ \t]*)[ \t](?=<)")
 
 
 def grammar_of(path: str) -> str | None:
@@ -46,4 +49,12 @@ def parse(path: str, source: bytes) -> Tree | None:
         return None
     from tree_sitter import Parser
 
-    return Parser(language(grammar)).parse(source)
+    parser = Parser(language(grammar))
+    tree = parser.parse(source)
+    if grammar == "typescript" and tree.root_node.has_error:
+        # The grammar cannot part generic overloads that have no semicolons, and may lose the rest of the file.
+        # A semicolon in place of a space leaves every offset as it was.
+        mended = _BEFORE_OVERLOAD.sub(rb"\1;", source)
+        if mended != source and not (second := parser.parse(mended)).root_node.has_error:
+            return second
+    return tree
