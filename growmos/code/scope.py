@@ -117,6 +117,20 @@ class _Selection:
         return True
 
 
+def _in_order_of_choice(scores: dict[Declared, float]) -> list[Declared]:
+    best = max(scores.values(), default=0)
+    wanted = [symbol for symbol in islice(scores, _CANDIDATES) if scores[symbol] >= _FLOOR * best]
+    # When several files match about as well, each gets its best in before one of them takes all the room.
+    rivals: dict[str, Declared] = {}
+    for symbol in wanted:
+        if scores[symbol] >= 0.8 * best:
+            rivals.setdefault(symbol.path, symbol)
+    leading = list(dict.fromkeys([*islice(rivals.values(), 3), *wanted[:3]]))
+    # After those, a long declaration has to earn the room that several short ones would fill.
+    rest = [symbol for symbol in wanted if symbol not in leading]
+    return leading + sorted(rest, key=lambda each: -scores[each] / (each.end_line - each.start_line + 30) ** 0.15)
+
+
 def _flows(calls: Calls, chosen: dict[Declared, Shown], ranking: Ranking) -> list[Flow]:
     """The links among the chosen, those between the best first."""
     found: dict[tuple[int, int], tuple[float, Flow]] = {}
@@ -152,12 +166,7 @@ def scope(store: Store, task: str, budget: int = BUDGET) -> Scope:
     with open_index(store) as index:
         calls = Calls(index)
         ranking = rank(calls, task)
-        floor = _FLOOR * max(ranking.scores.values(), default=0)
-        wanted = [symbol for symbol, score in islice(ranking.scores.items(), _CANDIDATES) if score >= floor]
-        # After the best few, a long declaration has to earn the room that several short ones would fill.
-        wanted[3:] = sorted(
-            wanted[3:], key=lambda each: -ranking.scores[each] / (each.end_line - each.start_line + 30) ** 0.15
-        )
+        wanted = _in_order_of_choice(ranking.scores)
         selection = _Selection(calls, int((budget - 130) * 0.88))
         left = [symbol for place, symbol in enumerate(wanted) if not selection.add(symbol, leading=place < 2)]
         chosen = selection.chosen
