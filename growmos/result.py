@@ -14,6 +14,10 @@ class Result(msgspec.Struct):
         """What `--json` prints."""
         return self
 
+    def table(self) -> tuple[list[str], list[list[str]]] | None:
+        """Columns and rows, where a terminal should show those and not the text."""
+        return None
+
     def failed(self) -> bool:
         """Whether this is a finding, for which the command exits 1."""
         return False

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +25,10 @@ def print_warning(message: str) -> None:
     print(f"warning: {one_line(message)}", file=sys.stderr)
 
 
+def untracked(items: Iterable[T], label: str) -> Iterable[T]:
+    return items
+
+
 class Store(msgspec.Struct):
     """A `.growmos` folder, as it is now or as it was `at` a git ref, a date or an event."""
 
@@ -33,6 +37,8 @@ class Store(msgspec.Struct):
     client: str = ""
     allow_secrets: bool = False
     on_warning: Callable[[str], None] = print_warning
+    # Wraps the items of long work, so that a terminal can show them go by.
+    track: Callable[[Iterable[Any], str], Iterable[Any]] = untracked
     warned: set[str] = set()
     # Open snapshots, which a long-lived process reuses while the log stays the same.
     opened: dict[str, Any] = {}

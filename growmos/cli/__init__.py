@@ -27,6 +27,7 @@ COMMANDS = {
     "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},
     "Audit": {"history": "log why diff verify replay compact"},
+    "See": {"tui": "tui"},
     "Move in and out": {"exchange": "import export"},
 }
 _MODULES = {

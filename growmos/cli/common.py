@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from growmos.cli import terminal
 from growmos.text import inert_json, printable
 
 if TYPE_CHECKING:
@@ -40,7 +41,12 @@ def write_out(text: str) -> None:
 
 def show(text: str) -> None:
     if text:
-        write_out(printable(text) + "\n")
+        terminal.print_styled(text) if terminal.is_for_a_person(sys.stdout) else write_out(printable(text) + "\n")
+
+
+def _present(result: "Result") -> None:
+    table = result.table() if terminal.is_for_a_person(sys.stdout) else None
+    terminal.print_table(*table) if table and table[1] else show(result.render())
 
 
 def as_json(value: object) -> str:
@@ -65,9 +71,12 @@ def command(
             else:
                 from growmos.store import open_store
 
-                result = function(open_store(start_folder()).replace(at=at, allow_secrets=allow_secrets), **arguments)
+                store = open_store(start_folder()).replace(at=at, allow_secrets=allow_secrets)
+                if terminal.is_for_a_person(sys.stderr):
+                    store.track = terminal.counting
+                result = function(store, **arguments)
             if result is not None:
-                write_out(as_json(result.payload())) if json else show(result.render())
+                write_out(as_json(result.payload())) if json else _present(result)
                 if result.failed():
                     sys.exit(1)
 

@@ -81,7 +81,7 @@ def import_triples(store: Store, path: str | Path, *, dry_run: bool = False) -> 
     label = inputs.label_of(path)
     triples: list[tuple[int, Triple]] = []
     unused: set[str] = set()
-    for number, row in _rows(importer, path):
+    for number, row in store.track(_rows(importer, path), "reading rows"):
         with importer.item(label, number):
             given = {
                 _key(key): str(value) if type(value) in (int, float) else value
@@ -105,7 +105,7 @@ def add_triples(importer: Importer, triples: list[tuple[int, Triple]], label: st
     namer = Namer(importer.graph, {name for name, _ in ends})
     # A type given on any row serves the rows that leave it out.
     types = {slug(name): type_.strip() for name, type_ in reversed(ends) if type_.strip()}
-    for number, triple in triples:
+    for number, triple in importer.store.track(triples, "importing"):
         with importer.item(label, number):
             tail, head = (
                 namer.portable_mention(name, type_.strip() or types.get(slug(name)))

@@ -38,9 +38,13 @@ class Hit(msgspec.Struct):
     text: str
     score: float
 
+    def label(self) -> str:
+        return short(self.id) if self.kind == "journal" else self.id
+
     def __str__(self) -> str:
-        label = short(self.id) if self.kind == "journal" else self.id
-        return one_line(f"{self.name[:120]}  [{self.type}; {label}]  {one_line(squeezed(self.text), 140)}").rstrip()
+        return one_line(
+            f"{self.name[:120]}  [{self.type}; {self.label()}]  {one_line(squeezed(self.text), 140)}"
+        ).rstrip()
 
 
 class Hits(Result):
@@ -48,6 +52,10 @@ class Hits(Result):
 
     def payload(self) -> object:
         return self.hits
+
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        cells = ([hit.name[:120], hit.type, one_line(squeezed(hit.text), 140), hit.label()] for hit in self.hits)
+        return ["name", "type", "text", "id"], list(cells)
 
     def render(self) -> str:
         return "\n".join(map(str, self.hits)) or "Nothing matches."

@@ -20,6 +20,7 @@ from growmos.store import Store
 from growmos.text import counted, listed, one_line
 
 Level = Literal["ok", "warn", "fail"]
+_MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}
 
 
 class Finding(NamedTuple):
@@ -42,13 +43,15 @@ class Diagnosis(Result):
     def payload(self) -> object:
         return self.items
 
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        return ["check", "finding", "fix"], [[f"{_MARKS[i.status]} {i.item}", i.detail, i.fix] for i in self.items]
+
     def failed(self) -> bool:
         return any(item.status == "fail" or (self.strict and item.status == "warn") for item in self.items)
 
     def render(self) -> str:
-        marks = {"ok": "✓", "warn": "!", "fail": "✗"}
         return "\n".join(
-            one_line(f"{marks[item.status]} {item.item:<23}{item.detail}{f' → {item.fix}' if item.fix else ''}")
+            one_line(f"{_MARKS[item.status]} {item.item:<23}{item.detail}{f' → {item.fix}' if item.fix else ''}")
             for item in self.items
         )
 

@@ -89,7 +89,7 @@ def verify(
 
         def replayed(name: str, reorder: Reorder) -> Snapshot:
             # With the same list of files, since another process may be writing meanwhile.
-            elsewhere = Store(Path(folder, name))
+            elsewhere = Store(Path(folder, name), track=store.track)
             return Snapshot(elsewhere, cached.files, cached.cutoff, cached.suppressed, cached.names).rebuild(reorder)
 
         cold = replayed("cold", iter)

@@ -162,7 +162,8 @@ class Snapshot:
             if not base:
                 builder.create()
             reader = Reader(self.files)
-            events = reader.events(sorted(set(self.names).difference(base.files if base else ())))
+            events: Iterable[Event] = reader.events(sorted(set(self.names).difference(base.files if base else ())))
+            events = self.store.track(events, "reading events")
             builder.stage(reorder(self._admitted(events, {*redacted, *(base.suppressed if base else ())})))
             self.manifest = self._manifest(base, reader)
             # Redacted text must not lie in the file even as a deleted row, so this starts again.

@@ -29,6 +29,17 @@ class Listing(Result):
     def payload(self) -> object:
         return self.records
 
+    def table(self) -> tuple[list[str], list[list[str]]] | None:
+        cells = (
+            [r.id, r.domain, r.type, one_line(r.summary, 160), f"{r.rank:g}", "; ".join(r.marks())]
+            for r in self.records
+        )
+        return (
+            None
+            if self.left_out and not self.ranked
+            else (["id", "domain", "type", "summary", "rank", ""], list(cells))
+        )
+
     def render(self) -> str:
         lines = [each.line(each.domain, *[f"rank {each.rank:g}"] * self.ranked, chars=160) for each in self.records]
         lines += [f"… {counted(self.left_out, 'more record')}: raise --limit"] * bool(self.left_out)
