@@ -43,6 +43,6 @@ PRESETS = {
 
 EXCLUDE = [
     *("node_modules/", "vendor/", "third_party/", ".venv/", "venv/", "/dist/", "/build/", "/target/"),
-    *("CHANGELOG*", "LICENSE*", "LICENCE*", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    *("CHANGELOG*", "LICENSE*", "LICENCE*", "CODE_OF_CONDUCT*", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
     *(".agents/", ".claude/", ".codex/", ".cursor/", ".github/"),
 ]

@@ -133,3 +133,11 @@ def test_what_was_unlinked_stays_out(shop):
     shop.edit("package.json", "react", "preact")
     assert "stayed out" in shop.run("harvest").err
     assert set(shop.facts()) == {"shop depends on preact", "shop is developed with vitest"}
+
+
+def test_decision_records_that_are_named_by_date(repo):
+    files = {"docs/adr/20200925-old.md": "# Old\n\n- Status: superseded by [new](20201001-new.md)\n"}
+    assert harvested(repo, files) == {
+        "ADR 20200925-old has status superseded",
+        "ADR 20201001-new supersedes ADR 20200925-old",
+    }

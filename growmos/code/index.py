@@ -149,7 +149,8 @@ def _drop(db: sqlite3.Connection, path: str) -> None:
         db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
 
 
-def _refresh(db: sqlite3.Connection, root: Path) -> int:
+def _refresh(db: sqlite3.Connection, store: Store) -> int:
+    root = store.root
     """Bring the index up to date, and count the files that had to be parsed."""
     stamps = _stamps(root)
     built = db.execute("PRAGMA user_version").fetchone()[0]
@@ -163,7 +164,7 @@ def _refresh(db: sqlite3.Connection, root: Path) -> int:
     for path in known.keys() - stamps.keys():
         _drop(db, path)
     parsed = 0
-    for path, stamp in stamps.items():
+    for path, stamp in store.track(stamps.items(), "indexing files"):
         old_stamp, old_digest = known.get(path, (None, None))
         if stamp and stamp == old_stamp:
             continue
@@ -201,12 +202,12 @@ def _file(store: Store) -> Path:
     return file
 
 
-def _opened(root: Path, file: Path | str) -> Index:
+def _opened(store: Store, file: Path | str) -> Index:
     db = sqlite3.connect(file, timeout=300, isolation_level=None)
     try:
-        parsed = _refresh(db, root)
+        parsed = _refresh(db, store)
         db.execute("BEGIN")  # One view for the whole question, whatever another process refreshes.
-        return Index(root, db, parsed)
+        return Index(store.root, db, parsed)
     except BaseException:
         db.close()
         raise
@@ -219,14 +220,14 @@ def open_index(store: Store, *, rebuild: bool = False) -> Iterator[Index]:
         if rebuild:
             file.unlink(missing_ok=True)
         try:
-            index = _opened(store.root, file)
+            index = _opened(store, file)
         except sqlite3.DatabaseError as error:
             if isinstance(error, sqlite3.OperationalError):
                 raise
             file.unlink(missing_ok=True)  # damaged
-            index = _opened(store.root, file)
+            index = _opened(store, file)
     except (OSError, sqlite3.OperationalError):  # A read still works where the cache cannot be written.
-        index = _opened(store.root, ":memory:")
+        index = _opened(store, ":memory:")
     with closing(index.db):
         try:
             yield index

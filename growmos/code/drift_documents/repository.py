@@ -18,6 +18,7 @@ from growmos.store import Store
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _MOST_COMMITS = 2000
+_TEMPLATE = re.compile(r"(?:^|[/_.-])template\.\w+$", re.IGNORECASE)
 _FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|examples?|fixtures?|testdata|templates?)/")
 
 
@@ -30,6 +31,7 @@ class Repository:
         self._pages: dict[str, Page | None] = {}
         wanted = {path for path in (*self.library.refs, *self.wiki) if path.lower().endswith(MARKDOWN)}
         wanted.update(path for path in self.files if is_instructions(path) and not _FOREIGN.search(path))
+        wanted = {path for path in wanted if not _TEMPLATE.search(path)}
         # CLAUDE.md is often a link to AGENTS.md, which is checked once.
         real = (path for path in sorted(wanted & self.files) if not (store.root / path).is_symlink())
         self.pages = [page for path in real if (page := self.page(path))]

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from growmos.code.harvest.facts import Fact, Thing, line_at, quotable
 from growmos.documents.document import Document
 
+# A record is numbered, or named by its date and a slug.
+_KEY = r"((?:\d{8}|\d{4}-\d\d-\d\d)-[\w-]{1,200}+|\d{1,5}(?!\d))"
 _PATH = re.compile(
     r"(?:^|/)(?:adr[-_ ]?|(?:adrs?|decisions|[\w-]*decision[-_]records|architecture[-_]decisions)/)"
-    r"(?!\d{4}-\d\d-\d\d)(\d{1,5})(?!\d)(?![^/]*template)[^/]*\.(?:md|markdown)$",
+    rf"(?![^/]*template){_KEY}[^/]*\.(?:md|markdown)$",
     re.I,
 )
 _STATES = re.compile(
     r"\W*(proposed|draft|accepted|approved|active|rejected|withdrawn|deprecated|super[sc]eded)\b", re.I
 )
 _RECORD = r"(?:\[?ADR[-_ #]?(\d{1,5})\b(?:[^\]\[\n]{0,200}\]\([^)\n]*\))?"
-_RECORD += r"|\[[^\]\n]{0,200}\]\((?:[^)\n]*/)?(?:adr-?)?(\d{1,5})[-_.][^)\n]*\))"
+_RECORD += r"|\[[^\]\n]{0,200}\]\((?:[^)\n]*/)?(?:adr-?)?" + _KEY + r"[-_.][^)\n]*\))"
 # Only where the record speaks of itself: in "ADR-3 supersedes ADR-1" the subject is another.
 _SUCCESSION = re.compile(
     r"(?:^[ \t>|*_#-]*(?:status\b[^\n.]{0,40}?|(?:accepted|approved|deprecated)\W+)?"
@@ -30,8 +32,8 @@ def is_decision(path: str) -> bool:
     return _PATH.search(path) is not None
 
 
-def _record(number: str, title: str = "") -> Thing:
-    return Thing(f"ADR-{int(number):04}", "DECISION", title)
+def _record(key: str, title: str = "") -> Thing:
+    return Thing(f"ADR-{int(key):04}" if key.isdigit() else f"ADR {key}", "DECISION", title)
 
 
 def decision_facts(document: Document) -> Iterator[Fact]:
