@@ -91,7 +91,10 @@ def status(store: Store) -> Result:
 @click.option("--limit", type=POSITIVE, default=10_000, show_default=True, help="At most this many rows.")
 @click.option("--timeout", type=click.FloatRange(0.1, 86_400), default=30, show_default=True, help="In seconds.")
 @click.option("--path", is_flag=True, help="Print the snapshot's path, to open read-only in your own tools.")
-def sql(store: Store, text: str | None, format_: str, limit: int, timeout: float, path: bool) -> Result | None:
+@click.option("--attach", multiple=True, metavar="NAME=PATH", help="Read another repository's tables as NAME.TABLE.")
+def sql(
+    store: Store, text: str | None, format_: str, limit: int, timeout: float, path: bool, attach: tuple[str, ...]
+) -> Result | None:
     """Run a read-only DuckDB query over the graph's tables. `-` reads it from stdin."""
     from growmos import inputs, limits
     from growmos.exchange.sql import snapshot_path, sql
@@ -100,7 +103,8 @@ def sql(store: Store, text: str | None, format_: str, limit: int, timeout: float
         return snapshot_path(store)
     if text is None:
         raise click.UsageError("Give a QUERY, or --path.")
-    table = sql(store, inputs.read_text("-", limits.TEXT_CHARS) if text == "-" else text, limit=limit, seconds=timeout)
+    text = inputs.read_text("-", limits.TEXT_CHARS) if text == "-" else text
+    table = sql(store, text, limit=limit, seconds=timeout, attach=attach)
     if format_ == "table" or wants_json():
         return table
     if format_ == "markdown":

@@ -3,7 +3,11 @@
 import csv
 import io
 import json
+import os
+import re
 import threading
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -12,16 +16,33 @@ from growmos import limits
 from growmos.errors import GrowmosError
 from growmos.projections.snapshots import Snapshot, attached, snapshot, with_files
 from growmos.result import Result
-from growmos.store import Store
+from growmos.store import Store, find_root, refuse_unimported_store
 from growmos.text import counted, markdown_text, one_line, spreadsheet_text
 
 ROW_LIMIT = 10_000
 SECONDS = 30.0
 MEMORY = "2GB"
-PUBLIC_TABLES = (
-    *("events", "entities", "aliases", "relations", "claims", "mentions", "claim_history", "mention_history"),
-    *("sources", "profiles", "journal", "records", "anchors", "health"),
-)
+_COLUMNS = {
+    "events": "id clock written_at author kind data undone",
+    "entities": "id name type description sources mentions degree provisional placeholder "
+    "created updated schema_version",
+    "aliases": "alias type entity written",
+    "relations": "id source predicate target sources confidence valid_from valid_to created updated schema_version",
+    "claims": "id edge source predicate target ref quote line event kind author written_at",
+    "mentions": "id entity written name description ref event kind author written_at",
+    "claim_history": "id edge source predicate target ref quote line event kind author written_at ended_by",
+    "mention_history": "id entity written name description ref event kind author written_at ended_by",
+    "sources": "id ref kind status title created updated",
+    "profiles": "entity summary key_facts valid_from valid_to stale event author written_at",
+    "journal": "id written_at author text kind files",
+    "records": "id domain type tier status tags files directories about supersedes fields "
+    "outcomes confirmations created updated author",
+    "anchors": "id subject path symbol body commit_id author written_at",
+    "health": "nodes edges components largest_component density isolated surface_forms compression_ratio provisional",
+}
+# The stable tables and columns, as docs/sql.md lists them.
+PUBLIC_TABLES = {table: columns.split() for table, columns in _COLUMNS.items()}
+_TAKEN_NAMES = {"graph", "main", "memory", "system", "temp", "information_schema", "pg_catalog", *PUBLIC_TABLES}
 
 
 def _cell(value: object) -> str:
@@ -66,9 +87,39 @@ def snapshot_path(store: Store) -> SnapshotPath:
     return SnapshotPath(str(snapshot(store).path))
 
 
-def sql(store: Store, query: str, *, limit: int = ROW_LIMIT, seconds: float = SECONDS) -> Table:
-    limits.enforce("the query", len(query), limits.TEXT_CHARS, "characters")
+def _other_store(store: Store, name: str, path: str) -> Store:
+    root = Path(os.path.expanduser(path)).resolve()  # No shell expands the ~ of NAME=~/path for certain.
+    # Not a store above it, or a mistyped path would attach this very repository.
+    if find_root(root) != root:
+        raise GrowmosError(f"no growmos store in {root}", "give --attach the folder that holds .growmos")
+    refuse_unimported_store(root)
+    return Store(root, on_warning=lambda message: store.warn(f"{name}: {message}"))
+
+
+def _graphs(store: Store, attach: Sequence[str]) -> dict[str, Snapshot]:
+    """This repository's graph and the attached ones, by name. Names ignore case, as they do in SQL."""
     graphs = {"graph": snapshot(store)}
+    for given in attach:
+        name, _, path = given.partition("=")
+        if not path or not re.fullmatch(r"[A-Za-z_]\w{0,62}", name, re.ASCII):
+            raise GrowmosError(
+                f"--attach {given!r} is not NAME=PATH",
+                "NAME is a letter, then up to 62 letters, digits or _, as in billing=../billing",
+            )
+        if name.lower() in _TAKEN_NAMES or name.lower() in graphs:
+            raise GrowmosError(f"the name {name!r} is taken", "give --attach another")
+        other = snapshot(_other_store(store, name, path))
+        if twin := next((known for known, graph in graphs.items() if graph.path == other.path), None):
+            raise GrowmosError(f"{path} is already attached as {twin}", f"read it as {twin}.entities and so on")
+        graphs[name.lower()] = other
+    return graphs
+
+
+def sql(
+    store: Store, query: str, *, limit: int = ROW_LIMIT, seconds: float = SECONDS, attach: Sequence[str] = ()
+) -> Table:
+    limits.enforce("the query", len(query), limits.TEXT_CHARS, "characters")
+    graphs = _graphs(store, attach)
     try:
         table = with_files(list(graphs.values()), lambda: _run(graphs, query, limit, seconds))
     except duckdb.InterruptException:
