@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import FILE, as_json, command, start_folder, write_data
+from growmos.cli.common import COUNT, FILE, command, start_folder, wants_json, write_data
 
 if TYPE_CHECKING:
     from growmos.result import Result
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 from pathlib import Path
 
+_FORMATS = ["json", "html", "dot", "mermaid", "cypher", "sql", "graphml", "csv", "parquet"]
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
 
 
@@ -84,11 +85,16 @@ def legacy(path: Path | None, dry_run: bool, secrets_allowed: bool) -> Result:
 
 
 @command("reads")
-@click.option("--format", "format_", type=click.Choice(["json"]), default="json", show_default=True)
-@click.option("--out", type=click.Path(path_type=Path), help="Write here, not to stdout.")
-def export(store: Store, format_: str, out: Path | None) -> None:
+@click.option("--format", "format_", type=click.Choice(_FORMATS), default="json", show_default=True)
+@click.option("--out", type=click.Path(path_type=Path), help="Write here, not to stdout. A folder for csv and parquet.")
+@click.option("--focus", metavar="ENTITY", help="Only this entity and its neighbourhood.")
+@click.option("--hops", type=COUNT, metavar="N", help="How far the neighbourhood reaches. 1 by default.")
+def export(store: Store, format_: str, out: Path | None, focus: str | None, hops: int | None) -> Result | None:
     """Write the graph out for other tools."""
-    from growmos.exchange.graph_json import export
+    from growmos.exchange.exports.operation import Exported, export
 
-    text = as_json(export(store))
-    out.write_text(text, encoding="utf-8") if out else write_data(text)
+    result = export(store, format_, out=None if out == Path("-") else out, focus=focus, hops=hops)
+    if isinstance(result, Exported) and (format_ == "json" or not wants_json()):
+        write_data(result.text)
+        return None
+    return result

@@ -1,0 +1,88 @@
+"""`export`: choose what to write, in which format, and where."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from growmos.errors import GrowmosError
+from growmos.exchange import graph_json
+from growmos.exchange.exports import diagrams, tables
+from growmos.exchange.exports.cypher import cypher
+from growmos.exchange.exports.graphml import graphml
+from growmos.exchange.exports.selection import HOPS, Selection, select
+from growmos.exchange.exports.sql_script import sql_script
+from growmos.result import Result
+from growmos.store import Store
+from growmos.text import counted, inert_json, one_line
+
+_WRITERS: dict[str, Callable[[Selection], str]] = {
+    "dot": diagrams.dot,
+    "mermaid": diagrams.mermaid,
+    "cypher": cypher,
+    "sql": sql_script,
+    "graphml": graphml,
+    "csv": tables.edge_list,
+}
+
+
+class Exported(Result):
+    format: str
+    text: str
+
+    def render(self) -> str:
+        return self.text
+
+
+class Written(Result):
+    format: str
+    path: str
+    files: list[str]
+
+    def render(self) -> str:
+        what = f"{counted(len(self.files), 'table')} into " if self.files != [self.path] else ""
+        return f"Wrote {what}{one_line(self.path)}"
+
+
+def export(
+    store: Store, format_: str = "json", *, out: Path | None = None, focus: str | None = None, hops: int | None = None
+) -> Exported | Written:
+    fills_folder = format_ == "parquet" or (format_ == "csv" and out is not None and out.suffix.lower() != ".csv")
+    if hops is not None and focus is None:
+        raise GrowmosError("--hops counts from an entity", "name one with --focus")
+    if hops is not None and format_ == "html":
+        raise GrowmosError("html holds the whole graph, and only opens on --focus", "leave out --hops")
+    if focus is not None and (fills_folder or format_ == "json"):
+        raise GrowmosError(
+            f"{'a folder of tables' if fills_folder else 'json'} always holds the whole graph",
+            "leave out --focus, or choose a format such as graphml",
+        )
+    if fills_folder:
+        if out is None:
+            raise GrowmosError("parquet is a folder of files", "name the folder with --out")
+        return Written(format_, str(out), [str(file) for file in tables.write_tables(store, format_, out)])
+    if out is not None and out.is_dir():
+        raise GrowmosError(f"{out} is a folder, and this export is one file", "give --out a file's name")
+    text = _text(store, format_, focus, HOPS if hops is None else hops)
+    if out is None:
+        return Exported(format_, text)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(text.encode())  # As bytes, or Windows would change a line break inside a name.
+    return Written(format_, str(out), [str(out)])
+
+
+def _text(store: Store, format_: str, focus: str | None, hops: int) -> str:
+    if format_ == "json":
+        return inert_json(msgspec.json.format(msgspec.json.encode(graph_json.export(store))).decode()) + "\n"
+    if format_ == "html":
+        from growmos.explorer.page import explorer_page
+
+        return explorer_page(store, focus=focus)
+    selection = select(store, focus, hops)
+    text = _WRITERS[format_](selection)
+    if format_ == "mermaid" and (len(selection.edges) > diagrams.MERMAID_EDGES or len(text) > diagrams.MERMAID_CHARS):
+        store.warn(
+            f"by default Mermaid draws at most {diagrams.MERMAID_EDGES} edges and {diagrams.MERMAID_CHARS:,} "
+            f"characters, and this has {len(selection.edges):,} and {len(text):,}: narrow it with --focus and --hops"
+        )
+    return text
