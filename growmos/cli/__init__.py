@@ -19,6 +19,7 @@ from growmos.text import one_line
 COMMANDS = {
     "Set up": {"setup": "init demo config schema prompts"},
     "Ask": {"reading": "query search show check context status sql"},
+    "See": {"view": "view", "tui": "tui"},
     "Write": {"writing": "remember link journal"},
     "Lessons": {"records": "record prime records domain learn sync"},
     "Code": {"harvest": "harvest", "code": "code", "anchors": "anchor drift", "wiki": "wiki"},
@@ -27,7 +28,6 @@ COMMANDS = {
     "Measure": {"quality": "doctor eval sample gold-template"},
     "Correct": {"corrections": "unlink forget merge split rename undo redact"},
     "Audit": {"history": "log why diff verify replay compact"},
-    "See": {"tui": "tui"},
     "Move in and out": {"exchange": "import export"},
 }
 _MODULES = {

@@ -1,0 +1,1 @@
+"""The explorer: the graph and its history as one offline page."""

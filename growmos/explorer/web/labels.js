@@ -1,0 +1,36 @@
+// Finds free places for labels. One that has no free place is left out until a zoom makes room.
+
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+function boxAround(x, y, halfWidth, halfHeight) {
+  return { x, y, left: x - halfWidth, right: x + halfWidth, top: y - halfHeight, bottom: y + halfHeight };
+}
+
+class LabelSpace {
+  constructor(nodes) {
+    this.labels = [];
+    this.discs = nodes.map((node) => {
+      const { x, y } = onScreen(node);
+      return boxAround(x, y, radiusOf(node), radiusOf(node));
+    }).filter(isOnScreen);
+  }
+
+  // Takes the first of the centres at which the label is whole and touches nothing.
+  // One that `insists` may cover a node, though never another label.
+  claim(centres, width, height, insists = false) {
+    const boxes = centres.map(({ x, y }) => boxAround(x, y, width / 2 + 2, height / 2)).filter((box) =>
+      box.left >= 0 && box.top >= 0 && box.right <= camera.width && box.bottom <= camera.height
+      && !this.labels.some((label) => overlap(box, label)));
+    const found = boxes.find((box) => !this.discs.some((disc) => overlap(box, disc))) ?? (insists && boxes[0]);
+    if (found) this.labels.push(found);
+    return found;
+  }
+
+  claimBeside(node, width, height, insists) {
+    const { x, y } = onScreen(node);
+    const down = radiusOf(node) + height / 2 + 2, across = radiusOf(node) + width / 2 + 5, slide = width / 2 - 6;
+    const offsets = [[0, down], [0, -down], [across, 0], [-across, 0],
+      [slide, down], [-slide, down], [slide, -down], [-slide, -down]];
+    return this.claim(offsets.map(([dx, dy]) => ({ x: x + dx, y: y + dy })), width, height, insists);
+  }
+}

@@ -1,0 +1,56 @@
+// The slider over commits, and the plots of health beside it.
+
+const METRICS = { nodes: "entities", edges: "edges", components: "pieces", isolated: "isolated" };
+const REPLAY_STEP_MS = 900;
+
+function shape(tag, attributes, ...children) {
+  return fill(withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
+}
+
+function plot(values) {
+  const top = Math.max(1, ...values), series = values.length > 1 ? values : [values[0], values[0]];
+  const points = series.map((value, i) => [(104 * i) / (series.length - 1), 27 - (22 * value) / top]);
+  const [cx, cy] = values.length > 1 ? points[scene.moment] : points[1];
+  return shape("svg", { viewBox: "0 0 104 30", role: "img", "aria-label": values.join(", ") },
+    shape("polygon", { points: `0,28 ${points.join(" ")} 104,28` }),
+    shape("polyline", { points: points.join(" ") }),
+    shape("circle", { cx, cy, r: 3 }));
+}
+
+function reach() {
+  const { comparing, commits_shown: shown, commits_in_all: all } = graph;
+  if (comparing) return "Green was added, red and dashed was removed, and amber changed.";
+  if (!all) return "No commits to replay here.";
+  if (shown < all) return `The last ${shown} of ${number(all)} commits that changed the graph. For earlier ones: growmos view --at REF`;
+  return `${counted(all, "commit")} changed the graph.`;
+}
+
+function showTimeline() {
+  const { label, date, subject, health } = graph.moments[scene.moment];
+  const title = graph.comparing ? graph.moments.map((moment) => moment.label).join(" → ") : subject || label;
+  fill(byId("moment"), element("b", oneLine(title)), element("span.muted", subject ? `${label} · ${date}` : date));
+  withAttributes(byId("slider"), { "aria-valuetext": `${title}, ${date}` }).value = scene.moment;
+  fill(byId("health"), Object.entries(METRICS).map(([key, name]) => element("div.metric",
+    element("b", number(health[key])), element("small", name), plot(graph.moments.map((moment) => moment.health[key])))));
+}
+
+function listenToTimeline() {
+  const slider = byId("slider"), play = byId("play"), last = graph.moments.length - 1;
+  let timer = null;
+  const goTo = (moment) => { scene.moment = moment; refresh(); };
+  const stop = () => { clearInterval(timer); timer = null; fill(play, "Replay"); };
+  slider.max = last;
+  slider.disabled = play.disabled = last === 0;
+  slider.hidden = play.hidden = graph.comparing;
+  fill(byId("reach"), reach());
+  slider.addEventListener("input", () => { stop(); goTo(slider.valueAsNumber); });
+  play.addEventListener("click", () => {
+    if (timer) return stop();
+    fill(play, "Pause");
+    if (scene.moment === last) goTo(0);
+    timer = setInterval(() => {
+      goTo(Math.min(last, scene.moment + 1));
+      if (scene.moment === last) stop();
+    }, REPLAY_STEP_MS);
+  });
+}
