@@ -83,14 +83,14 @@ function comparisonCard() {
 }
 
 function overviewCard() {
-  const hubs = graph.nodes.filter(exists).slice(0, 12);
-  const keys = ["/ searches", "Arrow keys move between entities", "Enter or a double click opens one up", "Escape goes back"];
+  const hubs = graph.nodes.filter(exists).slice(0, 100).sort((a, b) => degree(b) - degree(a)).slice(0, 12);
+  const keys = [["/", "Search"], ["← ↑ ↓ →", "Move between entities"], ["Enter", "Expand or focus"], ["Esc", "Go back"]];
   return [
     element("h2", "Overview"),
     element("p", "Click an entity for what is known of it, or an edge for the words behind it."),
+    element("p.muted", "Size shows the number of edges. A dashed edge is stale, ended or superseded."),
     section("Hubs", hubs, (node) => row(node, colourOf(node), oneLine(node.name), counted(degree(node), "edge"))),
-    section("Keys", keys, (key) => element("p.muted", key)),
-    element("p.muted", "A dashed edge is stale, ended or superseded."),
+    section("Keys", keys, ([key, effect]) => element("p.key.muted", effect, element("kbd", key))),
   ];
 }
 

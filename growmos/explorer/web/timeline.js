@@ -8,8 +8,10 @@ function shape(tag, attributes, ...children) {
 }
 
 function plot(values) {
-  const top = Math.max(1, ...values), series = values.length > 1 ? values : [values[0], values[0]];
-  const points = series.map((value, i) => [(104 * i) / (series.length - 1), 27 - (22 * value) / top]);
+  const series = values.length > 1 ? values : [values[0], values[0]];
+  // The scale spans at least a tenth of the value: a small change shows, and looks small.
+  const top = Math.max(1, ...values), bottom = Math.min(...values, 0.9 * top);
+  const points = series.map((value, i) => [(104 * i) / (series.length - 1), 25 - (20 * (value - bottom)) / (top - bottom)]);
   const [cx, cy] = values.length > 1 ? points[scene.moment] : points[1];
   return shape("svg", { viewBox: "0 0 104 30", role: "img", "aria-label": values.join(", ") },
     shape("polygon", { points: `0,28 ${points.join(" ")} 104,28` }),
