@@ -7,8 +7,8 @@ import time
 from benchmarks import stores, timing
 from tests.browser import Explorer, chromium
 
-# Facts in the store, and the seconds that opening may take. 15,000 facts name about 5,000 entities.
-TARGETS = {15_100: 3, 100_000: 10}
+# Facts in the store, and the seconds that opening may take. 15,300 facts name just over 5,000 entities.
+TARGETS = {15_300: 3, 100_000: 10}
 ROUNDS = 3
 
 

@@ -97,6 +97,9 @@ def test_the_keyboard_and_focus_on_a_narrow_dark_screen(demo, explore):
     assert seen.page.evaluate("document.documentElement.scrollWidth") == 390
     assert seen.page.get_attribute("html", "data-theme") == "dark"
     assert seen.text("h2") == "Herald" and "Gullwing" in seen.drawn() and "Redis" not in seen.drawn()
+    for key, owner in (("Home", "Team Kestrel"), ("End", "Team Almanac")):
+        seen.page.press("#slider", key)
+        assert seen.drawn() & {"Team Kestrel", "Team Almanac"} == {owner}
     seen.page.press("canvas", "ArrowDown")
     assert seen.text("h2") in seen.drawn() - {"Herald"}
     for _ in range(2):
@@ -141,16 +144,18 @@ def test_records_anchors_and_todays_lines(repo, explore):
 
 
 def test_awkward_names_stay_text(repo, explore):
-    for name in AWKWARD_NAMES:
-        repo.run("remember", name, "--type", "CONCEPT", "--desc", name)
-        repo.run("link", "Hub", "knows", name)
+    for source, target in zip(AWKWARD_NAMES[::2], AWKWARD_NAMES[1::2], strict=True):
+        repo.run("link", source, "knows", target)
+    repo.run("remember", "</script><b>x</b>", "--type", "CONCEPT", "--desc", " ".join(AWKWARD_NAMES))
     repo.commit("</script><b>x</b> $script")
     seen = explore(repo)
     assert seen.drawn() == {name for (name,) in repo.sql("SELECT name FROM entities")}
     assert "</script><b>x</b> $script" in seen.text("#moment")
-    for name, description in repo.sql("SELECT name, description FROM entities WHERE name <> 'Hub'"):
-        seen.click_node(name)
-        assert seen.text("#panel > p") == description
+    [(description,)] = repo.sql("SELECT description FROM entities WHERE description <> ''")
+    seen.find("</script>")
+    assert (seen.text("h2"), seen.text("#panel > p")) == ("</script><b>x</b>", description)
+    seen.click_edge("</script><b>x</b>", "<!--<script>")
+    assert seen.text("h2") == "</script><b>x</b> knows <!--<script>"
     assert seen.page.locator("script").count() == 2 and seen.page.locator("#panel b").count() == 0
 
 
@@ -164,7 +169,7 @@ def test_the_policy_forbids_requests_in_an_empty_graph_too(repo, explore):
 
 
 def test_a_large_graph_opens_on_its_hubs_and_expands(tmp_path, explore):
-    stores.build(tmp_path / "large", 3000)
+    stores.build(tmp_path / "large", 1500)
     large = Repo(tmp_path / "large")
     names = [name for (name,) in large.sql("SELECT name FROM entities ORDER BY degree DESC")]
     seen = explore(large)

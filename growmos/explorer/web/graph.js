@@ -30,6 +30,6 @@ function byDegree(a, b) {
 
 const isLink = (item) => "predicate" in item;
 const otherEnd = (link, node) => (link.source === node ? link.target : link.source);
-const neighbours = (node) => [...new Set(node.links.map((link) => otherEnd(link, node)))].sort(byDegree);
+const neighbours = (node, links = node.links) => [...new Set(links.map((link) => otherEnd(link, node)))].sort(byDegree);
 const colourOf = (node) => (graph.comparing ? node.change || "other" : graph.colours.get(node.type));
 const typeName = (type) => oneLine(type.charAt(0) + type.slice(1).toLowerCase().replaceAll("_", " "), 30);

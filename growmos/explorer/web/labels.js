@@ -18,7 +18,7 @@ class LabelSpace {
   // Takes the first of the centres at which the label is whole and touches nothing.
   // One that `insists` may cover a node, though never another label.
   claim(centres, width, height, insists = false) {
-    const boxes = centres.map(({ x, y }) => boxAround(x, y, width / 2 + 2, height / 2)).filter((box) =>
+    const boxes = centres.map(({ x, y }) => boxAround(x, y, width / 2 + 4, height / 2)).filter((box) =>
       box.left >= 0 && box.top >= 0 && box.right <= camera.width && box.bottom <= camera.height
       && !this.labels.some((label) => overlap(box, label)));
     const found = boxes.find((box) => !this.discs.some((disc) => overlap(box, disc))) ?? (insists && boxes[0]);
@@ -28,7 +28,7 @@ class LabelSpace {
 
   claimBeside(node, width, height, insists) {
     const { x, y } = onScreen(node);
-    const down = radiusOf(node) + height / 2 + 2, across = radiusOf(node) + width / 2 + 5, slide = width / 2 - 6;
+    const down = radiusOf(node) + height / 2 + 2, across = radiusOf(node) + width / 2 + 6, slide = width / 2 - 6;
     const offsets = [[0, down], [0, -down], [across, 0], [-across, 0],
       [slide, down], [-slide, down], [slide, -down], [-slide, -down]];
     return this.claim(offsets.map(([dx, dy]) => ({ x: x + dx, y: y + dy })), width, height, insists);

@@ -71,7 +71,7 @@ function spreadOver(points, width, height) {
 }
 
 function repel(points, width, height) {
-  const gap = 0.84 * Math.sqrt((width * height) / points.length / LABEL_STRETCH);
+  const gap = 0.87 * Math.sqrt((width * height) / points.length / LABEL_STRETCH);
   for (let round = 0; round < 60; round++) {
     points.sort((a, b) => a.y - b.y);
     points.forEach((a, i) => {

@@ -21,7 +21,7 @@ function showScope() {
   const moreHubs = () => { scene.hubs += HUBS_PER_STEP; recast(); };
   fill(byId("counts"), `${counted(health.nodes, "entity", "entities")} · ${counted(health.edges, "edge")}`);
   fill(scope, focus ? [
-    element("small", `${drawn} within ${counted(hops, "hop")} of ${oneLine(focus.name, 40)}`),
+    element("small", `Showing ${drawn} within ${counted(hops, "hop")} of ${oneLine(focus.name, 40)}`),
     hops < 3 && button("tool", () => focusOn(focus, hops + 1), "Wider"),
     button("tool", () => focusOn(null), "Leave focus"),
   ] : partial && [

@@ -1,6 +1,8 @@
 // Draws the scene on the canvas.
 
-const MOST_LABELS = 140;
+const CROWD = 110; // With more nodes than this in view, only the larger ones are named.
+const LABELS_IN_A_CROWD = 50;
+const BOLD_LABELS = 12;
 const MOST_PREDICATES = 30;
 
 const canvas = byId("canvas");
@@ -90,9 +92,11 @@ function paintLabels(light) {
     pen.fillStyle = colour(name);
     pen.fillText(text, box.x, box.y);
   };
+  const budget = space.discs.length > CROWD ? LABELS_IN_A_CROWD : Infinity;
+  const hubs = scene.nodes.slice(0, Math.min(BOLD_LABELS, Math.ceil(scene.nodes.length / 6)));
   const name = (node) => {
-    const lit = light.nodes.has(node), major = node.size > 11 || node === light.subject;
-    if (!isOnScreen(onScreen(node)) || space.labels.length >= MOST_LABELS) return;
+    const lit = light.nodes.has(node), major = hubs.includes(node) || node === light.subject;
+    if (!isOnScreen(onScreen(node)) || (!lit && space.labels.length >= budget)) return;
     const size = major ? 13 : 11.5, text = oneLine(node.name, node === light.subject ? 44 : 26);
     pen.font = `${major ? 600 : 400} ${size}px ${FONT}`;
     const box = space.claimBeside(node, pen.measureText(text).width, size + 3, major && (lit || !light.dims));
@@ -103,7 +107,11 @@ function paintLabels(light) {
   pen.font = `italic 11px ${FONT}`;
   for (const link of light.links.size <= MOST_PREDICATES ? light.links : []) {
     const text = oneLine(link.predicate, 24), places = [0.5, 0.62, 0.38].map((t) => along(curveOf(link), t));
-    write(text, space.claim(places, pen.measureText(text).width, 13, link === light.subject), link.change || "muted", 1);
+    const box = space.claim(places, pen.measureText(text).width, 13, link === light.subject);
+    if (!box) continue;
+    Object.assign(pen, { globalAlpha: 1, fillStyle: colour("ground") }); // or its edge would strike it through
+    pen.fillRect(box.left + 2, box.top, box.right - box.left - 4, box.bottom - box.top);
+    write(text, box, link.change || "muted", 1);
   }
   scene.nodes.filter((node) => !light.nodes.has(node)).forEach(name);
   painted.labels = space.labels;

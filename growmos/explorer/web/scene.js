@@ -25,7 +25,8 @@ const camera = { x: 0, y: 0, zoom: 1, width: 1, height: 1 };
 
 const exists = (item) => graph.comparing || (item.moments >> scene.moment & 1) === 1;
 const degree = (node) => node.links.filter(exists).length;
-const unseenNeighbours = (node) => neighbours(node).filter((other) => exists(other) && !scene.cast.has(other));
+const neighboursNow = (node) => neighbours(node, node.links.filter(exists));
+const unseenNeighbours = (node) => neighboursNow(node).filter((other) => !scene.cast.has(other));
 const hasChange = (node) => Boolean(node.change) || node.links.some((link) => link.change);
 
 function hubsAndTheirNeighbours() {
@@ -38,10 +39,10 @@ function hubsAndTheirNeighbours() {
   return [...hubs, ...hubs.flatMap(closest)];
 }
 
-function neighbourhood() {
+function neighbourhood(around) {
   const found = new Set([scene.focus]);
   for (let hop = 1; hop <= scene.hops; hop++) {
-    const ring = [...found].flatMap(neighbours);
+    const ring = [...found].flatMap((node) => around(node));
     for (const node of ring) if (found.size < 2 * NEIGHBOURS_PER_STEP * hop) found.add(node);
   }
   return [...found];
@@ -49,7 +50,7 @@ function neighbourhood() {
 
 function recast() {
   const whole = graph.nodes.length <= WHOLE_GRAPH_NODES;
-  const base = scene.focus ? neighbourhood() : whole ? graph.nodes : hubsAndTheirNeighbours();
+  const base = scene.focus ? neighbourhood(neighbours) : whole ? graph.nodes : hubsAndTheirNeighbours();
   // The newest additions come first, so that they are the last to be cut.
   const cast = [...new Set([...[...scene.added].reverse(), ...base])].slice(0, MOST_NODES).sort(byDegree);
   scene.cast = new Set(cast);
@@ -59,12 +60,16 @@ function recast() {
 }
 
 function refresh() {
-  scene.nodes = [...scene.cast].filter((node) => exists(node) && !scene.hiddenTypes.has(node.type));
+  // A neighbour at another commit is in the cast, and must not pose as one now.
+  const near = scene.focus ? new Set([...neighbourhood(neighboursNow), ...scene.added]) : scene.cast;
+  scene.nodes = [...scene.cast].filter((node) => near.has(node) && exists(node) && !scene.hiddenTypes.has(node.type));
   const drawn = new Set(scene.nodes);
   scene.links = scene.nodes.flatMap((node) =>
     node.links.filter((link) => link.source === node && drawn.has(link.target) && exists(link)));
   const degrees = scene.nodes.map(degree), highest = Math.max(16, ...degrees);
-  scene.nodes.forEach((node, i) => { node.size = 2.5 + 14 * Math.sqrt(degrees[i] / highest); });
+  const power = highest > 200 ? 0.33 : 0.5; // One giant must not turn the other hubs into specks.
+  scene.nodes.forEach((node, i) => { node.size = 2.5 + 14 * (degrees[i] / highest) ** power; });
+  scene.nodes.sort((a, b) => b.size - a.size);
   // Links between the same two nodes bend apart.
   const seen = new Map();
   for (const link of scene.links) {
@@ -81,9 +86,12 @@ function select(item) {
   scene.selected = item;
   const ends = !item ? [] : isLink(item) ? [item.source, item.target] : [item];
   if (item && !exists(item)) scene.moment = 31 - Math.clz32(item.moments);
-  for (const node of ends) scene.hiddenTypes.delete(node.type);
+  for (const node of ends) {
+    scene.hiddenTypes.delete(node.type);
+    if (!scene.nodes.includes(node)) scene.added.add(node);
+  }
   const missing = ends.filter((node) => !scene.cast.has(node));
-  if (missing.length) return bringIn([...missing.flatMap((node) => neighbours(node).slice(0, 8)), ...missing]);
+  if (missing.length) return bringIn([...missing.flatMap((node) => neighboursNow(node).slice(0, 8)), ...missing]);
   if (!ends.every((node) => isOnScreen(onScreen(node)))) Object.assign(camera, { x: ends[0].x, y: ends[0].y });
   refresh();
 }
