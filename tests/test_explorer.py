@@ -90,6 +90,9 @@ def test_the_slider_replays_commits(demo, explore):
     assert seen.page.input_value("#slider") == "0" and "SOAP" in seen.drawn()
     seen.click_edge("Ledger API v1", "SOAP")
     assert "0004-ledger-api-v1.md" in seen.text()
+    seen.page.click("#play")
+    seen.page.wait_for_selector("#moment >> text=Tidewater v2")
+    assert "SOAP" not in seen.drawn() and "not in the graph at this commit" in seen.text()
 
 
 def test_the_keyboard_and_focus_on_a_narrow_dark_screen(demo, explore):

@@ -13,7 +13,7 @@ from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.store import Store
 
 # Each commit costs a snapshot, so a large graph gets fewer. The page keeps moments in 31 bits.
-MOST_COMMITS = 20
+MOST_COMMITS = 12
 FEWEST_COMMITS = 2
 _ROWS_OF_HISTORY = 200_000
 

@@ -3,16 +3,6 @@
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
-// The item with the lowest cost under the limit.
-function cheapest(items, cost, limit = Infinity) {
-  let best = null;
-  for (const item of items) {
-    const value = cost(item);
-    if (value < limit) [best, limit] = [item, value];
-  }
-  return best;
-}
-
 function distanceToLink(point, link) {
   const curve = curveOf(link), steps = 8;
   let least = Infinity;

@@ -2,6 +2,16 @@
 
 const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
+// The item with the lowest cost under the limit.
+function cheapest(items, cost, limit = Infinity) {
+  let best = null;
+  for (const item of items) {
+    const value = cost(item);
+    if (value < limit) [best, limit] = [item, value];
+  }
+  return best;
+}
+
 function boxAround(x, y, halfWidth, halfHeight) {
   return { x, y, left: x - halfWidth, right: x + halfWidth, top: y - halfHeight, bottom: y + halfHeight };
 }
@@ -16,12 +26,13 @@ class LabelSpace {
   }
 
   // Takes the first of the centres at which the label is whole and touches nothing.
-  // One that `insists` may cover a node, though never another label.
+  // One that `insists` may cover nodes, as little as it can, though never another label.
   claim(centres, width, height, insists = false) {
     const boxes = centres.map(({ x, y }) => boxAround(x, y, width / 2 + 4, height / 2)).filter((box) =>
       box.left >= 0 && box.top >= 0 && box.right <= camera.width && box.bottom <= camera.height
       && !this.labels.some((label) => overlap(box, label)));
-    const found = boxes.find((box) => !this.discs.some((disc) => overlap(box, disc))) ?? (insists && boxes[0]);
+    const covered = (box) => this.discs.reduce((sum, disc) => sum + overlap(box, disc) * (disc.right - disc.left) ** 2, 0);
+    const found = cheapest(boxes, covered, insists ? Infinity : 1);
     if (found) this.labels.push(found);
     return found;
   }

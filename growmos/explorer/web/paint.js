@@ -92,18 +92,18 @@ function paintLabels(light) {
     pen.fillStyle = colour(name);
     pen.fillText(text, box.x, box.y);
   };
-  const budget = space.discs.length > CROWD ? LABELS_IN_A_CROWD : Infinity;
-  const hubs = scene.nodes.slice(0, Math.min(BOLD_LABELS, Math.ceil(scene.nodes.length / 6)));
+  const inView = scene.nodes.filter((node) => isOnScreen(onScreen(node)));
+  const worthNaming = inView.length > CROWD ? inView.slice(0, LABELS_IN_A_CROWD) : inView;
+  const hubs = scene.nodes.slice(0, Math.ceil(Math.min(BOLD_LABELS, scene.nodes.length / 6, camera.width / 90)));
   const name = (node) => {
     const lit = light.nodes.has(node), major = hubs.includes(node) || node === light.subject;
-    if (!isOnScreen(onScreen(node)) || (!lit && space.labels.length >= budget)) return;
-    const size = major ? 13 : 11.5, text = oneLine(node.name, node === light.subject ? 44 : 26);
+    const size = (major ? 13 : 11.5) - (camera.width < 500 ? 1.5 : 0), text = oneLine(node.name, node === light.subject ? 44 : 26);
     pen.font = `${major ? 600 : 400} ${size}px ${FONT}`;
     const box = space.claimBeside(node, pen.measureText(text).width, size + 3, major && (lit || !light.dims));
     write(text, box, node.change || "ink", light.dims && !lit ? 0.42 : major || lit ? 1 : 0.8);
   };
-  if (light.subject && !isLink(light.subject)) name(light.subject);
-  scene.nodes.filter((node) => light.nodes.has(node) && node !== light.subject).forEach(name);
+  if (inView.includes(light.subject)) name(light.subject);
+  inView.filter((node) => light.nodes.has(node) && node !== light.subject).slice(0, CROWD).forEach(name);
   pen.font = `italic 11px ${FONT}`;
   for (const link of light.links.size <= MOST_PREDICATES ? light.links : []) {
     const text = oneLine(link.predicate, 24), places = [0.5, 0.62, 0.38].map((t) => along(curveOf(link), t));
@@ -113,7 +113,7 @@ function paintLabels(light) {
     pen.fillRect(box.left + 2, box.top, box.right - box.left - 4, box.bottom - box.top);
     write(text, box, link.change || "muted", 1);
   }
-  scene.nodes.filter((node) => !light.nodes.has(node)).forEach(name);
+  worthNaming.filter((node) => !light.nodes.has(node)).forEach(name);
   painted.labels = space.labels;
 }
 
