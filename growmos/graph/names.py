@@ -93,9 +93,9 @@ def near_names(graph: Snapshot, names: Sequence[str], also_known: Sequence[str] 
         """WITH alike AS MATERIALIZED (
             SELECT typed, slug, alias
             FROM (SELECT slug, alias FROM aliases UNION ALL SELECT unnest($2::VARCHAR[]), unnest($3::VARCHAR[])),
-                (SELECT unnest($1::VARCHAR[]) AS typed)
+                (SELECT typed, typed[1] AS head, typed[-2:] AS tail FROM unnest($1::VARCHAR[]) AS given(typed))
             WHERE abs(strlen(slug) - strlen(typed)) <= 3
-                AND (unicode(slug) = unicode(typed) OR suffix(slug, right(typed, 2)))
+                AND (prefix(slug, head) OR suffix(slug, tail))
         ), apart AS MATERIALIZED (
             FROM alike WHERE jaro_similarity(slug, typed, 0.8) > 0
                 AND translate(slug, '0123456789', '') <> translate(typed, '0123456789', '')

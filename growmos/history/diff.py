@@ -136,7 +136,8 @@ class _Comparison:
     def _entities(self) -> None:
         was, now = self._sides("entities", "id")
         gone, came = was.keys() - now.keys(), now.keys() - was.keys()
-        carried = sorted(self._carried("mentions", "entity", gone, came)) if gone or came else []
+        regrouped = self.old.rows("FROM identity ORDER BY ALL") != self.new.rows("FROM identity ORDER BY ALL")
+        carried = sorted(self._carried("mentions", "entity", gone, came)) if regrouped and (gone or came) else []
         old_rows = {row.id: row for row in rows.entities(self.old, among("id", (pair[0] for pair in carried)))}
         new_rows = {row.id: row for row in rows.entities(self.new, among("id", (pair[1] for pair in carried)))}
         for old_id, new_id in carried:
@@ -181,6 +182,8 @@ class _Comparison:
 
     def _aliases(self) -> None:
         """Only other names count: an entity's own comes and goes with it."""
+        if not self.keys["aliases"]:
+            return
         where = f"{among('written', self.keys['aliases'])} AND written <> entity"
         was, now = (
             {f"{row.entity} {row.alias}": msgspec.structs.asdict(row) for row in rows.aliases(graph, where)}

@@ -104,18 +104,19 @@ class Builder:
         """Load validated events. DuckDB takes one batch while Python reads the next."""
         encoder = msgspec.json.Encoder()
         fresh = self._noting(events)
+        ((held,),) = self.db.execute("SELECT count(*) FROM log").fetchall()
         with _quick_thread_switches(), ThreadPoolExecutor(1) as loader:
             loading: Future[None] | None = None
             while batch := encoder.encode_lines(islice(fresh, _BATCH_EVENTS)):
                 if loading:
                     loading.result()
-                loading = loader.submit(self._load, batch)
+                loading = loader.submit(self._load, batch, held)
             if loading:
                 loading.result()
 
-    def _load(self, batch: bytes) -> None:
+    def _load(self, batch: bytes, held: int) -> None:
         self.scratch.write_bytes(batch)
-        self.db.execute(sql("batch"), {"path": str(self.scratch)})
+        self.db.execute(sql("batch"), {"path": str(self.scratch), "held": held})
         self.db.execute(sql("stage") + "DROP TABLE batch")
 
     def _noting(self, events: Iterable[Event]) -> Iterator[Event]:

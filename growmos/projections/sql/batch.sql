@@ -20,5 +20,6 @@ FROM (
         id: 'VARCHAR', clock: 'BIGINT', "at": 'VARCHAR', "by": 'VARCHAR', kind: 'VARCHAR',
         data: 'JSON', file: 'VARCHAR', line: 'INTEGER'
     })
-    WHERE id NOT IN (SELECT id FROM log)
+    -- Only against what the snapshot held before: each batch would otherwise scan all the earlier ones.
+    ANTI JOIN (SELECT id FROM log WHERE rowid < $held) USING (id)
 )
