@@ -139,3 +139,12 @@ def test_the_rest_become_packets_with_the_note_and_the_diff(anchored):
     assert "changed again" in anchored.answer(packet, {"holds": True}, code=1).err
     anchored.answer(anchored.json("next"), {"holds": False, "note": "Quadruples its timeout."})
     assert codes(anchored) == [] and "Quadruples" in anchored.run("show", "Sender").out
+
+
+def test_a_renamed_twin_is_told_by_its_order(anchored):
+    anchored.write("app/sms.py", SEND + SEND)
+    anchored.commit()
+    anchored.run("anchor", "Sender", "app/sms.py::send", "--remove")
+    anchored.run("anchor", "Sender", "app/sms.py::send")
+    anchored.write("app/sms.py", SEND.replace("def send", "def first") + SEND)
+    assert codes(anchored, "--fix") == [] and places(anchored) == ["app/sms.py::first"]

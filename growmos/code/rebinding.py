@@ -57,7 +57,8 @@ class Tracker:
         """The anchor's state, and where its code is or may be."""
         here = self.now.place(anchor.path, anchor.symbol)
         if here and here.body == anchor.body:
-            return "fresh", [here]
+            renamed = self._renamed_among_twins(anchor, here)
+            return ("moved", [renamed]) if renamed else ("fresh", [here])
         # Namesakes are numbered in file order, so adding or removing one renumbers the others.
         past = self.past(anchor)
         were = _namesakes(past, anchor) if past else []
@@ -70,6 +71,21 @@ class Tracker:
             folder = self._renamed_folder(anchor)
             return ("moved", [folder]) if folder else ("gone", [])
         return self._among(anchor, self._arrivals(anchor))
+
+    def _renamed_among_twins(self, anchor: Anchor, here: Place) -> Place | None:
+        """When one of several equal namesakes is renamed, the next takes its number. Their order tells."""
+        base = anchor.symbol.partition("~")[0]
+        past = self.past(anchor) if anchor.symbol else None
+        before = past.file(anchor.path) if past else None
+        if before is None or here.file is None or f"{base}~2" not in before.symbols:
+            return None
+        were, are = (
+            [place for each in file.symbols.values() if (place := Place(anchor.path, file, each)).body == anchor.body]
+            for file in (before, here.file)
+        )
+        successors = {old.symbol: new for old, new in zip(were, are, strict=True)} if len(were) == len(are) else {}
+        successor = successors.get(anchor.symbol)
+        return successor if successor and successor.symbol not in before.symbols else None
 
     def _arrivals(self, anchor: Anchor) -> list[Place]:
         """What is new since the anchor was made. A twin that was there all along is not where the code went."""
@@ -99,7 +115,7 @@ class Tracker:
             return _own_name(place.path, place.symbol) == name
 
         if equal := [place for place in places if place.body == anchor.body]:
-            likeliest = list(filter(same_name, equal)) or equal
+            likeliest = list(filter(same_name, equal)) or [each for each in equal if each.path == anchor.path] or equal
             is_sure = len(likeliest) == 1 and (
                 same_name(likeliest[0]) or likeliest[0].path == anchor.path or tokens >= _FEWEST_TOKENS_IF_EQUAL
             )
