@@ -250,7 +250,6 @@ def test_add_keeps_a_pages_text_and_none_of_its_credentials(repo, server):
 
 def test_add_refuses_what_is_no_page(repo, server, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_BYTES", 1000)
-    monkeypatch.setattr(limits, "FETCH_SECONDS", 1)
 
     def trickle():
         while not server.over.wait(0.05):
@@ -265,6 +264,8 @@ def test_add_refuses_what_is_no_page(repo, server, monkeypatch):
         "1 seconds": (200, {}, trickle()),
     }
     for expected, response in cases.items():
+        if expected == "1 seconds":  # Only here, or a busy machine would time the other cases out.
+            monkeypatch.setattr(limits, "FETCH_SECONDS", 1)
         server.respond = lambda _, response=response: response
         error = repo.refused("add", f"{server.url}/?token=hunter2")
         assert expected in error and "hunter2" not in error

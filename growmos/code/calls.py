@@ -192,8 +192,8 @@ class Calls:
         db, names = self.index.db, [target.name]
         if target.qualified == target.name:
             for name in names:  # It may be imported under other names, and those under others again.
-                query = "SELECT DISTINCT local FROM imports WHERE name = ?1 OR (?1 = 'default' AND name = '')"
-                names += [local for (local,) in db.execute(query, [name]) if local not in names]
+                query = "SELECT DISTINCT local FROM imports WHERE name = ? OR (? = 'default' AND name = '')"
+                names += [local for (local,) in db.execute(query, [name, name]) if local not in names]
         query = """SELECT symbols.*, uses.kind, uses.name, receiver, typed, line
             FROM uses JOIN symbols ON n = owner WHERE uses.name = ?"""
         rows = [row for name in names for row in db.execute(query, [name])]
