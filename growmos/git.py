@@ -72,3 +72,8 @@ def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
         else:
             contents.append(None)
     return contents
+
+
+def sparse_files(root: Path) -> set[str]:
+    """The files that git tracks and a sparse checkout leaves out."""
+    return {entry[2:] for entry in paths(root, "ls-files", "-z", "-t") or () if entry.startswith("S ")}

@@ -103,8 +103,7 @@ class Shelf:
 
     @cached_property
     def _sparse(self) -> set[str]:
-        tagged = git.paths(self.store.root, "ls-files", "-z", "-t") or []
-        return {entry[2:] for entry in tagged if entry.startswith("S ")}
+        return git.sparse_files(self.store.root)
 
     @cached_property
     def commit(self) -> str | None:

@@ -41,7 +41,7 @@ def prune(store: Store, *, dry_run: bool = False, hard: bool = False) -> Revised
     graph = snapshot(store)
     # A record may name a file by its last parts, and a sparse checkout lacks files that git still has.
     parts = [path.split("/") for path in repository_files(store.root) if os.path.lexists(store.root / path)]
-    parts += [entry[2:].split("/") for entry in git.paths(store.root, "ls-files", "-z", "-t") or () if entry[0] == "S"]
+    parts += [path.split("/") for path in git.sparse_files(store.root)]
     existing = {"/".join(run) for each in parts for cut in range(len(each)) for run in (each[cut:], each[:cut])}
     records = lessons.records(graph, store.config(), "status <> 'archived'")
     spent = [(record, reason) for record in records if (reason := _why_spent(record, existing, store))]

@@ -25,7 +25,6 @@ class Symbol(NamedTuple):
     end_byte: int
 
 
-CALLABLE = ("function", "method")
 _HOLDERS = ("class", "interface", "trait", "impl")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _HOLDS = "[(arrow_function) (function_expression) (generator_function)]"
