@@ -53,3 +53,6 @@ class Config(msgspec.Struct):
     prime_budget: Annotated[int, msgspec.Meta(ge=60)] = 4000
     stop_hook: bool = True
     provider: Provider = msgspec.field(default_factory=Provider)
+
+    def is_stale(self, tier: str, days_old: int) -> bool:
+        return tier in self.shelf_life and days_old > self.shelf_life[tier]

@@ -3,7 +3,7 @@
 import calendar
 import re
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from growmos.errors import GrowmosError
 
@@ -72,3 +72,10 @@ def period(text: str | None, what: str) -> str:
 def has_passed(end: str | None, day: str) -> bool:
     """Whether the whole of a year, month or day lies before `day`."""
     return bool(end and end[:4].isdigit() and end < day[: len(end)])
+
+
+def days_since(stamped: str | None, day: date) -> int:
+    try:
+        return max(0, (day - date.fromisoformat((stamped or "")[:10])).days)
+    except ValueError:  # undated
+        return 0

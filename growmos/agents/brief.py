@@ -8,7 +8,7 @@ from growmos.agents.context import Brief
 from growmos.documents.library import Library
 from growmos.events.files import CommittedFiles
 from growmos.graph import lessons, rows
-from growmos.graph.status import status_of
+from growmos.graph.health import status_of
 from growmos.history.stories import logged_events
 from growmos.projections.snapshots import among
 from growmos.text import count_tokens, counted, one_line, quoted

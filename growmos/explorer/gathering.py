@@ -5,8 +5,8 @@ from growmos.errors import GrowmosError
 from growmos.events.files import EVENTS_PATH
 from growmos.explorer import details
 from growmos.explorer.content import Content, Link, Moment, Node
+from growmos.graph.health import health
 from growmos.graph.names import find_name
-from growmos.graph.status import health
 from growmos.history.changes import Changes, Row
 from growmos.history.diff import compare, ends
 from growmos.projections.snapshots import Snapshot, snapshot

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from growmos import record_types
+from growmos import dates, record_types
 from growmos.config import Config
 from growmos.errors import GrowmosError
 from growmos.graph.anchors import by_subject
@@ -66,13 +66,6 @@ class Record(msgspec.Struct, gc=False):
         return covers(self.files, self.directories, path)
 
 
-def _days(since: str | None, day: date) -> int:
-    try:
-        return max(0, (day - date.fromisoformat((since or "")[:10])).days)
-    except ValueError:  # undated
-        return 0
-
-
 def _superseders(graph: Snapshot) -> dict[str, list[str]]:
     pairs = set(graph.rows(f"SELECT unnest(supersedes), id FROM records WHERE {IN_FORCE}"))
     found: dict[str, list[str]] = {}
@@ -98,9 +91,9 @@ def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record
         base = fields.get("confidence")
         if not isinstance(base, int | float):
             base = BASE_CONFIDENCE.get(str(fields.get("origin", "explicit")), _UNKNOWN_ORIGIN)
-        decay = _WEEKLY_DECAY * _days(max(recorded or "", last_used or ""), day) / 7
+        decay = _WEEKLY_DECAY * dates.days_since(max(recorded or "", last_used or ""), day) / 7
         confidence = round(min(1, max(0, base - decay + min(_GAIN_PER_USE * confirmations, _MOST_GAIN))), 2)
-        stale = tier in config.shelf_life and _days(recorded, day) > config.shelf_life[tier]
+        stale = config.is_stale(tier, dates.days_since(recorded, day))
         rank = round(100 * confirmations + _TIER_RANK.get(tier, 0) + 10 * confidence, 1)
         summary = record_types.summary(definitions[type_], fields)
         stored += [summary, confidence, stale, superseders.get(key, []), rank]
@@ -152,36 +145,3 @@ def find_record(graph: Snapshot, config: Config, cited: str) -> Record:
     if key is None:
         raise GrowmosError(f"no record has the id {cited!r}", "list them with `growmos records list`")
     return records_by_id(graph, config, [key])[key]
-
-
-class Domain(msgspec.Struct):
-    name: str
-    records: int = 0
-    stale: int = 0
-    types: dict[str, int] = {}
-    newest: str | None = None
-    crowded: bool = False
-
-    def __str__(self) -> str:
-        kinds = ", ".join(f"{count} {name}" for name, count in self.types.items())
-        notes = [
-            kinds or "empty",
-            *[f"{self.stale} stale"] * bool(self.stale),
-            *["over max_domain_records"] * self.crowded,
-        ]
-        return one_line(f"{self.name}: {'; '.join(notes)}{f'; newest {self.newest[:10]}' if self.newest else ''}")
-
-
-def domains(graph: Snapshot, config: Config) -> list[Domain]:
-    found = {name: Domain(name) for name in config.domains}
-    day = date.fromisoformat(graph.day())
-    query = """SELECT domain, type, tier, recorded[:10], count(*) FROM records
-        WHERE status <> 'archived' GROUP BY ALL ORDER BY ALL"""
-    for name, type_, tier, recorded, count in graph.rows(query):
-        domain = found.setdefault(name, Domain(name))
-        domain.records += count
-        domain.types[type_] = domain.types.get(type_, 0) + count
-        domain.stale += count * (tier in config.shelf_life and _days(recorded, day) > config.shelf_life[tier])
-        domain.newest = max(domain.newest or "", recorded or "") or None
-        domain.crowded = domain.records > config.max_domain_records
-    return [found[name] for name in sorted(found)]

@@ -5,12 +5,13 @@ same node, and gains with each term of the question that it is the first on its 
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from growmos.graph.matches import MOST_TERMS
 from growmos.graph.seeds import Question, Seed
-from growmos.graph.vocabulary import MOST_TERMS
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, among
 
@@ -37,7 +38,6 @@ class Step(NamedTuple):
     predicate: str
     forward: bool
     node: str
-    name: str
     confidence: int
     # How many edges leave the same node by the same predicate and direction.
     siblings: int
@@ -71,27 +71,21 @@ class _Walker:
         wanted = set(nodes) - self.steps.keys()
         if not wanted:
             return
-        self.steps.update({node: [] for node in wanted})
-        # At a hub, the steps that the question points to are the ones kept.
-        query = f"""WITH leaving AS (
-                SELECT source AS origin, id AS edge, predicate, true AS forward, target AS node, confidence
-                FROM relations WHERE {among("source", wanted)}
-                UNION ALL
-                SELECT target, id, predicate, false, source, confidence FROM relations WHERE {among("target", wanted)}
-            ), counted AS (
-                SELECT *, count(*) OVER (PARTITION BY origin, predicate, forward) AS siblings,
-                    count(*) OVER (PARTITION BY origin) AS degree
-                FROM leaving
-                QUALIFY row_number() OVER (
-                    PARTITION BY origin ORDER BY {among("node", self.candidates)} DESC,
-                    {among("predicate", self.predicates)} DESC, confidence DESC, edge
-                ) <= {max(_STEPS_PER_NODE, self.width)}
-            )
-            SELECT origin, counted.degree, edge, predicate, forward, node, name, confidence, siblings
-            FROM counted JOIN entities ON id = node"""
-        for origin, degree, *step in self.graph.rows(query):
-            self.degrees[origin] = degree
-            self.steps[origin].append(Step(*step))
+        leaving: dict[str, list[tuple[str, str, bool, str, int]]] = {node: [] for node in wanted}
+        query = f"""SELECT id, source, predicate, target, confidence FROM relations
+            WHERE {among("source", wanted)} OR {among("target", wanted)}"""
+        for edge, source, predicate, target, confidence in self.graph.rows(query):
+            if source in leaving:
+                leaving[source].append((edge, predicate, True, target, confidence))
+            if target in leaving:
+                leaving[target].append((edge, predicate, False, source, confidence))
+        most = max(_STEPS_PER_NODE, self.width)
+        for node, steps in leaving.items():
+            self.degrees[node] = len(steps)
+            siblings = Counter(step[1:3] for step in steps)
+            if len(steps) > most:  # At a hub, the steps that the question points to are the ones kept.
+                steps.sort(key=lambda s: (s[3] not in self.candidates, s[1] not in self.predicates, -s[4], s[0]))
+            self.steps[node] = [Step(*step, siblings[step[1:3]]) for step in steps[:most]]
 
     def extended(self, path: Path) -> Iterable[Path]:
         steps = self.steps[path.nodes[-1]]
@@ -123,7 +117,7 @@ class _Walker:
     def _told_by(self, step: Step) -> tuple[int, int]:
         if seed := self.candidates.get(step.node):
             return seed.named, seed.described & ~self.question.predicated
-        return self.question.mask(terms.terms(step.name)), 0
+        return self.question.told_by_names(step.node), 0
 
     def to_namesakes(self, paths: Sequence[Path]) -> list[Path]:
         """The paths, carried over to longer names that hold the one they end in: "Iowa" to "Iowa's admission bill".
@@ -131,18 +125,17 @@ class _Walker:
         Where names are unresolved, no edge joins the two.
         """
         best = {path.nodes[-1].partition("/")[2]: path for path in reversed(paths[:_NAMESAKE_PATHS])}
-        query = """SELECT inner_name, entity, alias, count(*) OVER (PARTITION BY inner_name)
-            FROM (SELECT entity, alias, '-' || slug || '-' AS padded FROM aliases)
-            JOIN (SELECT unnest(?::VARCHAR[]) AS inner_name) ON contains(padded, '-' || inner_name || '-')
-            QUALIFY count(*) OVER (PARTITION BY inner_name) <= ? ORDER BY ALL"""
+        query = "SELECT slug, entity, alias FROM aliases WHERE regexp_matches(slug, ?) ORDER BY entity, alias"
+        found = self.graph.rows(query, f"(^|-)({'|'.join(map(re.escape, best))})(-|$)") if best else []
         carried = []
-        for inner, entity, alias, spread in self.graph.rows(query, sorted(best), _BEAM) if best else ():
-            path, told = best[inner], self.question.mask(terms.terms(alias))
-            if entity not in path.nodes:
-                factor = (
-                    _NAMESAKE * math.exp(_NAME_GAIN * self.question.weight(told & ~path.told)) / spread**_SIBLINGS_COST
-                )
-                carried.append(Path(path.score * factor, path.edges, (*path.nodes, entity), path.told | told))
+        for inner, path in sorted(best.items()):
+            namesakes = [(entity, alias) for slug, entity, alias in found if f"-{inner}-" in f"-{slug}-"]
+            for entity, alias in namesakes if len(namesakes) <= _BEAM else ():
+                if entity not in path.nodes:
+                    told = self.question.mask(terms.terms(alias))
+                    gain = _NAME_GAIN * self.question.weight(told & ~path.told)
+                    factor = _NAMESAKE * math.exp(gain) / len(namesakes) ** _SIBLINGS_COST
+                    carried.append(Path(path.score * factor, path.edges, (*path.nodes, entity), path.told | told))
         return carried
 
     def named_edges(self) -> list[Path]:

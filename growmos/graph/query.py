@@ -13,10 +13,8 @@ from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.names import find_name, near_names
 from growmos.graph.paths import rank_edges
 from growmos.graph.related import records_about
-from growmos.graph.search import ranked
 from growmos.graph.seeds import Question, Seed, candidates, starting_points
-from growmos.graph.vocabulary import needle
-from growmos.projections.snapshots import Snapshot, among, snapshot
+from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import count_tokens, counted, listed, one_line, quoted
@@ -108,12 +106,14 @@ def query(
 
 def _records(store: Store, graph: Snapshot, asked: Question, named: list[str]) -> list[lessons.Record]:
     """The records that hold half of the question's words, then those about the entities that it names."""
-    if not graph.remembered("has records", lambda: graph.value("SELECT 1 FROM records LIMIT 1")):
+    if not asked.matches.size("record"):
         return []
     config = store.config()
-    hits = [key for _, key, _ in ranked(graph, dict.fromkeys(map(needle, asked.bits), 1.0), ["record"], _MOST_RECORDS)]
-    texts = dict(graph.rows(f"SELECT id, names || text FROM passages WHERE kind = 'record' AND {among('id', hits)}"))
-    strong = [key for key in hits if 2 * asked.mask(texts[key].split()).bit_count() >= len(asked.terms)]
+    strong = [
+        passage.id
+        for passage in asked.best("record", _MOST_RECORDS)
+        if 2 * asked.mask((passage.names + passage.text).split()).bit_count() >= len(asked.terms)
+    ]
     by_id = lessons.records_by_id(graph, config, strong)
     found = {record.id: record for record in [*(by_id[key] for key in strong), *records_about(graph, config, named)]}
     return [record for record in found.values() if record.status == "active" and not record.superseded_by][

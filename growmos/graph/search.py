@@ -1,33 +1,18 @@
 """`search`: BM25 over everything that has text."""
 
-from collections.abc import Mapping, Sequence
-
 import msgspec
 
 from growmos import limits
 from growmos.events.ids import short, slug
 from growmos.graph import lessons, rows
-from growmos.graph.vocabulary import query_terms
+from growmos.graph.matches import MOST_TERMS, Matches
+from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, among, snapshot
 from growmos.result import Result
 from growmos.store import Store
 from growmos.text import one_line, squeezed
 
-# A term in a name counts as three in a text.
-_BM25 = """
-    WITH wanted AS (SELECT unnest($1::VARCHAR[]) AS term, unnest($2::DOUBLE[]) AS weight),
-    corpus AS (SELECT count(*) AS size, greatest(avg(length), 1) AS usual_length FROM passages),
-    found AS (
-        SELECT kind, id, term, weight, length,
-            3 * (len(string_split(names, term)) - 1) + len(string_split(text, term)) - 1 AS frequency,
-            count(*) OVER (PARTITION BY term) AS spread
-        FROM passages, wanted WHERE contains(names, term) OR contains(text, term)
-    )
-    SELECT kind, id, round(sum(
-        weight * ln(1 + (size - spread + 0.5) / (spread + 0.5))
-        * frequency * 2.2 / (frequency + 1.2 * (0.25 + 0.75 * length / usual_length))
-    ), 4) AS score
-    FROM found, corpus WHERE list_contains($3, kind) GROUP BY kind, id ORDER BY score DESC, id LIMIT $4"""
+_GUESS_WEIGHT = 0.7
 
 
 class Hit(msgspec.Struct):
@@ -61,21 +46,16 @@ class Hits(Result):
         return "\n".join(map(str, self.hits)) or "Nothing matches."
 
 
-def ranked(
-    graph: Snapshot, weights: Mapping[str, float], kinds: Sequence[str], limit: int
-) -> list[tuple[str, str, float]]:
-    """The best passages as (kind, id, score). Each term comes with the spaces that it must stand between."""
-    return graph.rows(_BM25, list(weights), list(weights.values()), list(kinds), limit) if weights else []
-
-
 def search(store: Store, text: str, limit: int = 10) -> Hits:
     limits.enforce("the search text", len(text), limits.QUESTION_CHARS, "characters")
     graph = snapshot(store)
+    typed = (terms.content_terms(text) or terms.terms(text))[:MOST_TERMS]
+    matches = Matches(graph, typed)
+    guesses = matches.corrections(word for word in terms.pieces(text) if word.lower() not in terms.STOP_WORDS)
+    weights = {term: _GUESS_WEIGHT for meant in guesses.values() for term in meant} | dict.fromkeys(typed, 1.0)
     scores: dict[str, tuple[str, float]] = {}
-    for kind, key, score in ranked(
-        graph, query_terms(graph, text), ("entity", "profile", "journal", "record"), 2 * limit
-    ):
-        scores.setdefault(key, (kind, score))  # An entity and its profile are one hit.
+    for passage, score in matches.best(weights, ("entity", "profile", "journal", "record"), 2 * limit):
+        scores.setdefault(passage.id, (passage.kind, score))  # An entity and its profile are one hit.
     best = max((score for _, score in scores.values()), default=0.0)
     for entity in graph.column("SELECT entity FROM aliases WHERE slug = ?", slug(text)):
         scores[entity] = ("entity", round(best + 1, 4))

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from growmos.events.ids import slug
-from growmos.graph.search import ranked
-from growmos.graph.vocabulary import MOST_TERMS, corrections, needle, spreads
+from growmos.graph.matches import MOST_TERMS, Matches, Passage
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, among
 
@@ -41,11 +40,13 @@ class Question:
         for word in meaningful:  # "ScanLagHigh" is also one term, for names that spell it "scanlaghigh"
             self.bits.setdefault(terms.stem(word), self.mask(terms.parts(word)))
         index = graph.remembered("predicates", lambda: _predicates_by_term(graph))
-        guesses = corrections(graph, (word for word in meaningful if terms.stem(word) not in index))
+        self.matches = Matches(graph, self.bits)
+        guesses = self.matches.corrections(word for word in meaningful if terms.stem(word) not in index)
         self.guessed = {meant for each in guesses.values() for meant in each} - self.bits.keys()
         for typed, each in guesses.items():
             self.bits.update({meant: self.bits.get(typed, 0) for meant in each if meant not in self.bits})
-        size, *counts = spreads(graph, list(self.bits), "kind = 'entity'")
+        size, counts = self.matches.size("entity"), [self.matches.spread(term, "entity") for term in self.bits]
+        self.entities = {passage.id: passage for passage in self.matches.of_kind("entity")}
         self.predicates: dict[str, int] = {}
         for term, bits in self.bits.items():
             for predicate, _ in index.get(term, ()):
@@ -80,6 +81,13 @@ class Question:
         for term in found:
             bits |= self.bits.get(term, 0)
         return bits
+
+    def told_by_names(self, entity: str) -> int:
+        passage = self.entities.get(entity)
+        return self.mask(passage.names.split()) if passage else 0
+
+    def best(self, kind: str, limit: int) -> list[Passage]:
+        return [passage for passage, _ in self.matches.best(dict.fromkeys(self.bits, 1.0), [kind], limit)]
 
     def weight(self, mask: int) -> float:
         if mask not in self._weights:
@@ -120,18 +128,16 @@ class Seed(msgspec.Struct):
 def candidates(graph: Snapshot, question: Question, given: Sequence[str] = ()) -> list[Seed]:
     """The entities that share words with the question, each weighed as a starting point."""
     phrases = question.phrases()
-    found = [
-        key for _, key, _ in ranked(graph, dict.fromkeys(map(needle, question.bits), 1.0), ["entity"], _CANDIDATES)
-    ]
+    found = [passage.id for passage in question.best("entity", _CANDIDATES)]
     wanted = f"SELECT entity FROM aliases WHERE {among('slug', phrases)} OR {among('entity', [*found, *given])}"
-    query = f"""SELECT id, name, entities.type, description, text, list(alias)
-        FROM entities JOIN aliases ON entity = id JOIN (FROM passages WHERE kind = 'entity') USING (id)
-        WHERE id IN ({wanted}) GROUP BY ALL ORDER BY id"""
+    query = f"""SELECT id, name, entities.type, description, list(alias)
+        FROM entities JOIN aliases ON entity = id WHERE id IN ({wanted}) GROUP BY ALL ORDER BY id"""
     seeds = []
-    for *fields, text, aliases in graph.rows(query):
+    for *fields, aliases in graph.rows(query):
         seed = Seed(*fields)
         seed.weight, seed.share, seed.named = max(_name_match(question, alias, phrases) for alias in aliases)
-        seed.described = question.mask(text.split())
+        if passage := question.entities.get(seed.id):
+            seed.described = question.mask(passage.text.split())
         seeds.append(seed)
     _discount_fragments(seeds)
     _credit_descriptions(question, seeds)

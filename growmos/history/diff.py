@@ -10,10 +10,10 @@ from growmos import git
 from growmos.errors import GrowmosError
 from growmos.graph import rows
 from growmos.graph.anchors import anchors
-from growmos.graph.status import health
+from growmos.graph.health import health
 from growmos.history.changes import Changes, Diff, Row
 from growmos.history.doubts import doubts
-from growmos.projections.snapshots import Snapshot, among, attached, snapshot, with_files
+from growmos.projections.snapshots import Snapshot, among, joined, snapshot, with_files
 from growmos.store import Store
 
 # For each table: how to read its rows, its key, and the columns in which a difference is a change.
@@ -56,14 +56,16 @@ def compare(old: Snapshot, new: Snapshot, old_name: str = "before", new_name: st
 
 
 def _differing_keys(old: Snapshot, new: Snapshot) -> dict[str, list[str]]:
-    with attached({"old": old, "new": new}) as db:
-        keys = {}
-        for table, (_, key, columns) in _TABLES.items():
-            a, b = (f'SELECT {key} AS key, ({columns}) AS content FROM "{side}".{table}' for side in ("old", "new"))
-            query = f"""SELECT key FROM ({a}) AS a FULL JOIN ({b}) AS b USING (key)
-                WHERE a.key IS NULL OR b.key IS NULL OR a.content IS DISTINCT FROM b.content"""
-            keys[table] = [found for (found,) in db.execute(query).fetchall()]
-        return keys
+    def differing(table: str, key: str, columns: str) -> str:
+        a, b = (f'SELECT {key} AS key, ({columns}) AS content FROM "{side}".{table}' for side in ("old", "new"))
+        return f"""SELECT '{table}', key FROM ({a}) AS a FULL JOIN ({b}) AS b USING (key)
+            WHERE a.key IS NULL OR b.key IS NULL OR a.content IS DISTINCT FROM b.content"""
+
+    query = " UNION ALL ".join(differing(table, key, columns) for table, (_, key, columns) in _TABLES.items())
+    keys: dict[str, list[str]] = {table: [] for table in _TABLES}
+    for table, key in joined({"old": old, "new": new}).execute(query).fetchall():
+        keys[table].append(key)
+    return keys
 
 
 def _altered(old: Row, new: Row, fields: Iterable[str]) -> Row:

@@ -8,8 +8,8 @@ import msgspec
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events.files import Reader
+from growmos.graph.health import status_of
 from growmos.graph.schema import schema_of
-from growmos.graph.status import status_of
 from growmos.pipeline.evaluation import evaluate, gold_spelling
 from growmos.pipeline.gold import gold_files
 from growmos.pipeline.reviews import days_since_review

@@ -65,7 +65,7 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
 def _empty_cache(store: Store) -> None:
     """Snapshots, briefs and answers may all hold the text. Other writers' drafts are left alone."""
     for opened in store.opened.values():
-        opened.db.close()
+        opened.close()
     store.opened.clear()
     for path in store.cache.iterdir():
         if not path.name.startswith(("tmp-", ".gitignore")):

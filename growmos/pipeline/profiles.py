@@ -6,9 +6,9 @@ from itertools import islice
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds
+from growmos.graph.health import profiles_due
 from growmos.graph.names import find_entity
 from growmos.graph.show import EntityCard, entity_card
-from growmos.graph.status import profiles_due
 from growmos.pipeline.answers import ProfileAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan

@@ -15,6 +15,7 @@ from growmos.events import kinds
 from growmos.events.envelope import Event, decoder
 from growmos.projections import terms
 from growmos.projections.fold import CONTROL_KINDS, Folded
+from growmos.projections.literals import literal
 
 SQL = Path(__file__).parent / "sql"
 
@@ -50,10 +51,6 @@ _BATCH_EVENTS = 10_000
 
 def sql(name: str) -> str:
     return (SQL / f"{name}.sql").read_text(encoding="utf-8")
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
 @contextmanager

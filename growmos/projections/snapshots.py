@@ -25,7 +25,7 @@ from growmos.events import envelope, kinds, manifests
 from growmos.events.envelope import Event
 from growmos.events.files import CommittedFiles, LogFiles, Reader, WorkingFiles
 from growmos.events.manifests import Manifest
-from growmos.projections.build import Builder, literal
+from growmos.projections.literals import literal
 from growmos.store import Store
 
 T = TypeVar("T")
@@ -33,7 +33,13 @@ Reorder = Callable[[Iterable[Event]], Iterable[Event]]
 
 KEPT_SNAPSHOTS = 6
 _LIFETIMES = {"tmp-*": 3600} | {f"{name}/*": 30 * 86_400 for name in ("leases", "sessions", "tickets", "health")}
-_DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
+_DAMAGE = (
+    duckdb.IOException,
+    duckdb.SerializationException,
+    duckdb.InternalException,
+    duckdb.FatalException,
+    UnicodeDecodeError,
+)
 
 
 @cache
@@ -57,7 +63,7 @@ def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
 def among(column: str, values: Iterable[str]) -> str:
     """An SQL test that the column holds one of the values."""
     listed = sorted(set(values))
-    if len(listed) > 200:  # One JSON text parses far faster than that many constants.
+    if len(listed) > 12:  # A join is then quicker than comparing each row with each constant.
         packed = literal(msgspec.json.encode(listed).decode())
         return f"{column} IN (SELECT unnest(from_json({packed}, '[\"VARCHAR\"]')))"
     return f"{column} IN ({', '.join(map(literal, listed))})" if listed else "false"
@@ -83,7 +89,18 @@ class Snapshot:
         self.key = blake3("\n".join(identity).encode(errors="replace")).hexdigest(12)
         self.memo: dict[str, Any] = {}
         self.manifest: Manifest
-        self.db: duckdb.DuckDBPyConnection
+        self._db: duckdb.DuckDBPyConnection | None = None
+
+    @property
+    def db(self) -> duckdb.DuckDBPyConnection:
+        """Connects on first use, which takes as long as several queries."""
+        if self._db is None:
+            self._db = attached({"graph": self}).execute("USE graph")
+        return self._db
+
+    def close(self) -> None:
+        self._db = None
+        self.memo.clear()
 
     @property
     def path(self) -> Path:
@@ -116,13 +133,11 @@ class Snapshot:
 
     def open(self) -> "Snapshot":
         manifest = self.store.recall(self.key + manifests.SUFFIX, Manifest)
-        if manifest and manifest.still_holds(self.files):
-            with suppress(duckdb.Error, UnicodeError):
-                self.db, self.manifest = connect(), manifest
-                self._attach(self.path)
-                with suppress(OSError):
-                    os.utime(self.path)  # so that the sweep takes the least recently used
-                return self
+        if manifest and manifest.still_holds(self.files) and self.path.exists():
+            self.manifest = manifest
+            with suppress(OSError):
+                os.utime(self.path)  # so that the sweep takes the least recently used
+            return self
         for base in manifests.within(self.store, self.files, self.names):
             if self._can_grow_from(base):
                 with suppress(duckdb.Error, OSError, UnicodeError):
@@ -151,14 +166,16 @@ class Snapshot:
             raise GrowmosError(f"cannot build the graph's cache: {error}", "check the disk's space") from None
 
     def _build(self, base: Manifest | None, reorder: Reorder = iter, redacted: Iterable[str] = ()) -> "Snapshot":
+        from growmos.projections.build import Builder
+
         draft, scratch = self.store.scratch(".duckdb"), self.store.scratch(".jsonl")
         try:
-            self.db = connect(temp_directory=f"{draft}.spill", preserve_insertion_order=False)
+            db = connect(temp_directory=f"{draft}.spill", preserve_insertion_order=False)
             if base:
                 shutil.copyfile(self.store.cache / f"{base.key}.duckdb", draft)
             # Small row groups are compressed in parallel, and a catch-up rewrites fewer rows.
-            self.db.execute(f"ATTACH {literal(str(draft))} AS graph (ROW_GROUP_SIZE 32768); USE graph; BEGIN")
-            builder = Builder(self.db, scratch)
+            db.execute(f"ATTACH {literal(str(draft))} AS graph (ROW_GROUP_SIZE 32768); USE graph; BEGIN")
+            builder = Builder(db, scratch)
             if not base:
                 builder.create()
             reader = Reader(self.files)
@@ -168,11 +185,11 @@ class Snapshot:
             self.manifest = self._manifest(base, reader)
             # Redacted text must not lie in the file even as a deleted row, so this starts again.
             if self.manifest.suppressed and builder.holds_any(self.manifest.suppressed):
-                self.db.close()
+                db.close()
                 return self._build(None, reorder, self.manifest.suppressed)
             builder.derive()
-            self.db.execute("COMMIT; CHECKPOINT graph; USE memory; DETACH graph")
-            self._publish(draft)
+            db.execute("COMMIT; CHECKPOINT graph; USE memory; DETACH graph")
+            self._publish(db, draft)
         finally:
             for path in (draft, scratch, Path(f"{draft}.wal")):
                 with suppress(OSError):
@@ -201,20 +218,15 @@ class Snapshot:
             damage=manifests.damage_digest(self.files, problems),
         )
 
-    def _publish(self, draft: Path) -> None:
+    def _publish(self, db: duckdb.DuckDBPyConnection, draft: Path) -> None:
         try:
             os.replace(draft, self.path)
         except PermissionError:  # Windows: another process published the same snapshot and has it open
             if not self.path.exists():
                 raise
-        self._attach(self.path)
+        self._db = _attach(db, {"graph": self}).execute("USE graph")
         self.store.keep(self.key + manifests.SUFFIX, self.manifest)
         sweep(self.store)
-
-    def _attach(self, path: Path) -> None:
-        self.db.execute(
-            f"ATTACH {literal(str(path))} AS graph (READ_ONLY); USE graph; SET enable_external_access = false"
-        )
 
 
 def with_files(graphs: Sequence[Snapshot], work: Callable[[], T]) -> T:
@@ -229,10 +241,23 @@ def with_files(graphs: Sequence[Snapshot], work: Callable[[], T]) -> T:
 
 def attached(graphs: dict[str, Snapshot], **settings: Any) -> duckdb.DuckDBPyConnection:
     """A connection that sees these snapshots by name, and no other file."""
-    db = connect(**settings)
+    return _attach(connect(**settings), graphs)
+
+
+def _attach(db: duckdb.DuckDBPyConnection, graphs: dict[str, Snapshot]) -> duckdb.DuckDBPyConnection:
     for name, graph in graphs.items():
         db.execute(f'ATTACH {literal(str(graph.path))} AS "{name}" (READ_ONLY)')
     return db.execute("SET enable_external_access = false")
+
+
+def joined(graphs: dict[str, Snapshot]) -> duckdb.DuckDBPyConnection:
+    """As `attached`, and those of the snapshots that have no connection yet share this one."""
+    db = attached(graphs)
+    for name, graph in graphs.items():
+        if graph._db is None:
+            graph._db = db.cursor().execute(f'USE "{name}"')
+            graph.memo["shared connection"] = db  # A cursor closes with it.
+    return db
 
 
 def sweep(store: Store, keep: int = KEPT_SNAPSHOTS) -> int:

@@ -10,6 +10,7 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.graph import lessons
+from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record, find_record
 from growmos.graph.names import find_name
 from growmos.paths import repository_path
@@ -56,7 +57,7 @@ class Revised(Result):
 
 
 class Domains(Result):
-    domains: list[lessons.Domain]
+    domains: list[Domain]
     rules: dict[str, str]
 
     def payload(self) -> object:
@@ -163,7 +164,7 @@ def list_domains(store: Store) -> Domains:
         )
         for name, each in config.domains.items()
     }
-    return Domains(lessons.domains(snapshot(store), config), rules)
+    return Domains(domain_summaries(snapshot(store), config), rules)
 
 
 def add_domain(

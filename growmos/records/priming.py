@@ -9,6 +9,7 @@ from growmos import git
 from growmos.errors import GrowmosError
 from growmos.graph import lessons
 from growmos.graph.anchors import Watch
+from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record
 from growmos.paths import changed_files, covers, repository_path
 from growmos.projections.snapshots import among, snapshot
@@ -34,7 +35,7 @@ class Primer(Result):
     records: list[Chosen]
     left_out: int
     text: str
-    domains: list[lessons.Domain] = []
+    domains: list[Domain] = []
 
     def render(self) -> str:
         return self.text
@@ -75,7 +76,7 @@ def prime(
 ) -> Primer:
     graph, config = snapshot(store), store.config()
     budget = budget or config.prime_budget
-    known = lessons.domains(graph, config)
+    known = domain_summaries(graph, config)
     if unknown := {name.lower() for name in domains} - {each.name.lower() for each in known}:
         raise GrowmosError(
             f"no domain is called {min(unknown)!r}", f"choose from {listed((d.name for d in known), 20) or 'none yet'}"

@@ -16,8 +16,7 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.graph import lessons
-from growmos.graph.search import ranked
-from growmos.graph.vocabulary import needle
+from growmos.graph.matches import Matches
 from growmos.paths import changed_files
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
@@ -181,8 +180,9 @@ class _Recorder:
 
     def _near(self, summary: str) -> list[str]:
         own = set(terms.content_terms(summary))
-        found = ranked(self.graph, dict.fromkeys(map(needle, sorted(own, key=len)[-8:]), 1.0), ["record"], 3)
-        others = lessons.records_by_id(self.graph, self.config, (key for _, key, _ in found)).values()
+        longest = dict.fromkeys(sorted(own, key=lambda term: (len(term), term))[-8:], 1.0)
+        found = Matches(self.graph, longest).best(longest, ["record"], 3)
+        others = lessons.records_by_id(self.graph, self.config, (passage.id for passage, _ in found)).values()
         near = [other for other in others if overlap(own, set(terms.content_terms(other.summary))) >= NEAR]
         self.store.warn(
             *(f"this is close to {other.line(other.domain, chars=120)}; --supersedes replaces that" for other in near)

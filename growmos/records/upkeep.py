@@ -13,6 +13,7 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.files import uncommitted_events
 from growmos.graph import lessons
+from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.records.editing import Revised, revision, status_fields
@@ -63,7 +64,7 @@ class Measure(msgspec.Struct):
 
 class Audit(Result):
     measures: list[Measure]
-    domains: list[lessons.Domain]
+    domains: list[Domain]
     strict: bool
 
     def failed(self) -> bool:
@@ -98,7 +99,7 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
             measures.append(
                 Measure(label, round(share, 3), "ok" if share >= good else "warn" if share >= tolerable else "fail")
             )
-    return Audit(measures, lessons.domains(graph, config), strict)
+    return Audit(measures, domain_summaries(graph, config), strict)
 
 
 def invalid_records(store: Store, graph: Snapshot) -> list[str]:

@@ -10,7 +10,7 @@ import duckdb
 from growmos.errors import GrowmosError
 from growmos.exchange.exports.selection import Selection
 from growmos.exchange.sql import PUBLIC_TABLES, Table
-from growmos.projections.build import literal
+from growmos.projections.literals import literal
 from growmos.projections.snapshots import Snapshot, connect, snapshot, with_files
 from growmos.store import Store
 

@@ -1,0 +1,48 @@
+"""How many records each domain holds, and how fresh they are."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from growmos import dates
+from growmos.config import Config
+from growmos.text import one_line
+
+if TYPE_CHECKING:
+    from growmos.projections.snapshots import Snapshot
+
+
+class Domain(msgspec.Struct):
+    name: str
+    records: int = 0
+    stale: int = 0
+    types: dict[str, int] = {}
+    newest: str | None = None
+    crowded: bool = False
+
+    def __str__(self) -> str:
+        kinds = ", ".join(f"{count} {name}" for name, count in self.types.items())
+        notes = [
+            kinds or "empty",
+            *[f"{self.stale} stale"] * bool(self.stale),
+            *["over max_domain_records"] * self.crowded,
+        ]
+        return one_line(f"{self.name}: {'; '.join(notes)}{f'; newest {self.newest[:10]}' if self.newest else ''}")
+
+
+def domain_summaries(graph: Snapshot, config: Config) -> list[Domain]:
+    found = {name: Domain(name) for name in config.domains}
+    day = date.fromisoformat(graph.day())
+    query = """SELECT domain, type, tier, recorded[:10], count(*) FROM records
+        WHERE status <> 'archived' GROUP BY ALL ORDER BY ALL"""
+    for name, type_, tier, recorded, count in graph.rows(query):
+        domain = found.setdefault(name, Domain(name))
+        domain.records += count
+        domain.types[type_] = domain.types.get(type_, 0) + count
+        domain.stale += count * (config.is_stale(tier, dates.days_since(recorded, day)))
+        domain.newest = max(domain.newest or "", recorded or "") or None
+        domain.crowded = domain.records > config.max_domain_records
+    return [found[name] for name in sorted(found)]
