@@ -127,6 +127,7 @@ def test_mulchs_own_store_keeps_every_field(repo):
             assert outcomes[key] == len(theirs.pop("outcomes", []))
             assert ours.pop(key) == {names.get(k, k): v for k, v in theirs.items()} | {"domain": file.stem}
     assert not ours
+    assert "imported records break" in repo.run("sync").err
 
 
 MEMORY = """# Decision: Short tokens
@@ -208,3 +209,13 @@ def test_navigator_again_follows_edits_and_names_a_bad_node(repo):
     assert fields(repo)["mem-001"]["content"] == "Sync clocks"
     assert "status: completed" in repo.run("show", "TASK-12").out
     assert repo.json("import", "navigator", code=1)["imported"] == 0
+
+
+def test_an_imported_record_that_breaks_the_rules_does_not_block_sync(repo):
+    mulch(repo, "domains: [cli]", cli=[row("mx-aaaa", type="failure", description="Slow")])
+    repo.run("import", "mulch")
+    warning = repo.run("sync").err
+    assert "mx-aaaa: a failure needs resolution" in warning and "growmos records edit ID" in warning
+    assert ".growmos/events/" in repo.git("diff", "--cached", "--name-only")
+    repo.run("records", "edit", "mx-aaaa", "--resolution", "Wait")
+    assert repo.run("sync").err == ""

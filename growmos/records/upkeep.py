@@ -19,9 +19,10 @@ from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.records.editing import Revised, revision, status_fields
 from growmos.result import Result
 from growmos.store import FOLDER, Store
-from growmos.text import counted, one_line
+from growmos.text import counted, listed, one_line
 
 _LEAST_CONFIDENCE = 0.3
+_IMPORTED = "starts_with(author, 'import:')"
 _GIVES_A_REASON = re.compile(
     r"\b(because|must|do not|don['’]t|avoid|always|never|prefer|so that|otherwise|required)\b", re.I
 )
@@ -102,9 +103,9 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
     return Audit(measures, domain_summaries(graph, config), strict)
 
 
-def invalid_records(store: Store, graph: Snapshot) -> list[str]:
+def invalid_records(store: Store, graph: Snapshot, where: str = "true") -> list[str]:
     config = store.config()
-    records = lessons.records(graph, config, "status <> 'archived'")
+    records = lessons.records(graph, config, f"status <> 'archived' AND {where}")
     return [one_line(f"{each.id}: {fault}") for each in records for fault in record_types.faults(config, each.fields)]
 
 
@@ -146,8 +147,15 @@ class Synced(Result):
 
 def sync(store: Store, *, validate: bool = True) -> Synced:
     graph = snapshot(store)
-    if validate and (problems := [*map(str, graph.manifest.problems), *invalid_records(store, graph)]):
-        return Synced(0, problems)
+    if validate:
+        # An import keeps such records on purpose, so they must not hold back the commit that brings them in.
+        if kept := invalid_records(store, graph, _IMPORTED):
+            store.warn(
+                f"imported records break the settings' rules: {listed(kept, 30)} "
+                "(correct each with `growmos records edit ID`, or put it away with `growmos records archive ID`)"
+            )
+        if problems := [*map(str, graph.manifest.problems), *invalid_records(store, graph, f"NOT {_IMPORTED}")]:
+            return Synced(0, problems)
     if git.run(store.root, "add", "--", FOLDER) is None:
         raise GrowmosError(f"git could not stage {FOLDER}", f"run `git add {FOLDER}` to see why")
     return Synced(uncommitted_events(store), [])
