@@ -1,4 +1,4 @@
-"""Reads the text and JSON files that users hand over."""
+"""Reads the text, JSON and YAML files that users hand over."""
 
 import json
 import re
@@ -68,6 +68,28 @@ def parse_json(text: str, label: str, first_line: int = 1) -> Any:
         ) from None
     except ValueError:
         raise GrowmosError(f"{label} holds a number that is too long", "write it as a string") from None
+
+
+def parse_yaml(text: str, label: str, first_line: int = 1, hint: str = "correct it and try again") -> Any:
+    """A word or number that YAML 1.1 would respell stays as typed: `no` is not false, nor `3.10` 3.1."""
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        pass
+
+    def as_typed(loader: yaml.SafeLoader, node: yaml.ScalarNode) -> Any:
+        value = yaml.SafeLoader.yaml_constructors[node.tag](loader, node)
+        return value if str(value).lower() == node.value.lower() else node.value
+
+    for kind in ("bool", "int", "float"):
+        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", as_typed)
+    try:
+        return yaml.load(text, Loader)
+    except (yaml.YAMLError, ValueError, LookupError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+            label, cause = f"{label}:{first_line + error.problem_mark.line}", error.problem or cause
+        raise GrowmosError(f"{label}: not valid YAML ({cause})", hint) from None
 
 
 def shaped(value: object, shape: type[T], label: str, hint: str = "correct it and try again") -> T:

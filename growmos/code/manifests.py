@@ -10,6 +10,7 @@ from growmos import inputs
 from growmos.errors import GrowmosError
 
 NAMES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
+_KINDS = {name.lower(): name for name in NAMES}
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?([^;]*)")
 
 
@@ -36,11 +37,16 @@ class Manifest(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return posixpath.basename(self.path)
+        return _kind(self.path)
+
+
+def _kind(path: str) -> str:
+    """Where the file system ignores letter case, npm takes Package.json too."""
+    return _KINDS.get(posixpath.basename(path).lower(), "")
 
 
 def is_manifest(path: str) -> bool:
-    return posixpath.basename(path) in NAMES
+    return bool(_kind(path))
 
 
 def package_key(name: str) -> str:
@@ -48,7 +54,7 @@ def package_key(name: str) -> str:
 
 
 def read_manifest(path: str, text: str) -> Manifest:
-    kind = posixpath.basename(path)
+    kind = _kind(path)
     if kind == "go.mod":
         return _go(path, text)
     if kind == "package.json":
@@ -143,11 +149,11 @@ def _cargo(path: str, text: str, data: dict[str, Any]) -> Manifest:
 
 
 def _go(path: str, text: str) -> Manifest:
-    module = re.search(r'^module[ \t]+"?([^\s"]+)', text, re.M)
+    module = re.search(r'^[ \t]*module[ \t]+"?([^\s"]+)', text, re.M)
     entry = re.compile(r'^[ \t]*(?:require[ \t]+)?("?([^\s"/][^\s"]*)"?[ \t]+(v\d\S*))(.*)', re.M)
     found = [
         Dependency(each[2], each[3], "runtime", *each.span(1))
-        for block in re.finditer(r"^require[ \t]*(?:\((?s:.*?)^[ \t]*\)|.*)", text, re.M)
+        for block in re.finditer(r"^[ \t]*require[ \t]*(?:\((?s:.*?)^[ \t]*\)|.*)", text, re.M)
         for each in entry.finditer(text, *block.span())
         if not re.search(r"//\s*indirect", each[4])
     ]

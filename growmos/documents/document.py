@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
 from itertools import accumulate
+from unicodedata import normalize
 
 from growmos.documents import blocks
 from growmos.documents.blocks import Block
 from growmos.store import Store
 
 # "Status: x" in a list, table or front matter, or a "Status" heading and the line below it.
-_STATUS = re.compile(r"^[ \t>|*_#-]{0,12}status[*_ \t]{0,20}(?:[:|]|$)[\s*_\"'>-]{0,20}([^\n|]+)", re.I | re.M)
+_STATUS = re.compile(
+    r"^[ \t>|*_#-]{0,12}status[*_# \t\xa0]{0,40}(?:[:|–—]|$)(?:\n[=-]+$)?[\s*_\"'>-]{0,40}([^\n|]+)", re.I | re.M
+)
+
+
+def _bare(text: str) -> str:
+    """Without white space, and with accents composed: an agent types é as one character, however it was saved."""
+    return normalize("NFC", "".join(text.split()))
 
 
 class Document:
@@ -66,13 +74,13 @@ class Document:
 
     @cached_property
     def _without_space(self) -> tuple[str, list[int]]:
-        lines = ["".join(line.split()) for line in self.text.split("\n")]
+        lines = [_bare(line) for line in self.text.split("\n")]
         return "".join(lines), [0, *accumulate(map(len, lines))]
 
     def line_of(self, quote: str, near: int = 1) -> int | None:
         """The line on which the quote starts, white space aside: the first from `near` on, else the last before."""
         text, starts = self._without_space
-        wanted = "".join(quote.split())
+        wanted = _bare(quote)
         position = text.find(wanted, starts[min(max(near, 1), len(starts)) - 1])
         if position < 0:
             position = text.rfind(wanted)

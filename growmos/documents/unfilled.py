@@ -5,7 +5,7 @@ import re
 WIKI = "docs/wiki"
 ROUTER = f"{WIKI}/ROUTER.md"
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"#{1,6}(\s|$)")
 _ROUTE = re.compile(r"- \[.*\]\(")

@@ -1,13 +1,15 @@
 """What every importer shares: deterministic events, and an account of what was and was not brought over."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from growmos import inputs, limits
+from growmos import dates, inputs, limits
 from growmos.errors import GrowmosError
 from growmos.events.files import Problem
+from growmos.events.kinds import Data
 from growmos.events.writer import Import
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.result import Result
@@ -16,6 +18,21 @@ from growmos.store import Store
 from growmos.text import counted, one_line
 
 _MOST_SHOWN = 30
+
+
+def is_date(text: str) -> bool:
+    """Not "yesterday", which would give another event each day."""
+    return bool(re.search(r"\d{4}", text) and dates.span(text))
+
+
+def files_in(folder: Path, pattern: str, suffix: str) -> list[Path]:
+    """The files that match, whatever the letter case of their suffix."""
+    return sorted(path for path in folder.glob(pattern) if path.suffix.lower() == suffix)
+
+
+def slashed(path: str) -> str:
+    """A path that was written on Windows, as the log spells it."""
+    return path.replace("\\", "/").removeprefix("./") if "\\" in path else path
 
 
 class Imported(Result):
@@ -52,13 +69,21 @@ class Importer(Import):
         self.problems: list[Problem] = []
         self.notes: list[str] = []
 
+    def add(self, data: Data, date: str | None = None, order: int = 0) -> str:
+        # The date is part of the event's id: taken undated now, the item would double once that is corrected.
+        if date and not is_date(date):
+            raise GrowmosError(f"the date {date!r} is unclear", "write it as 2025-08-19 or 2025-08-19T10:00:00Z")
+        return super().add(data, date, order)
+
     @contextmanager
     def item(self, file: str | Path, line: int = 0) -> Iterator[None]:
         """Name an item that cannot be used, and go on with the rest."""
         try:
             yield
         except GrowmosError as error:
-            message = error.message.removeprefix(f"{file}:{line}: ").removeprefix(f"{file}: ")
+            message = error.message
+            if place := re.match(rf"{re.escape(str(file))}(?::(\d+))?:? ", message):
+                message, line = message[place.end() :], int(place[1] or line)
             self.problems.append(Problem(str(file), line, masked(f"{message} ({error.hint})")))
 
     def json_lines(self, path: str | Path, shape: Any, text: str | None = None) -> Iterator[tuple[int, Any]]:

@@ -15,7 +15,7 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import edge_id, entity_id, source_id
 from growmos.exchange import legacy_store as old
-from growmos.exchange.importing import Imported, Importer
+from growmos.exchange.importing import Imported, Importer, slashed
 from growmos.graph.naming import claim, link_event
 from growmos.graph.settings import write_git_files
 from growmos.store import FOLDER, Store, find_root
@@ -176,7 +176,9 @@ def _settings(legacy: old.LegacyStore) -> dict[str, Any]:
     """0.1's patterns start at the root, which gitignore's rules spell with a slash."""
     settings = dict(legacy.config)
     config = inputs.shaped(settings, Config, str(legacy.folder / "config.json"))
-    settings["include"] = [pattern if "/" in pattern else f"/{pattern}" for pattern in config.include]
+    settings["include"] = [pattern if "/" in pattern else f"/{pattern}" for pattern in map(slashed, config.include)]
+    if "exclude" in settings:
+        settings["exclude"] = list(map(slashed, config.exclude))
     return settings
 
 

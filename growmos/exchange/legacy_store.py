@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from growmos import inputs, limits
-from growmos.exchange.importing import Importer
+from growmos.exchange.importing import Importer, files_in, slashed
 
 T = TypeVar("T")
 
 _ENTRY_HEADING = re.compile(r"^### (\d{4}-\d\d-\d\d\S*) · (.*)$", re.MULTILINE)
+_PREAMBLE = re.compile(r"\s*(?:# .*)?\s*(?:Shared memo between humans and agents.*)?")
 
 
 class Entity(msgspec.Struct):
@@ -50,6 +51,10 @@ class Source(msgspec.Struct):
     sha256: str | None = None
     added: str | None = None
     extracted_at: str | None = None
+
+    def __post_init__(self) -> None:
+        self.kind, self.status = self.kind.strip().lower(), self.status.strip().lower()
+        self.ref = slashed(self.ref) if self.kind == "file" else self.ref
 
 
 class Mention(msgspec.Struct):
@@ -106,12 +111,14 @@ class LegacyStore:
         self.relations = rows("relations.jsonl", Relation)
         self.mentions = rows("mentions.jsonl", Mention)
         self.profiles = []
-        for path in sorted(folder.glob("profiles/*.json")):
+        for path in files_in(folder, "profiles/*", ".json"):
             with importer.item(path):
                 self.profiles.append(inputs.read_json(path, Profile))
 
     def journal(self) -> list[tuple[str, str, str]]:
-        """The time, author and text of each entry."""
+        """The time, author and text of each entry. What was typed above the first becomes one without a date."""
         path = self.folder / "journal.md"
-        _, *parts = _ENTRY_HEADING.split(inputs.read_text(path, limits.IMPORT_BYTES) if path.exists() else "")
-        return [(parts[n], parts[n + 1].strip(), parts[n + 2].strip()) for n in range(0, len(parts), 3)]
+        top, *parts = _ENTRY_HEADING.split(inputs.read_text(path, limits.IMPORT_BYTES) if path.exists() else "")
+        entries = [(parts[n], parts[n + 1].strip(), parts[n + 2].strip()) for n in range(0, len(parts), 3)]
+        typed = _PREAMBLE.sub("", top, count=1).strip()
+        return entries + [("", "", typed)] * bool(typed)

@@ -8,7 +8,7 @@ import msgspec
 from growmos import dates, inputs, limits
 from growmos.errors import GrowmosError
 from growmos.events import kinds
-from growmos.exchange.importing import Importer
+from growmos.exchange.importing import Importer, is_date
 
 
 def find_file(tool: str, start: Path, usual: str) -> Path:
@@ -18,6 +18,11 @@ def find_file(tool: str, start: Path, usual: str) -> Path:
         if path.is_file() and path.suffix == Path(usual).suffix:
             return path
     raise GrowmosError(f"no {tool} store in {start}", f"name the folder that holds {parts[-1]}")
+
+
+def first_instant(date: str | None) -> int:
+    moments = dates.span(date or "")
+    return max(0, dates.to_clock(moments[0])) if moments else 0
 
 
 class Version(NamedTuple):
@@ -49,18 +54,26 @@ class RecordWriter:
         for key, event, clock, at, fields in importer.graph.rows(query, importer.by):
             self.versions.setdefault(key, []).append(Version(event, clock, at, msgspec.json.decode(fields)))
 
+    def latest(self, key: str, *given: object) -> str | None:
+        """The last of a record's dates. An unclear one is only named, since a corrected record replaces this one."""
+        texts = [str(each) for each in given if each]
+        for text in texts:
+            if not is_date(text):
+                self.importer.notes.append(f"{key}: the date {text!r} is not used; write it as 2025-08-19")
+        return max(filter(is_date, texts), key=first_instant, default=None)
+
     def add(self, key: str, fields: dict[str, Any], date: str | None) -> None:
         """A changed record follows its last import, even on the same date: neither tool dates an edit."""
         if inputs.nests_too_deep(msgspec.json.encode([[fields]])):
             raise GrowmosError(f"the record nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
         fields = _without_nulls(fields)
+        date = self.latest(key, date)
         if key not in self.versions:
             self.importer.add(kinds.Record(key, fields), date)
             return
         earlier = self.versions[key]
         last = earlier[-1]
-        moments = dates.span(date or "")
-        clock = max(0, dates.to_clock(moments[0])) if moments else 0
+        clock = first_instant(date)
         unchanged = _without_nulls(last.fields) == fields
         if unchanged or (last.at and dates.stamp(clock) < last.at):
             self.importer.lines[last.event] = (last.clock, b"")  # Counts as already there.

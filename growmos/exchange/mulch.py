@@ -9,10 +9,9 @@ import msgspec
 
 from growmos import inputs, limits, record_types
 from growmos.config import Config, DomainRules, RecordType
-from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
-from growmos.exchange.importing import Imported, Importer
-from growmos.exchange.lesson_import import RecordWriter, find_file
+from growmos.exchange.importing import Imported, Importer, files_in, slashed
+from growmos.exchange.lesson_import import RecordWriter, find_file, first_instant
 from growmos.store import Store
 from growmos.text import counted, listed
 
@@ -66,12 +65,7 @@ class Row(NamedTuple):
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        loaded = yaml.safe_load(inputs.read_text(path, limits.DOCUMENT_BYTES))
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise GrowmosError(f"{path} is not valid YAML: {' '.join(str(error).split())}", "correct it") from None
+    loaded = inputs.parse_yaml(inputs.read_text(path, limits.DOCUMENT_BYTES), str(path))
     return inputs.shaped(loaded or {}, dict[str, Any], str(path))
 
 
@@ -136,19 +130,30 @@ def _merged_settings(store: Store, wanted: dict[str, Any], notes: list[str]) -> 
     return store.saved_settings() | merged
 
 
+def _tidied(given: dict[str, Any], config: Config) -> dict[str, Any]:
+    """Without nulls, and with our own words in lower case, as a line edited by hand may not have them."""
+    words = {"type": [*record_types.BUILT_IN, *config.record_types], "classification": record_types.TIERS}
+    words["status"] = ("active", "draft", "deprecated", "archived")
+    tidied = {key: value for key, value in given.items() if value is not None}
+    for key, known in words.items():
+        if tidied.get(key) not in known and (word := str(tidied.get(key)).strip().lower()) in known:
+            tidied[key] = word
+    return tidied
+
+
 def _rows(importer: Importer, folder: Path, config: Config) -> list[Row]:
     rows = []
-    for file in [*sorted(folder.glob("expertise/*.jsonl")), *sorted(folder.glob("archive/*.jsonl"))]:
+    for file in [*files_in(folder, "expertise/*", ".jsonl"), *files_in(folder, "archive/*", ".jsonl")]:
         with importer.item(file):
             for line, given in importer.json_lines(file, dict[str, Any]):
                 with importer.item(file, line):
-                    given = {key: value for key, value in given.items() if value is not None}
+                    given = _tidied(given, config)
                     head = inputs.shaped(given, Head, str(file))
                     kind = record_types.definition(config, head.type)
                     key = f"{head.type}:{given.get(kind.dedup_key, given) if kind else given}"
                     head.id = head.id or "mx-" + hashlib.sha256(key.encode(errors="replace")).hexdigest()[:6]
                     rows.append(Row(file, line, file.stem.lower(), head, given))
-    return sorted(rows, key=lambda row: row.head.recorded_at)
+    return sorted(rows, key=lambda row: first_instant(row.head.recorded_at))
 
 
 def _with_ids(rows: list[Row], records: RecordWriter) -> dict[str, Row]:
@@ -185,6 +190,8 @@ def _fields(row: Row, ids: dict[tuple[str, str], str], custom: dict[str, Any]) -
     if custom.get("extracts_files") and (field := str(custom.get("files_field"))) in fields:
         paths = inputs.shaped(fields[field], list[str] | str, field)  # type: ignore[arg-type]
         fields["files"] = list(dict.fromkeys(row.head.files + ([paths] if isinstance(paths, str) else paths)))
+    for name in fields.keys() & {"files", "directories"}:
+        fields[name] = list(map(slashed, fields[name]))
     return fields
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from growmos import dates, inputs, limits
+from growmos import inputs, limits
 from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.events.ids import slug
-from growmos.exchange.importing import Imported, Importer
+from growmos.exchange.importing import Imported, Importer, files_in, slashed
 from growmos.exchange.lesson_import import RecordWriter, find_file
 from growmos.graph.naming import Namer, claim, link_event
 from growmos.store import Store
@@ -20,6 +20,8 @@ SOURCE = "import:navigator"
 _TYPES = {"tasks": "TASK", "sops": "SOP", "system": "DOCUMENT", "markers": "MARKER", "files": "FILE"}
 _MEMORY_TYPES = ("pattern", "pitfall", "decision", "learning")
 _UNINDEXED_CONFIDENCE = 0.5
+_FIELD = r"\*\*(\w+)(?:\*\*:|:\*\*)(.*+)"
+_FOOTER = re.compile(rf"^ {{0,3}}---+[ \t]*\n((?:\s*{_FIELD})+)\s*\Z", re.MULTILINE)
 
 
 class Graph(msgspec.Struct):
@@ -41,6 +43,9 @@ class Node(msgspec.Struct):
     related: list[str] = []
     superseded_by: str = ""
 
+    def __post_init__(self) -> None:
+        self.path, self.file, self.files = slashed(self.path), slashed(self.file), list(map(slashed, self.files))
+
 
 class Edge(msgspec.Struct):
     source: str = msgspec.field(name="from")
@@ -52,20 +57,20 @@ class Edge(msgspec.Struct):
 def _memory_file(path: Path) -> dict[str, Any]:
     """A memory's file, under the names that its node would use."""
     text = inputs.read_text(path, limits.DOCUMENT_BYTES)
-    found: dict[str, Any] = {"type": path.parent.name.removesuffix("s")}
-    if path.parent.name == "resolved":
-        found = {"type": path.parent.parent.name.removesuffix("s"), "resolved": True}
+    found: dict[str, Any] = {"type": path.parent.name.lower().removesuffix("s")}
+    if path.parent.name.lower() == "resolved":
+        found = {"type": path.parent.parent.name.lower().removesuffix("s"), "resolved": True}
     if heading := re.match(r"\s*# (?:(\w+): )?(.*)", text):
         found["type"] = heading[1] if (heading[1] or "").lower() in _MEMORY_TYPES else found["type"]
         found["heading"] = found["summary"] = heading[2].strip()
         text = text[heading.end() :]
-    if footer := re.search(r"^---\n((?:\s*\*\*\w+\*\*:.*)+)\s*\Z", text, re.MULTILINE):
+    if footer := _FOOTER.search(text):
         text = text[: footer.start()]
-        found |= {key.lower(): value.strip() for key, value in re.findall(r"\*\*(\w+)\*\*:(.*)", footer[1])}
+        found |= {key.lower(): value.strip() for key, value in re.findall(_FIELD, footer[1])}
         found["concepts"] = [name.strip() for name in found.get("concepts", "").split(",") if name.strip()]
         found["created"] = found.pop("captured", None)
     for name, key in (("Summary", "summary"), ("Context", "context")):
-        if section := re.search(rf"^## {name}\n(.*?)(?=^## |\Z)", text, re.MULTILINE | re.DOTALL):
+        if section := re.search(rf"(?ims)^ {{0,3}}## +{name}:?[ \t]*\n(.*?)(?=^ {{0,3}}## |\Z)", text):
             found[key] = section[1].strip() or found.get(key)
             text = text.replace(section[0], "", 1)
     return {key: value for key, value in (found | {"details": text.strip()}).items() if value}
@@ -73,7 +78,7 @@ def _memory_file(path: Path) -> dict[str, Any]:
 
 def _confidence(given: object) -> float:
     text = str(given).strip()
-    number = inputs.shaped(text.removesuffix("%"), float, "confidence")
+    number = inputs.shaped(text.removesuffix("%").strip(), float, "confidence")
     return min(1.0, max(0.0, number / 100 if number > 1 or text.endswith("%") else number))
 
 
@@ -118,7 +123,8 @@ class _Translator:
 
     def _read_nodes(self) -> None:
         # Files are found by name, since a node's path may be missing, out of date, or from another machine.
-        files = {each.stem: each for each in sorted(self.path.parent.glob("memories/**/*.md")) if not each.is_symlink()}
+        paths = files_in(self.path.parent, "memories/**/*", ".md")
+        files = {each.stem.lower(): each for each in paths if not each.is_symlink()}
         unindexed = {key for key in files if key.startswith("mem-")}
         for bucket, nodes in self.graph.nodes.items():
             if bucket not in (*_TYPES, "concepts", "memories"):
@@ -129,8 +135,8 @@ class _Translator:
                     given = {k: v for k, v in inputs.shaped(given, dict[str, Any], key).items() if v is not None}
                     node = inputs.shaped(given, Node, key)
                     if bucket == "memories":
-                        stem = key if key in files else Path((node.path or node.file).replace("\\", "/")).stem
-                        unindexed -= {key, stem}
+                        stem = (key if key.lower() in files else Path(node.path or node.file).stem).lower()
+                        unindexed.discard(stem)
                         given = (_memory_file(files[stem]) if stem in files else {}) | given
                     self.nodes[bucket, key] = inputs.shaped(given, Node, key), given
         for key in sorted(unindexed):
@@ -268,11 +274,9 @@ class _Translator:
         records = RecordWriter(self.importer)
         for key, fields in self.memories.items():
             # Confidence decays from the day on which it was last worked out.
-            days = (str(fields.get(name)) for name in ("created", "last_validated", "last_decayed"))
+            days = (fields.get(name) for name in ("created", "last_validated", "last_decayed"))
             with self.importer.item(self.path):
-                records.add(
-                    key, fields, max((day for day in days if day[:4].isdigit() and dates.span(day)), default=None)
-                )
+                records.add(key, fields, records.latest(key, *days))
         for companion in self.namer.companions():
             self.importer.add(companion)
 

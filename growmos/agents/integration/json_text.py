@@ -35,7 +35,8 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 class JsonText:
     def __init__(self, text: str, *, comments: bool) -> None:
         self.comments = comments
-        self._load(text)
+        # An editor's "new file" is empty, and has no settings to lose.
+        self._load(text if text.removeprefix(BOM).strip() else text + "{}" + newline_of(text))
 
     def _load(self, text: str) -> None:
         self.text = text

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 BOM = "\ufeff"
+_NOT_TEXT = "it is not UTF-8 text (save it as UTF-8 to have it edited)"
 
 
 class Untouchable(Exception):
@@ -99,9 +100,9 @@ def _stored(path: Path) -> str | None:
     except FileNotFoundError:
         return None
     except UnicodeError:
-        raise Untouchable("it is not UTF-8 text") from None
+        raise Untouchable(_NOT_TEXT) from None
     except OSError as error:
         raise Untouchable(f"it cannot be read ({error.strerror})") from None
     if "\0" in text:
-        raise Untouchable("it is not UTF-8 text")
+        raise Untouchable(_NOT_TEXT)
     return text

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from growmos.code.harvest.facts import Fact, Thing, line_at, quotable
 from growmos.documents.document import Document
+from growmos.documents.unfilled import split_front_matter
 
 # A record is numbered, or named by its date and a slug.
 _KEY = r"((?:\d{8}|\d{4}-\d\d-\d\d)-[\w-]{1,200}+|\d{1,5}(?!\d))"
@@ -13,11 +14,12 @@ _PATH = re.compile(
     rf"(?![^/]*template){_KEY}[^/]*\.(?:md|markdown)$",
     re.I,
 )
+_TITLE = re.compile(r"^ {0,3}(?:#[ \t]+|(?=.+\n=+[ \t]*$))(?:\[?ADR[-_ ]?\d+\]?[.: -]*|\d+[.:] *)?(.+)", re.M | re.I)
 _STATES = re.compile(
     r"\W*(proposed|draft|accepted|approved|active|rejected|withdrawn|deprecated|super[sc]eded)\b", re.I
 )
 _RECORD = r"(?:\[?ADR[-_ #]?(\d{1,5})\b(?:[^\]\[\n]{0,200}\]\([^)\n]*\))?"
-_RECORD += r"|\[[^\]\n]{0,200}\]\((?:[^)\n]*/)?(?:adr-?)?" + _KEY + r"[-_.][^)\n]*\))"
+_RECORD += r"|\[[^\]\n]{0,200}\]\((?:[^)\n]*[/\\])?(?:adr-?)?" + _KEY + r"[-_.][^)\n]*\))"
 # Only where the record speaks of itself: in "ADR-3 supersedes ADR-1" the subject is another.
 _SUCCESSION = re.compile(
     r"(?:^[ \t>|*_#-]*(?:status\b[^\n.]{0,40}?|(?:accepted|approved|deprecated)\W+)?"
@@ -40,7 +42,8 @@ def decision_facts(document: Document) -> Iterator[Fact]:
     named = _PATH.search(document.ref)
     assert named
     text = re.sub(r"(?s)<!--.*?-->|```.*?```", lambda hidden: re.sub(r"[^\n]", " ", hidden[0]), document.text)
-    heading = re.search(r"^# +(?:\[?ADR[-_ ]?\d+\]?[.: -]*|\d+[.:] *)?(.+)", text, re.M | re.I)
+    # In front matter, `#` opens a comment.
+    heading = _TITLE.search(split_front_matter(text)[1])
     this = _record(named[1], quotable(heading[1]) if heading else "")
     status = Document(document.store, document.ref, text).status
     if stated := re.search(rf"status\W*?{re.escape(status)}", text, re.I) if status else None:
@@ -48,7 +51,7 @@ def decision_facts(document: Document) -> Iterator[Fact]:
         word = known[1].lower().replace("perc", "pers") if known else re.split(r"[,;.(]", status)[0].lower().strip()
         if word.startswith("replaced by"):
             word = "superseded"
-        if 0 < len(word.split()) <= 3 and not stated[0].count("#"):
+        if 0 < len(word.split()) <= 3 and "#" not in status:
             quote = quotable(stated[0] if "  " not in stated[0] else status)
             yield Fact(this, "has status", Thing(word, "CONCEPT"), quote, line_at(text, stated.start()))
     for found in _SUCCESSION.finditer(text):

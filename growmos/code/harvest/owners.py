@@ -9,6 +9,7 @@ from growmos.text import counted
 # In the order in which a forge looks: the first that exists is the one in force.
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _RULE = re.compile(r"\s*((?:\\.|[^\s#\\])+)([^#]*)")
+_HANDLE = re.compile(r"@@?[^@,;]+")
 _SECTION = re.compile(r"\s*\^?\[[^\]]+\](?:\[\d+\])?(?=\s|$)([^#]*)")
 
 
@@ -24,12 +25,17 @@ def owner_facts(text: str, projects: dict[str, Thing], warn: Callable[[str], Non
             rules[section, rule[1]] = number, rule[0], rule[2].split() or defaults
     addresses = 0
     for (_, pattern), (number, line, owners) in rules.items():
+        if re.search(r"\\\w", pattern):  # A backslash only escapes, so a forge gives this rule no files.
+            warn(f"left out line {number}: write its path with forward slashes")
+            continue
         path = re.sub(r"(?:^|/)\*{1,2}$", "", pattern.replace("\\", "")).strip("/")
         owned = projects.get(path) or Thing(path, "ARTIFACT" if re.search(r"\*|\w\.\w+$", path) else "COMPONENT")
         for owner in owners:
             if has_address(owner):
                 addresses += 1
-            elif owner.startswith("@"):
+            elif not _HANDLE.fullmatch(owner):
+                warn(f"left out an owner on line {number}: write each as @name or @org/team, with spaces between")
+            else:
                 quote = quotable(line)
                 if owner in line and owner not in quote:
                     quote = owner

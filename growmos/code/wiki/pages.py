@@ -1,6 +1,7 @@
 """Reads and writes the wiki's pages."""
 
 import os
+import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -12,6 +13,8 @@ from growmos.documents.unfilled import ROUTER, WIKI, is_unfilled, split_front_ma
 from growmos.errors import GrowmosError
 from growmos.store import Store
 from growmos.text import squeezed
+
+_KEYS = ("name", "description", "triggers", "edges", "anchors", "last_updated", "grounds_to")
 
 
 class Page(msgspec.Struct):
@@ -36,17 +39,18 @@ class Page(msgspec.Struct):
 
 
 def parse_page(ref: str, text: str) -> Page:
-    import yaml
-
     head, body = split_front_matter(text)
     hint = "correct the lines between the two `---`"
-    try:
-        front = yaml.safe_load(head) or {}
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise GrowmosError(f"{ref}: the front matter is not valid YAML: {squeezed(str(error))}", hint) from None
+    front = inputs.parse_yaml(head, ref, text.partition("---")[0].count("\n") + 2, hint) or {}
     if not isinstance(front, dict):
         raise GrowmosError(f"{ref}: the front matter is not a list of `key: value`", hint)
-    return Page(ref, front, body, is_unfilled(ref, text))
+    return Page(ref, {_our_spelling(key, front): value for key, value in front.items()}, body, is_unfilled(ref, text))
+
+
+def _our_spelling(key: object, front: dict[Any, Any]) -> object:
+    """`Last updated` is `last_updated`. Keys that mean nothing here stay as they are."""
+    plain = re.sub(r"[ -]", "_", str(key).lower())
+    return plain if plain in _KEYS and plain not in front else key
 
 
 def page_text(front: dict[Any, Any], body: str) -> str:
