@@ -61,7 +61,8 @@ def measure(size, folder):
     ours, theirs = folder / f"ours-{size}", folder / f"theirs-{size}"
     stores.build(ours, facts, file_per_event=size == "files")
     triples = stores.facts(facts)
-    has_peer, rounds = facts <= PEERS_LARGEST, 5 if facts < 100_000 else 3
+    has_peer = facts <= PEERS_LARGEST
+    rounds = 5 if has_peer else 3
     if has_peer:
         stores.write_peer_store(theirs, triples)
     # Entities are drawn as facts are, so hubs come up as often as they would in use.
@@ -90,6 +91,8 @@ def measure(size, folder):
     yield row("`query`", *question)
     yield row("`search`", "search", "{name}")
     yield row("`status`", "status")
+    forget_status = partial((ours / ".growmos/cache/status.json").unlink, missing_ok=True)
+    yield row("`status`, the first since a change", "status", before=forget_status)
     yield row("`context`", "context")
     yield row("`hook session-start`", "hook", "session-start")
     yield row(
@@ -109,7 +112,7 @@ def measure(size, folder):
             return question[1].format(name=next(names))
 
         with mcp_query(stores.GROWMOS, ours, asked) as mine, mcp_query(stores.peer(), theirs, asked) as other:
-            yield "warm MCP `query`", *side_by_side(rounds, mine, other), None
+            yield "warm MCP `query`", *side_by_side(9, mine, other), None
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Times whole processes."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -7,7 +8,13 @@ import sys
 import time
 from typing import NamedTuple
 
+import growmos
+
 FLOOR = [sys.executable, "-c", "import click, msgspec, blake3, duckdb; duckdb.connect()"]
+
+
+# As pip does for a wheel. An editable install would otherwise compile on each run under PYTHONDONTWRITEBYTECODE.
+compileall.compile_dir(growmos.__path__[0], quiet=1)
 
 
 class Cost(NamedTuple):

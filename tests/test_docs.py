@@ -66,7 +66,7 @@ def test_the_python_example_and_the_lists_of_tools_and_methods(demo, tmp_path, m
 
 def test_the_test_vectors():
     lines = blocks("docs/event-format.md", "jsonl")[0].encode().splitlines()
-    events = [envelope.decode(line, envelope.stated_id(line)) for line in lines]
+    events = [envelope.decode(line) for line in lines]
     assert [envelope.encode(event.data, event.clock, event.at, event.by) for event in events] == lines
     assert file_name(events[0].clock, [events[0].id]) in page("docs/event-format.md")
 

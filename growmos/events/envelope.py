@@ -85,16 +85,16 @@ def stated_id(line: bytes) -> str | None:
     return match[1].decode() if match else None
 
 
-def decode(line: bytes, event_id: str | None) -> Event:
-    """The event on a line whose `stated_id` is `event_id`."""
-    if event_id is None:
-        is_marker = line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
-        raise BadLine("a git conflict marker" if is_marker else "not an event")
+def decode(line: bytes) -> Event:
     if len(line) > limits.EVENT_BYTES:
         raise BadLine(f"the event is over the limit of {limits.EVENT_BYTES:,} bytes")
     body = b"{" + line[_BODY:]
-    if blake3(body).hexdigest(20) != event_id:
-        raise BadLine("the event does not match its hash: it was changed or cut short")
+    event_id = blake3(body).hexdigest(20)
+    if not line.startswith(f'{{"id":"{event_id}",'.encode()):
+        if stated_id(line):
+            raise BadLine("the event does not match its hash: it was changed or cut short")
+        is_marker = line.startswith((b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||"))
+        raise BadLine("a git conflict marker" if is_marker else "not an event")
     if nests_too_deep(body):
         raise BadLine(f"the event nests deeper than the limit of {limits.JSON_DEPTH} levels")
     try:

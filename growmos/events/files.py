@@ -116,16 +116,16 @@ class Reader:
         known_problems = len(self.problems)
         number = 0
         for number, line in split_lines(content):
-            event_id = envelope.stated_id(line)
-            ids.append(event_id or "")
-            if event_id and envelope.is_tombstone(line):
-                self.tombstones[event_id] = Problem(path, number, "a tombstone with no redact event")
-                continue
             try:
-                event = envelope.decode(line, event_id)
+                event = envelope.decode(line)
             except envelope.BadLine as reason:
-                self.problems.append(Problem(path, number, str(reason)))
+                ids.append(envelope.stated_id(line) or "")
+                if ids[-1] and envelope.is_tombstone(line):
+                    self.tombstones[ids[-1]] = Problem(path, number, "a tombstone with no redact event")
+                else:
+                    self.problems.append(Problem(path, number, str(reason)))
                 continue
+            ids.append(event.id)
             event.file, event.line = name, number
             if len(ids) == 1:
                 first_clock = event.clock

@@ -81,7 +81,7 @@ def _keys(event: Event) -> list[str]:
 
 class Builder:
     def __init__(self, db: DuckDBPyConnection, scratch: Path) -> None:
-        self.db = db
+        self.db = db.execute("BEGIN")
         self.scratch = scratch
         # None once an event changes the meaning of others, or there are too many keys to list.
         self.touched: set[str] | None = set()
@@ -137,10 +137,11 @@ class Builder:
         return bool(self.db.execute(query, [list(events)]).fetchall())
 
     def derive(self) -> None:
-        """Bring every table up to date with what was staged."""
+        """Bring every table up to date with what was staged, and commit."""
         if self.has_control:
             self._fold_control_events()
         if self.touched == set():
+            self.db.execute("COMMIT")
             return
         self._set_scope(self.touched)
         tables = (
@@ -154,7 +155,7 @@ class Builder:
             self.db.execute("DELETE FROM components")
         if "relations" in tables:
             self._join_components()
-        self._index_passages()
+        self._index_passages_and_commit()
 
     def _set_scope(self, written: set[str] | None) -> None:
         test = "true"
@@ -197,8 +198,10 @@ class Builder:
 
         for tail, head in self._fetched():
             tail, head = root(tail), root(head)
-            if tail != head:
-                parent[max(tail, head)] = min(tail, head)
+            if tail < head:
+                parent[head] = tail
+            elif head < tail:
+                parent[tail] = head
         if relabelled := self._spooled(2, [(label, root(label)) for label in list(parent)]):
             # Far quicker than an UPDATE of a text column.
             self.db.execute(
@@ -207,14 +210,20 @@ class Builder:
                 INSERT INTO components FROM moved; DROP TABLE moved"""
             )
 
-    def _index_passages(self) -> None:
+    def _index_passages_and_commit(self) -> None:
         def indexed(kind: str, key: str, names: str, text: str) -> tuple[str, str, str, str, int]:
             name_terms, text_terms = terms.terms(names), terms.content_terms(text)
             length = len(name_terms) + len(text_terms)
             return kind, key, f" {' '.join(name_terms)} ", f" {' '.join(text_terms)} ", length
 
-        self.db.execute(f"DELETE FROM passages WHERE in_scope(id); {sql('passage_texts')}")
-        self._insert("passages", 5, (indexed(*row) for row in self._fetched()))
+        texts = self.db.execute(f"DELETE FROM passages WHERE in_scope(id); {sql('passage_texts')}").fetchall()
+        # DuckDB compresses the tables on one core, which leaves another for the stemming.
+        with _quick_thread_switches(), ThreadPoolExecutor(1) as committer:
+            committing = committer.submit(self.db.execute, "COMMIT")
+            passages = self._spooled(5, (indexed(*row) for row in texts))
+            committing.result()
+        if passages:
+            self.db.execute(f"INSERT INTO passages {passages}")
 
     def _fetched(self) -> Iterator[Any]:
         while rows := self.db.fetchmany(10_000):

@@ -1,6 +1,10 @@
 """One hash for the whole state of a graph."""
 
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+
 from blake3 import blake3
+from duckdb import DuckDBPyConnection
 
 from growmos.projections.snapshots import Snapshot, with_files
 
@@ -30,10 +34,18 @@ def state_digest(graph: Snapshot) -> str:
 
 
 def _hash_rows(graph: Snapshot) -> str:
+    database = graph.value("SELECT current_database()")
+
+    def in_order(table: str) -> DuckDBPyConnection:
+        query = f'SELECT json_array({_ROWS[table]})::VARCHAR AS row FROM "{database}".{table} ORDER BY row'
+        return graph.db.cursor().execute(query)
+
     digest = blake3()
-    for table, columns in _ROWS.items():
-        digest.update(f"{table}\n".encode())
-        graph.db.execute(f"SELECT json_array({columns})::VARCHAR AS row FROM {table} ORDER BY row")
-        while rows := graph.db.fetchmany(20_000):
-            digest.update("".join([f"{row}\n" for (row,) in rows]).encode())
+    # DuckDB sorts the next table while Python hashes this one.
+    with ThreadPoolExecutor(1) as sorter:
+        for table, cursor in zip(_ROWS, sorter.map(in_order, _ROWS), strict=True):
+            digest.update(f"{table}\n".encode())
+            with cursor:
+                while rows := cursor.fetchmany(20_000):
+                    digest.update("\n".join([*chain.from_iterable(rows), ""]).encode())
     return f"v{VERSION}:{digest.hexdigest(20)}"

@@ -174,7 +174,9 @@ class Snapshot:
             if base:
                 shutil.copyfile(self.store.cache / f"{base.key}.duckdb", draft)
             # Small row groups are compressed in parallel, and a catch-up rewrites fewer rows.
-            db.execute(f"ATTACH {literal(str(draft))} AS graph (ROW_GROUP_SIZE 32768); USE graph; BEGIN")
+            # A draft that is cut short is thrown away, so it needs no write-ahead log.
+            options = "ROW_GROUP_SIZE 32768, RECOVERY_MODE no_wal_writes"
+            db.execute(f"ATTACH {literal(str(draft))} AS graph ({options}); USE graph")
             builder = Builder(db, scratch)
             if not base:
                 builder.create()
@@ -188,10 +190,10 @@ class Snapshot:
                 db.close()
                 return self._build(None, reorder, self.manifest.suppressed)
             builder.derive()
-            db.execute("COMMIT; CHECKPOINT graph; USE memory; DETACH graph")
+            db.execute("CHECKPOINT graph; USE memory; DETACH graph")
             self._publish(db, draft)
         finally:
-            for path in (draft, scratch, Path(f"{draft}.wal")):
+            for path in (draft, scratch):
                 with suppress(OSError):
                     path.unlink()
         return self
