@@ -11,7 +11,7 @@ from growmos.exchange.graph_json import Export, export
 from growmos.exchange.sql import ROW_LIMIT, sql
 from growmos.graph.check import Verdict, check
 from growmos.graph.journal import Journalled, add_entry
-from growmos.graph.query import HOPS, Answer, query
+from growmos.graph.query import Answer, query
 from growmos.graph.search import Hit, search
 from growmos.graph.settings import create_store
 from growmos.graph.show import EntityCard, show_entity
@@ -67,8 +67,10 @@ class Memory:
     ) -> Linked:
         return link(self._store, a, predicate, b, type_a=type_a, type_b=type_b, source=source, start=start, end=end)
 
-    def journal(self, text: str, *, author: str | None = None) -> Journalled:
-        return add_entry(self._store, text, author)
+    def journal(
+        self, text: str, *, author: str | None = None, kind: str | None = None, files: Sequence[str] = ()
+    ) -> Journalled:
+        return add_entry(self._store, text, author, kind, files)
 
     def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
         """Record a lesson. `fields` are named as the flags of `growmos record` are."""
@@ -97,7 +99,7 @@ class Memory:
         question: str,
         *,
         seeds: Sequence[str] = (),
-        hops: int = HOPS,
+        hops: int | None = None,
         max_triples: int | None = None,
         budget: int | None = None,
     ) -> Answer:

@@ -1,10 +1,19 @@
 """The files that the work in hand touches, and whether a record concerns them."""
 
+import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from growmos import git
+from growmos.documents.shelf import repository_files
 from growmos.store import FOLDER
+
+_AGENT_SET_UP = (
+    r"(?:(?:AGENTS|CLAUDE|GEMINI)\.md|\.mcp\.json|opencode\.jsonc?)$"
+    r"|\.(?:agents|claude|codex|cursor|devin|gemini|grok|opencode)/"
+    r"|\.github/(?:copilot-instructions\.md|\w+/growmos\.)"
+)
 
 
 def changed_files(root: Path, since: str = "HEAD") -> list[str]:
@@ -17,6 +26,11 @@ def changed_files(root: Path, since: str = "HEAD") -> list[str]:
     return sorted({path.encode(errors="replace").decode() for path in (known or []) + (new or [])})
 
 
+def files_in_hand(root: Path, since: str = "HEAD") -> list[str]:
+    """The changed files that a lesson could be about, which those that `init` wrote for agents are not."""
+    return [path for path in changed_files(root, since) if not re.match(_AGENT_SET_UP, path)]
+
+
 def repository_path(root: Path, given: str) -> str:
     """A file or folder as records spell it, from the root and with forward slashes, whether or not it exists."""
     given = given.strip().replace("\\", "/")
@@ -26,8 +40,27 @@ def repository_path(root: Path, given: str) -> str:
     return given.removeprefix("./").rstrip("/")
 
 
+def absent(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those that name no file or folder, even by its last parts. What a sparse checkout leaves out is there."""
+    missing = {path for path in paths if not os.path.lexists(root / path)}
+    if missing:
+        sparse = git.sparse_files(root)
+        for file in repository_files(root):
+            parts = file.split("/")
+            fitting = missing.intersection(
+                "/".join(run) for cut in range(len(parts)) for run in (parts[cut:], parts[:cut])
+            )
+            if fitting and (file in sparse or os.path.lexists(root / file)):
+                missing -= fitting
+    return missing
+
+
 def covers(files: Iterable[str], directories: Iterable[str], path: str) -> bool:
     """Whether the path is one of the files, by its whole or its last parts, or lies in one of the directories."""
     return any(
         f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}") or file.startswith(f"{path}/") for file in files
     ) or any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in directories)
+
+
+def spelled_place(path: str, symbol: str) -> str:
+    return f"{path}::{symbol}" if symbol else path

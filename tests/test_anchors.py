@@ -148,3 +148,25 @@ def test_a_renamed_twin_is_told_by_its_order(anchored):
     anchored.run("anchor", "Sender", "app/sms.py::send")
     anchored.write("app/sms.py", SEND.replace("def send", "def first") + SEND)
     assert codes(anchored, "--fix") == [] and places(anchored) == ["app/sms.py::first"]
+
+
+def test_a_packet_shows_the_edit_to_code_that_was_also_moved(anchored):
+    anchored.git("mv", "app/sms.py", "app/text.py")
+    anchored.edit("app/text.py", "attempt * 2", "attempt * 3")
+    assert codes(anchored, "--fix") == ["ANCHOR_CHANGED"]
+    changed = [line for line in anchored.json("next")["text"].splitlines() if line.startswith(("- ", "+ "))]
+    assert [line[0] for line in changed if "gateway" in line or "attempt" in line] == ["-", "+"]
+
+
+def test_the_status_sees_drift_although_it_is_kept(anchored):
+    assert "adrift" not in anchored.run("status").out
+    anchored.edit("app/sms.py", "attempt * 2", "attempt * 30")
+    assert "1 anchor adrift" in anchored.run("status").out
+    anchored.run("drift", "--accept", "Sender")
+    assert "adrift" not in anchored.run("status").out
+    assert anchored.json("diff", "--stat") == {"anchors": {"added": 0, "removed": 0, "changed": 1}}
+
+
+@pytest.mark.parametrize("given", ["other", "app/sms.py:10"])
+def test_a_symbol_is_anchored_by_its_name_or_line(anchored, given):
+    assert anchored.json("anchor", "Gateway", given)["place"] == "app/sms.py::other"

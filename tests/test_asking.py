@@ -134,3 +134,11 @@ def test_the_brief_quotes_what_is_stored_and_follows_every_change(repo):
     assert "to extract" in repo.run("context").out
     assert "no text of its own" in repo.refused("add", "-", stdin=brief)
     assert reading("A calls C")["entities"][0]["description"] in repo.run("context").out
+
+
+def test_an_answer_of_one_edge_is_not_padded_unless_more_is_asked_for(tidewater):
+    def reaches_further(*options):
+        edges = tidewater.json("query", "Who owns Herald?", *options)["edges"]
+        return any("service/herald" not in (edge["source"], edge["target"]) for edge in edges)
+
+    assert not reaches_further() and reaches_further("--hops", "2") and reaches_further("--max-triples", "40")

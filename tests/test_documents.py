@@ -225,3 +225,14 @@ def test_apollo_gives_the_graph_of_growmos_0_1(tmp_path):
     repo.run("apply", "resolution", data / "resolution.json")
     status = repo.json("status")
     assert [status[key] for key in ("nodes", "edges", "components", "surface_forms")] == [19, 30, 1, 22]
+
+
+def test_an_answer_about_another_document_is_pointed_out(repo):
+    repo.write("docs/a.md", "Nothing of the kind.")
+    assert "none of the answer's names" in repo.extract("docs/a.md", "Herald calls Kafka").err
+
+
+def test_a_kept_status_warns_again_of_what_it_skips(repo):
+    repo.write("docs/a.md", "caf\xe9".encode("cp1252"))
+    first, second = repo.run("status"), repo.run("status")
+    assert first == second and "docs/a.md:1 is not UTF-8" in second.err

@@ -275,3 +275,8 @@ def test_attach_refuses_bad_names_and_paths(awkward, repo):
         ("a=mistyped",): "no growmos store",
     }.items():
         assert cause in repo.refused("sql", "SELECT 1", *(f"--attach={each}" for each in given))
+
+
+def test_the_format_follows_the_files_suffix(tidewater):
+    tidewater.run("export", "--out", "g.DOT")
+    assert tidewater.read("g.DOT").startswith("digraph")

@@ -47,6 +47,15 @@ def test_the_prompt_hook_gives_a_few_facts_once_and_nothing_on_a_weak_match(tide
     assert tidewater.git("status", "--porcelain") == ""
 
 
+def test_an_everyday_word_is_a_name_only_where_it_is_marked_as_one(repo):
+    for a, b in (("Site", "next"), ("Site", "lunr"), ("Docs", "Site")):
+        repo.run("link", a, "depends on", b)
+    assert hook(repo, "prompt", prompt="Next, tell me what I should do next") is None
+    for session, prompt in enumerate(("upgrade `next`", "is Next slow?", "upgrade lunr")):
+        _, fact = injected(hook(repo, "prompt", prompt=prompt, session_id=str(session))).splitlines()
+        assert ("(lunr)" if "lunr" in prompt else "(next)") in fact
+
+
 def test_stop_asks_once_and_never_for_the_backlog(repo):
     repo.write("docs/old.md", "from before")
     hook(repo, "session-start")
@@ -88,7 +97,8 @@ def test_git_hooks_report(repo):
 
 
 @pytest.mark.parametrize(
-    "command", ["--help", "--version", "journal x", "context", "hook session-start", "hook prompt", "hook stop"]
+    "command",
+    ["--help", "--version", "journal x", "status", "context", "hook session-start", "hook prompt", "hook stop"],
 )
 def test_what_runs_often_does_not_import_duckdb(tidewater, command):
     tidewater.run(*command.split())

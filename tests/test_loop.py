@@ -47,6 +47,8 @@ def test_every_doctor_item_can_fail(three):
     three.run("undo", three.json("log", "--kind", "schema")[0]["id"])
     key = three.json("record", "db", "one")["id"]
     writer.append(three.store, [kinds.Revise(key, {"type": "undefined"})])
+    three.run("anchor", key, "docs/D.md")
+    three.write("docs/D.md", "newer")
     three.write(".growmos/eval/aliases.json", "{")
     three.write(".growmos/events/x/y.jsonl", "junk")
     assert "ok" not in states(three, code=1).values()

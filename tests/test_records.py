@@ -194,3 +194,41 @@ def test_hooks_bring_records_once(many):
     assert hook(many, "pre-edit", **edit) is None
     assert "The pool leaks" in injected(hook(many, "prompt", prompt="why is the pool leaking?", session_id="other"))
     assert hook(many, "prompt", prompt="rename this variable", session_id="third") is None
+
+
+def test_a_lesson_that_is_recorded_for_another_file_holds_for_both(repo):
+    repo.write("src/a.py", "a"), repo.write("lib/b.py", "b")
+    key = record(repo, "Close the pool", "--files", "src/a.py")
+    assert record(repo, "Close the pool", "--files", "b.py,src") == key
+    assert (shown(repo, key)["files"], shown(repo, key)["directories"]) == (["src/a.py", "b.py"], ["src"])
+    story = repo.run("why", key).out
+    assert 'set "files = src/a.py, b.py; directories = src"' in story and "on the evidence of commit " in story
+    assert "has no src/*.py, srd/a.py," in repo.run("record", "db", "x", "--files", "srd/a.py,src/*.py,a.py").err
+
+
+def test_files_from_git_are_named_and_leave_out_the_agents_set_up(repo):
+    repo.run("integrate", "claude"), repo.run("integrate", "copilot"), repo.run("integrate", "opencode")
+    assert shown(repo, record(repo, "A general rule"))["files"] == []
+    repo.write("a.py", "a")
+    assert "for what has changed: a.py (" in repo.run("record", "db", "Another").out
+
+
+def test_a_record_follows_its_file_through_renames(repo):
+    repo.write("a.py", "print('something long enough to be told apart')\n"), repo.write("x.py", "other\n")
+    key = record(repo, "Careful here", "--files", "a.py")
+    repo.commit()
+    for old, new in (("a.py", "b.py"), ("x.py", "y.py"), ("b.py", "c d.py")):
+        repo.git("mv", old, new)
+        repo.commit()
+    repo.git("mv", "c d.py", "é.py")
+    assert repo.json("records", "prune")["records"] == []
+    assert [(each["code"], each["path"]) for each in repo.json("drift")["findings"]] == [("RECORD_FILE_MOVED", "a.py")]
+    assert "changed, moved or gone: a.py" in repo.run("doctor").out
+    assert repo.json("drift", "--fix")["findings"] == []
+    assert [each["id"] for each in repo.json("prime", "--files", "é.py")["records"]] == [key]
+
+
+@pytest.mark.parametrize("slip", [["bd"], ["--type", "pitfal"], ["--tier", "bogus"]])
+def test_a_mistyped_filter_is_pointed_out(repo, slip):
+    record(repo, "A rule")
+    assert f"{slip[-1]!r}: there are " in repo.run("records", "list", *slip).err

@@ -68,8 +68,11 @@ def test_a_page_is_filled_from_the_code_and_the_graph_and_only_then_extracted(re
     assert "src/pay.py::Ghost, ../outside" in repo.answer(batch, {"answers": [answer]}).err
     written = front(repo, ARCHITECTURE)
     assert written["anchors"] == anchors[:2] and written["triggers"][-1] == "queue: x" and written["last_updated"]
+    assert repo.json("drift")["findings"] == [] and "5 wiki pages to fill" in repo.run("status").out
     packet = repo.json("next")
     assert (packet["kind"], packet["meta"]["ref"]) == ("extraction", ARCHITECTURE)
+    linking = {"task": 2, "body": "See [it](code:src/pay.py::Ghost)."}
+    assert "src/pay.py::Ghost names no one place" in repo.answer(batch, {"answers": [linking]}).err
 
 
 def test_ingest_fills_the_pages_and_then_reads_them(repo, monkeypatch):

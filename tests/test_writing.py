@@ -173,3 +173,9 @@ def test_deciding_on_an_older_snapshot_changes_no_decision(tmp_path):
         snapshot(eager.store)
         lagged += bool((behind := lagging(lazy.store)) and len(behind[1]) > 1)
     assert lagged and eager.facts() == lazy.facts()
+
+
+def test_a_list_setting_is_added_to_or_replaced_with_a_warning(repo):
+    before = repo.json("config", "exclude")
+    assert repo.json("config", "exclude", "--add", "drafts/,vendor/")["value"] == [*before, "drafts/"]
+    assert "no longer has node_modules/" in repo.run("config", "exclude", "drafts/").err

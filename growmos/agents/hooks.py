@@ -139,7 +139,8 @@ def _warm_in_background(store: Store) -> None:
 
     if time.time() - (store.recall("warming.json", float) or 0) > _WARMING_SECONDS:
         store.keep("warming.json", time.time())
-        command = [sys.executable, "-m", "growmos", "--root", str(store.root), "context"]
+        # Without -P, a `click.py` in the repository would be imported in place of ours.
+        command = [sys.executable, "-P", "-m", "growmos", "--root", str(store.root), "context"]
         nowhere = subprocess.DEVNULL
         subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
 

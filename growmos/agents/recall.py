@@ -6,6 +6,7 @@ import msgspec
 from blake3 import blake3
 
 from growmos import dates, limits, record_types
+from growmos.agents.everyday import is_meant_as_a_name
 from growmos.events.files import WorkingFiles
 from growmos.events.ids import slug
 from growmos.paths import covers, repository_path
@@ -93,7 +94,8 @@ def recall(store: Store, prompt: str, shown: set[str]) -> str:
     prompt = prompt[: limits.QUESTION_CHARS].encode(errors="replace").decode()
     index = _index(store)
     slugs = set(index.slugs.split(" "))
-    named = [phrase for phrase in dict.fromkeys(_phrases(prompt)) if phrase in slugs][:_MOST_NAMES]
+    named = [phrase for phrase in dict.fromkeys(_phrases(prompt)) if phrase in slugs]
+    named = [phrase for phrase in named if is_meant_as_a_name(phrase, prompt)][:_MOST_NAMES]
     seeds, facts = _facts(store, prompt, named) if named else ([], {})
     words, paths = set(terms.content_terms(prompt)), re.findall(r"[\w./-]{1,200}\.\w{1,5}\b", prompt)[:10]
 
@@ -115,8 +117,12 @@ def _facts(store: Store, prompt: str, named: list[str]) -> tuple[list[str], dict
     from growmos.projections.snapshots import among, snapshot
 
     seeds = snapshot(store).column(f"SELECT DISTINCT entity FROM aliases WHERE {among('slug', named)} ORDER BY 1")
+    asked = set(terms.content_terms(prompt))
+    # An edge further out earns its tokens only where the prompt names its predicate.
     return seeds, {
-        edge.id: str(edge) for edge in query(store, prompt, seeds=seeds, hops=2, max_triples=_MOST_FACTS).edges
+        edge.id: str(edge)
+        for edge in query(store, prompt, seeds=seeds, hops=2, max_triples=_MOST_FACTS).edges
+        if edge.source in seeds or edge.target in seeds or asked.intersection(terms.content_terms(edge.predicate))
     }
 
 

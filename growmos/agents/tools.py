@@ -60,7 +60,9 @@ def context(store: Store) -> Result:
 
 
 @tool("reads")
-def query(store: Store, question: str, seeds: tuple[str, ...] = (), hops: int = 3, budget: int = 800) -> Result:
+def query(
+    store: Store, question: str, seeds: tuple[str, ...] = (), hops: int | None = None, budget: int = 800
+) -> Result:
     """Cited facts about this project that bear on a question, best first."""
     return questions.query(store, question, seeds=seeds, hops=hops, budget=max(budget, 40))
 
@@ -186,9 +188,11 @@ def drift(store: Store) -> Result:
 
 
 @tool("writes")
-def journal(store: Store, text: str, author: str | None = None) -> Result:
-    """Leave a note for whoever comes next."""
-    return journals.add_entry(store, text, author)
+def journal(
+    store: Store, text: str, author: str | None = None, kind: str | None = None, files: tuple[str, ...] = ()
+) -> Result:
+    """Leave a note, decision, risk or todo for whoever comes next."""
+    return journals.add_entry(store, text, author, kind, files)
 
 
 @tool("writes")

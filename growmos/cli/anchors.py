@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import command
+from growmos.cli.common import FILE, command
 
 if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
-
-from growmos.cli.common import FILE
 
 
 @command("writes")
@@ -20,7 +18,10 @@ from growmos.cli.common import FILE
 @click.argument("place", metavar="PATH[::SYMBOL]", type=FILE)
 @click.option("--remove", is_flag=True, help="Take this anchor off.")
 def anchor(store: Store, subject: str, place: str, remove: bool) -> Result:
-    """Tie an entity or record to a folder, file or symbol, so that `drift` watches it."""
+    """Tie an entity or record to a folder, file or symbol, so that `drift` watches it.
+
+    A symbol may also be given by its name alone, or as FILE:LINE.
+    """
     from growmos.code.anchoring import anchor
 
     return anchor(store, subject, place, remove=remove)

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import command
+from growmos.cli.common import command, one_or_three
 
 if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
-
-from growmos.cli.common import one_or_three
 
 _reason = click.option("--reason", default="", metavar="TEXT", help="Why, for `log` and `why`.")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -12,9 +13,8 @@ if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
 
-from pathlib import Path
-
 _FORMATS = ["json", "html", "dot", "mermaid", "cypher", "sql", "graphml", "csv", "parquet"]
+_SUFFIXES = {f".{name}": name for name in _FORMATS} | {".gv": "dot", ".mmd": "mermaid", ".htm": "html"}
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
 
 
@@ -85,14 +85,15 @@ def legacy(path: Path | None, dry_run: bool, secrets_allowed: bool) -> Result:
 
 
 @command("reads")
-@click.option("--format", "format_", type=click.Choice(_FORMATS), default="json", show_default=True)
+@click.option("--format", "format_", type=click.Choice(_FORMATS), help="By the suffix of --out, else json.")
 @click.option("--out", type=click.Path(path_type=Path), help="Write here, not to stdout. A folder for csv and parquet.")
 @click.option("--focus", metavar="ENTITY", help="Only this entity and its neighbourhood.")
 @click.option("--hops", type=COUNT, metavar="N", help="How far the neighbourhood reaches. 1 by default.")
-def export(store: Store, format_: str, out: Path | None, focus: str | None, hops: int | None) -> Result | None:
+def export(store: Store, format_: str | None, out: Path | None, focus: str | None, hops: int | None) -> Result | None:
     """Write the graph out for other tools."""
     from growmos.exchange.exports.operation import Exported, export
 
+    format_ = format_ or _SUFFIXES.get(out.suffix.lower() if out else "", "json")
     result = export(store, format_, out=None if out == Path("-") else out, focus=focus, hops=hops)
     if isinstance(result, Exported) and (format_ == "json" or not wants_json()):
         write_data(result.text)

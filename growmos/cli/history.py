@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,8 +12,6 @@ from growmos.cli.common import POSITIVE, as_json, command, one_or_three, show, w
 if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
-
-import sys
 
 
 @command("plain")

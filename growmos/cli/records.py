@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.cli.common import POSITIVE, command
+from growmos.cli.common import FILE, POSITIVE, command
 
 if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
-
-from collections.abc import Callable
-
-from growmos.cli.common import FILE
 
 _TEXT_FIELDS = {
     "--type": "convention (the default), pattern, failure, decision, reference, guide, pitfall, learning, or your own.",

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from growmos.cli.common import command, start_folder
 from growmos.cli.integration import AGENTS
+from growmos.presets import PRESETS
 
 if TYPE_CHECKING:
     from growmos.result import Result
     from growmos.store import Store
-
-from pathlib import Path
-
-from growmos.presets import PRESETS
 
 
 @command("no store")
@@ -50,11 +48,16 @@ def demo(folder: Path | None) -> Result:
 @command("writes")
 @click.argument("key", required=False)
 @click.argument("value", required=False)
-def config(store: Store, key: str | None, value: str | None) -> Result:
+@click.option("--add", is_flag=True, help="Add these items to a list, and keep those that it has.")
+def config(store: Store, key: str | None, value: str | None, add: bool) -> Result:
     """Show the settings, or change one. A list is JSON, or items between commas."""
     from growmos.graph import settings
 
-    return settings.get_setting(store, key) if key is None or value is None else settings.set_setting(store, key, value)
+    if key is not None and value is not None:
+        return settings.set_setting(store, key, value, add=add)
+    if add:
+        raise click.UsageError("--add takes a KEY and the items to add.")
+    return settings.get_setting(store, key)
 
 
 @command("both")

@@ -26,19 +26,19 @@ def remember(store: Store, name: str, type_: str, desc: str, source: str | None)
 
 
 @command("writes")
-@click.argument("a")
-@click.argument("predicate")
-@click.argument("b")
+@click.argument("words", metavar="A PREDICATE B", nargs=-1)
 @click.option("--type-a", metavar="TYPE", help="A's type, where A is new or its name fits several.")
 @click.option("--type-b", metavar="TYPE", help="The same for B.")
 @click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
 @click.option("--start", metavar="WHEN", help="The year, month or day from which it holds.")
 @click.option("--end", metavar="WHEN", help="The last year, month or day in which it holds.")
-def link(store: Store, a: str, predicate: str, b: str, **options: Any) -> Result:
+def link(store: Store, words: tuple[str, ...], **options: Any) -> Result:
     """Record a fact, as in `link Herald "depends on" Kafka`."""
     from growmos.graph.statements import link
 
-    return link(store, a, predicate, b, **options)
+    if len(words) != 3:
+        raise click.UsageError('Give A PREDICATE B. Put quotes around "several words".')
+    return link(store, *words, **options)
 
 
 @command("both")

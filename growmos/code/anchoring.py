@@ -1,5 +1,6 @@
 """`anchor`: ties an entity or a record to code, as that code is now."""
 
+import re
 from difflib import get_close_matches
 
 from growmos import git
@@ -49,7 +50,21 @@ def find_place(code: Code, path: str, symbol: str) -> Place:
             f"{path} has no symbol {symbol!r}",
             f"did you mean {listed(close)}?" if close else "anchor to the whole file",
         )
-    raise GrowmosError(f"the repository has no file or folder {path!r}", "give its path from the root")
+    raise GrowmosError(f"the repository has no file or folder {path!r}", "give PATH or PATH::SYMBOL, from the root")
+
+
+def _looked_up(store: Store, target: str) -> tuple[str, str]:
+    """The path and symbol for a bare name or FILE:LINE, which the `code` commands take too."""
+    from growmos.code.index import open_index
+    from growmos.code.lookup import find
+
+    with open_index(store) as index:
+        first, *others = find(index, target)
+    if others:
+        raise GrowmosError(
+            f"{target!r} fits several symbols: {listed(each.id for each in (first, *others))}", "name one"
+        )
+    return first.path, first.qualified
 
 
 def anchoring(subject: str, place: Place, commit: str | None, replaced: Anchor | None = None) -> kinds.Anchor:
@@ -78,7 +93,10 @@ def anchor(store: Store, name: str, target: str, *, remove: bool = False) -> Anc
         return Anchored(
             writer.append(store, [kinds.Anchor(subject, replaces=found[0].events)])[0], subject, found[0].place(), True
         )
-    place = find_place(Code(store.root), path, symbol)
+    code = Code(store.root)
+    if not symbol and not code.place(path) and re.fullmatch(r"[\w.$#~]+|.+:\d+", path):
+        path, symbol = _looked_up(store, target)
+    place = find_place(code, path, symbol)
     earlier = next((each for each in own if each.place() == str(place)), None)
     if earlier and earlier.body == place.body:
         return Anchored(earlier.id, subject, str(place), False)

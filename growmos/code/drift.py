@@ -1,6 +1,7 @@
 """`drift`: where knowledge and code have come apart."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -15,8 +16,11 @@ from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import short
-from growmos.graph.anchors import PAGE, Anchor, by_subject
-from growmos.projections.snapshots import among, snapshot
+from growmos.graph import lessons
+from growmos.graph.anchors import PAGE, Anchor, by_subject, watched_subjects
+from growmos.graph.lessons import Record
+from growmos.projections.snapshots import snapshot
+from growmos.records.renames import following, renamed_files
 from growmos.result import Result
 from growmos.store import Store
 from growmos.symbols.places import Place
@@ -86,11 +90,20 @@ class Survey:
         # What pages declare and the log has not seen yet.
         self.unrecorded: list[tuple[str, Place]] = []
         known = by_subject(library.graph)
-        query = f"""SELECT id FROM entities WHERE {among("id", known)}
-            UNION SELECT id FROM records WHERE status <> 'archived' AND {among("id", known)}"""
-        subjects = sorted(library.graph.column(query)) if known else []
+        subjects = watched_subjects(library.graph)
         self.ties = [Tie(anchor, *self.tracker.follow(anchor)) for subject in subjects for anchor in known[subject]]
         self.ties += self._of_pages(known)
+
+    @cached_property
+    def renames(self) -> list[tuple[Record, dict[str, str]]]:
+        """Each record that names a file which has been renamed, with the new paths."""
+        records = lessons.records(self.library.graph, self.store.config(), "status <> 'archived' AND len(files) > 0")
+        renamed = renamed_files(self.store.root, records)
+        return [
+            (record, its)
+            for record in records
+            if (its := {path: renamed[path] for path in record.fields.get("files", ()) if path in renamed})
+        ]
 
     def _of_pages(self, known: dict[str, list[Anchor]]) -> Iterator[Tie]:
         for document in self.library.documents():
@@ -102,8 +115,7 @@ class Survey:
                 )
                 continue
             for target in targets:
-                path, _, name = target.partition("::")
-                path, subject = path.strip("/").removeprefix("./"), PAGE + document.ref
+                (path, name), subject = page_anchors.path_and_name(target), PAGE + document.ref
                 recorded = [
                     each
                     for each in known.get(subject, ())
@@ -159,10 +171,11 @@ class Survey:
 
 
 def _mend(survey: Survey, fix: bool, accept: Sequence[str]) -> tuple[list[str], str | None]:
-    events, fixed = (
-        survey.baselines(),
-        [f"recorded {place} for {subject.removeprefix(PAGE)}" for subject, place in survey.unrecorded],
-    )
+    events: list[kinds.Data] = [*survey.baselines()]
+    fixed = [f"recorded {place} for {subject.removeprefix(PAGE)}" for subject, place in survey.unrecorded]
+    for record, renamed in survey.renames if fix else ():
+        events.append(following(survey.library.graph, record, renamed))
+        fixed += [f"{record.id}: {old} → {new}" for old, new in renamed.items()]
     accepted = {tie.anchor.id for cited in accept for tie in survey.named(cited)}
     moves = []
     for tie in survey.ties:
@@ -202,6 +215,11 @@ def drift(store: Store, *, fix: bool = False, accept: Sequence[str] = ()) -> Dri
             subject.removeprefix(PAGE),
         )
         for subject, place in survey.unrecorded
+    ]
+    findings += [
+        Finding("RECORD_FILE_MOVED", "warning", f"{record.id} names this file, which is now {new}: run with --fix", old)
+        for record, renamed in survey.renames
+        for old, new in renamed.items()
     ]
     findings.sort(key=lambda finding: -_PENALTIES[finding.severity])
     score = max(0, 100 - sum(_PENALTIES[finding.severity] for finding in findings))

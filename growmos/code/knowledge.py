@@ -40,5 +40,6 @@ def knowledge_at(store: Store, places: Sequence[tuple[str, str]]) -> list[str]:
     ]
     concerned = f"({among('id', tied)} OR {lessons.naming(graph, [path for path, _ in places])})"
     for record in lessons.records(graph, config, f"{lessons.IN_FORCE} AND {concerned}"):
-        lines.append(record.line(notes(record.id) if record.id in tied else record.domain, chars=240))
+        if not record.superseded_by:
+            lines.append(record.line(notes(record.id) if record.id in tied else record.domain, chars=240))
     return lines

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from hashlib import sha256
 from itertools import accumulate
 from unicodedata import normalize
 
@@ -50,6 +49,8 @@ class Document:
         """Whether this is the text that an extraction's `document` names. 0.1 hashed a file's raw bytes."""
         if not document.startswith("sha256:"):
             return document == self.digest
+        from hashlib import sha256  # The brief loads this module, and OpenSSL is slow to start.
+
         savings = (mark + self.text.replace("\n", end) for mark in ("", "\ufeff") for end in ("\n", "\r\n"))
         return any(document == f"sha256:{sha256(saved.encode()).hexdigest()}" for saved in savings)
 

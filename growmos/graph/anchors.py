@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from growmos.projections.snapshots import Snapshot
+from growmos.paths import spelled_place
+from growmos.projections.snapshots import Snapshot, among
 from growmos.store import Store
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Anchor(msgspec.Struct):
     events: list[str] = []
 
     def place(self) -> str:
-        return f"{self.path}::{self.symbol}" if self.symbol else self.path
+        return spelled_place(self.path, self.symbol)
 
 
 def anchors(graph: Snapshot, where: str = "true") -> list[Anchor]:
@@ -47,6 +48,14 @@ def by_subject(graph: Snapshot) -> dict[str, list[Anchor]]:
         return dict(found)
 
     return graph.remembered("anchors", grouped)
+
+
+def watched_subjects(graph: Snapshot) -> list[str]:
+    """The anchored entities and records that are still there."""
+    known = by_subject(graph)
+    query = f"""SELECT id FROM entities WHERE {among("id", known)}
+        UNION SELECT id FROM records WHERE status <> 'archived' AND {among("id", known)} ORDER BY 1"""
+    return graph.column(query) if known else []
 
 
 class Watch:

@@ -8,7 +8,7 @@ import msgspec
 from growmos import dates
 from growmos.documents.library import Library
 from growmos.graph import rows
-from growmos.projections.snapshots import among
+from growmos.projections.snapshots import Snapshot, among
 from growmos.text import one_line
 
 _SHOWN_SOURCES = 2
@@ -101,7 +101,7 @@ def placed(library: Library, citation: Citation) -> Citation:
         return citation
     readings = [each for each in library.readings[citation.ref] if each.id == citation.event]
     citation.line = document.line_of(citation.quote, citation.line or 1) if citation.quote else None
-    if not readings and citation.event in _harvests(library):
+    if not readings and citation.event in harvests(library.graph):
         # What a superseded record says of its own status still holds.
         citation.stale = citation.line is None
     else:
@@ -110,6 +110,5 @@ def placed(library: Library, citation: Citation) -> Citation:
     return citation
 
 
-def _harvests(library: Library) -> set[str]:
-    graph = library.graph
+def harvests(graph: Snapshot) -> set[str]:
     return graph.remembered("harvests", lambda: set(graph.column("SELECT id FROM log WHERE kind = 'harvest'")))

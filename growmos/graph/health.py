@@ -4,7 +4,10 @@ import msgspec
 
 from growmos import git
 from growmos.documents.library import Library
+from growmos.documents.unfilled import ROUTER, is_unfilled
 from growmos.events.files import EVENTS_PATH, uncommitted_events
+from growmos.graph.anchors import Watch, watched_subjects
+from growmos.graph.citations import harvests
 from growmos.graph.domains import domain_summaries
 from growmos.graph.schema import schema_of
 from growmos.graph.status import Health, Point, Status
@@ -17,10 +20,21 @@ def health(graph: Snapshot) -> Health:
     return graph.remembered("health", lambda: graph.structs(Health, "FROM health")[0])
 
 
-def profiles_due(min_degree: int) -> str:
-    """A FROM clause of the entities whose profile is stale, or missing although they are hubs."""
+def profiles_due(graph: Snapshot, min_degree: int) -> str:
+    """A FROM clause of the entities whose profile is stale, or missing although they are hubs.
+
+    A hub that only a harvest knows, such as a manifest's package, has nothing to sum up but its list of edges.
+    """
+    told_of = "id IN (SELECT entity FROM mentions WHERE kind <> 'harvest')" if harvests(graph) else "true"
     return f"""FROM entities LEFT JOIN profiles ON entity = id
-        WHERE stale OR (stale IS NULL AND degree >= {int(min_degree)})"""
+        WHERE stale OR (stale IS NULL AND degree >= {int(min_degree)} AND {told_of})"""
+
+
+def drift_signals(library: Library) -> list[str]:
+    """Apart from the other signals, since it parses code, for which a hook has no time."""
+    watch = Watch(library.store, library.graph)
+    drifted = sum(len(watch.drifted(subject)) for subject in watched_subjects(library.graph))
+    return [f"{counted(drifted, 'anchor')} adrift: growmos drift"] if drifted else []
 
 
 def trend(store: Store, commits: int = 4) -> list[Point]:
@@ -49,7 +63,7 @@ def status_of(library: Library) -> Status:
         **msgspec.structs.asdict(health(graph)),
         sources=len({*refs, *(coverage.document.ref for coverage in pending)}),
         pending_sources=len(pending),
-        stale_profiles=graph.value(f"SELECT count(*) {profiles_due(store.config().profile_min_degree)}"),
+        stale_profiles=graph.value(f"SELECT count(*) {profiles_due(graph, store.config().profile_min_degree)}"),
         schema_version=schema_of(graph).version,
         events=graph.value("SELECT count(*) FROM log"),
         uncommitted_events=uncommitted_events(store),
@@ -61,6 +75,11 @@ def status_of(library: Library) -> Status:
         (found.pending_sources, "document", "to extract: growmos next"),
         (found.provisional, "name", "to resolve: growmos next"),
         (found.stale_profiles, "profile", "stale or missing: growmos next"),
+        (
+            sum(is_unfilled(each.ref, each.text) for each in library.documents() if each.ref != ROUTER),
+            "wiki page",
+            "to fill: growmos next",
+        ),
         (found.uncommitted_events, "event", "not committed: growmos sync"),
     ]
     found.signals = [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]

@@ -52,7 +52,6 @@ class Path(NamedTuple):
 
 class Ranking(NamedTuple):
     edges: list[str]
-    scores: list[float]
     # Edges at the seeds that were too many to look at.
     unseen: int
 
@@ -161,8 +160,10 @@ def rank_edges(
     candidates: Sequence[Seed],
     hops: int,
     wanted: int,
+    *,
+    pad: bool,
 ) -> Ranking:
-    """Edges best first, with each path's edges together and in order."""
+    """Edges best first, with each path's edges together and in order. `pad` goes on past a whole answer."""
     width = max(_BEAM, wanted)
     walker = _Walker(graph, question, candidates, width)
     frontier = [
@@ -177,15 +178,12 @@ def rank_edges(
         longer = _best_first(each for path in frontier for each in walker.extended(path))
         found += longer
         frontier = longer[:width]
-        # Once one edge accounts for the whole question, longer paths are only padding, for where there is room.
+        # Once one edge accounts for the whole question, longer paths are only padding.
         is_settled |= not hop and not question.repeats and bool(longer) and longer[0].told & everything == everything
-        if is_settled and len({path.edges[-1] for path in found}) >= wanted:
+        if is_settled and (not pad or len({path.edges[-1] for path in found}) >= wanted):
             break
     if not seeds or all(seed.share < 1 for seed in seeds):
         found += walker.named_edges()
-    scores: dict[str, float] = {}
-    for path in _best_first(found):
-        for edge in path.edges:
-            scores.setdefault(edge, path.score)
+    edges = dict.fromkeys(edge for path in _best_first(found) for edge in path.edges)
     unseen = sum(walker.degrees.get(seed.id, 0) - len(walker.steps.get(seed.id, ())) for seed in seeds)
-    return Ranking(list(scores), list(scores.values()), unseen)
+    return Ranking(list(edges), unseen)

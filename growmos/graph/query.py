@@ -57,14 +57,14 @@ def query(
     question: str,
     *,
     seeds: Sequence[str] = (),
-    hops: int = HOPS,
+    hops: int | None = None,
     max_triples: int | None = None,
     budget: int | None = None,
     triples_only: bool = False,
 ) -> Answer:
     limits.enforce("the question", len(question), limits.QUESTION_CHARS, "characters")
-    limits.enforce("--hops", hops, limits.HOPS, "hops", "ask for fewer")
-    if hops < 1:
+    limits.enforce("--hops", hops or 0, limits.HOPS, "hops", "ask for fewer")
+    if hops is not None and hops < 1:
         raise GrowmosError("--hops is less than 1", "ask for 1 or more")
     if budget is None and max_triples is None:
         budget = BUDGET
@@ -75,7 +75,7 @@ def query(
     possible = candidates(graph, asked, given)
     starts = [msgspec.structs.replace(seed, weight=1.0, share=1.0) for seed in possible if seed.id in given]
     starts = starts or starting_points(possible)
-    ranking = rank_edges(graph, asked, starts, possible, hops, most)
+    ranking = rank_edges(graph, asked, starts, possible, hops or HOPS, most, pad=bool(hops or max_triples))
     answer = Answer(question, [Subject(seed.id, seed.name, seed.type, seed.description) for seed in starts])
     answer.records = (
         [] if triples_only else _records(store, graph, asked, [seed.id for seed in starts if seed.share >= 1])

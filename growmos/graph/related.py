@@ -9,17 +9,22 @@ from growmos.graph.anchors import by_subject
 from growmos.projections.snapshots import Snapshot, among
 from growmos.text import listed
 
+_MOST_SHOWN = 20
+
 
 class Related(msgspec.Struct):
     records: list[lessons.Record]
     documents: list[str]
     files: list[str]
     entities: list[str]
+    # The names of the nearest of those.
+    names: list[str]
 
-    def lines(self, most: int = 20) -> list[str]:
+    def lines(self) -> list[str]:
+        most = _MOST_SHOWN
         lines = ["Records:", *(f"  {record.line(chars=200)}" for record in self.records[:most])] if self.records else []
         lines += [f"  … and {len(self.records) - most:,} more"] * (len(self.records) > most)
-        groups = {"Documents": self.documents, "Files": self.files, "Entities": self.entities}
+        groups = {"Documents": self.documents, "Files": self.files, "Entities": self.names + self.entities[most:]}
         return lines + [f"{title}: {listed(items, most)}" for title, items in groups.items() if items]
 
 
@@ -44,4 +49,7 @@ def related(graph: Snapshot, config: Config, entity: str, depth: int) -> Related
         GROUP BY ref ORDER BY count(*) DESC, ref"""
     files = [path for record in records for path in record.files + record.directories]
     files += [anchor.place() for each in reached for anchor in by_subject(graph).get(each, ())]
-    return Related(records, graph.column(query), list(dict.fromkeys(files)), list(reached)[1:])
+    entities = list(reached)[1:]
+    nearest = entities[:_MOST_SHOWN]
+    names = dict(graph.rows(f"SELECT id, name FROM entities WHERE {among('id', nearest)}")) if nearest else {}
+    return Related(records, graph.column(query), list(dict.fromkeys(files)), entities, [names[key] for key in nearest])

@@ -14,6 +14,7 @@ from growmos.events import kinds, writer
 from growmos.presets import PRESETS
 from growmos.result import Result
 from growmos.store import Store, refuse_unimported_store
+from growmos.text import listed
 
 _GIT_FILES = {
     ".gitignore": ["cache/"],
@@ -89,13 +90,17 @@ def get_setting(store: Store, key: str | None = None) -> Setting:
     return Setting(key, settings if key is None else _lookup(settings, key))
 
 
-def set_setting(store: Store, key: str, text: str) -> SettingChanged:
+def set_setting(store: Store, key: str, text: str, *, add: bool = False) -> SettingChanged:
     current = get_setting(store, key).value
     value: object = text
     if isinstance(current, list) and not text.lstrip().startswith('["') and text.strip() != "[]":
         value = [item.strip() for item in text.split(",") if item.strip()]
     elif isinstance(current, list | dict):
         value = inputs.parse_json(text, f"the value of {key}")
+    if add and not isinstance(current, list):
+        raise GrowmosError(f"{key} is no list", "leave out --add")
+    if add and isinstance(value, list):
+        value = current + [item for item in value if item not in current]
     *groups, name = key.split(".")
 
     def with_value(value: object) -> dict[str, Any]:
@@ -108,4 +113,6 @@ def set_setting(store: Store, key: str, text: str) -> SettingChanged:
     value = _lookup(msgspec.to_builtins(valid), key)
     writer.refuse_secrets(store, text)
     store.save_json(store.config_path, with_value(value))
+    if isinstance(current, list) and (dropped := [item for item in current if item not in value]):
+        store.warn(f"{key} no longer has {listed(dropped, 50)} (--add keeps what a list has)")
     return SettingChanged(key, value)

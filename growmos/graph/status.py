@@ -68,8 +68,11 @@ class Status(Health):
 
 def status(store: Store) -> Status:
     def measured(library: Library) -> Status:
-        from growmos.graph.health import status_of, trend
+        from growmos.graph.health import drift_signals, status_of, trend
 
-        return msgspec.structs.replace(status_of(library), trend=trend(store))
+        found = status_of(library)
+        found.signals += drift_signals(library)
+        found.trend = trend(store)
+        return found
 
     return kept_summary(store, "status", Status, measured)

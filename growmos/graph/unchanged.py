@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 class _Kept(msgspec.Struct):
     state: str
-    documents: list[str]
+    files: list[str]
     stamps: list[tuple[int, int]]
     warnings: list[str]
     summary: msgspec.Raw
@@ -49,22 +49,24 @@ def _state(store: Store) -> str:
 def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[Library], T]) -> T:
     state, file = _state(store), f"{name}.json"
     kept = store.recall(file, _Kept) if store.at is None else None
-    if kept and kept.state == state and kept.stamps == _stamps(store, kept.documents):
+    if kept and kept.state == state and kept.stamps == _stamps(store, kept.files):
         with suppress(msgspec.DecodeError):
             summary = msgspec.json.decode(kept.summary, type=shape)
             store.warn(*kept.warnings)
             return summary
 
     from growmos.documents.library import Library
+    from growmos.graph.anchors import by_subject
     from growmos.projections.snapshots import snapshot
 
     warnings: list[str] = []
     library = Library(store.replace(on_warning=warnings.append, warned=set()), snapshot(store))
-    documents = sorted({*library.refs, *library.readings})
-    stamps = _stamps(store, documents)
+    anchored = (anchor.path for each in by_subject(library.graph).values() for anchor in each)
+    files = sorted({*library.refs, *library.readings, *anchored})
+    stamps = _stamps(store, files)
     summary = summarise(library)
     store.warn(*warnings)
     # Mending a damaged file of the log keeps its name, so the state would not show it.
     if store.at is None and not library.graph.manifest.problems:
-        store.keep(file, _Kept(state, documents, stamps, warnings, msgspec.Raw(msgspec.json.encode(summary))))
+        store.keep(file, _Kept(state, files, stamps, warnings, msgspec.Raw(msgspec.json.encode(summary))))
     return summary

@@ -1,5 +1,6 @@
 """A diff of two graphs, and how it reads as text and as Markdown."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ import msgspec
 
 from growmos import dates, record_types
 from growmos.graph.citations import arrow, period
+from growmos.paths import spelled_place
 from growmos.result import Result
 from growmos.text import counted, listed, markdown_text, one_line, quoted
 
@@ -23,6 +25,10 @@ class Changes(msgspec.Struct):
 
     def __bool__(self) -> bool:
         return bool(self.added or self.removed or self.changed)
+
+
+def _short(ref: str) -> str:
+    return ref[:10] if re.fullmatch("[0-9a-f]{40,64}", ref) else ref
 
 
 def _credit(row: Row, *first: str) -> str:
@@ -94,7 +100,8 @@ _LINES: dict[str, Callable[[Row], str]] = {
     "profiles": _profile,
     "records": _record,
     "anchors": lambda row: (
-        f"{row['subject']} at {row['path']}{'::' * bool(row['symbol'])}{row['symbol']}  [by {row['by']}]"
+        f"{row['subject']} at {spelled_place(row['path'], row['symbol'])}"
+        f"{', accepted as it is now' * ('before' in row)}  [by {row['by']}]"
     ),
     "doubts": lambda row: (
         f"{row['subject']}: {row['place']} {'has changed' if row['change'] == 'changed' else 'is gone'}"
@@ -146,14 +153,14 @@ class Diff(Result):
         return ", ".join(counts) or "no change"
 
     def render(self) -> str:
-        lines = [one_line(f"{self.old} → {self.new}: {self.stat()}")]
+        lines = [one_line(f"{_short(self.old)} → {_short(self.new)}: {self.stat()}")]
         for section in self.sections():
             lines += ["", section.capitalize(), *(f"{sign} {text}" for sign, text in self.lines(section))]
         return "\n".join(lines)
 
     def markdown(self) -> str:
         lines = [
-            f"### Knowledge graph: {markdown_text(self.old)} → {markdown_text(self.new)}",
+            f"### Knowledge graph: {markdown_text(_short(self.old))} → {markdown_text(_short(self.new))}",
             "",
             markdown_text(self.stat()),
         ]

@@ -13,6 +13,7 @@ from growmos.graph.anchors import anchors
 from growmos.graph.health import health
 from growmos.history.changes import Changes, Diff, Row
 from growmos.history.doubts import doubts
+from growmos.paths import spelled_place
 from growmos.projections.snapshots import Snapshot, among, joined, snapshot, with_files
 from growmos.store import Store
 
@@ -87,7 +88,7 @@ class _Comparison:
         self._profiles()
         self._plain(self.found.journal, *self._sides("journal", "id"), ["text"])
         self._plain(self.found.records, *self._sides("records", "id"), ["fields", "outcomes"])
-        self._plain(self.found.anchors, *self._sides("anchors", "id"), [])
+        self._anchors()
         was, now = msgspec.structs.asdict(health(self.old)), msgspec.structs.asdict(health(self.new))
         self.found.health.changed = [
             {"metric": key, "before": was[key], "after": now[key]} for key in _altered(was, now, was)
@@ -193,6 +194,13 @@ class _Comparison:
         )
         was = {f"{self.became.get(row['entity'], row['entity'])} {row['alias']}": row for row in was.values()}
         self._plain(self.found.aliases, was, now, [])
+
+    def _anchors(self) -> None:
+        was, now = (
+            {f"{row['subject']} {spelled_place(row['path'], row['symbol'])}": row for row in side.values()}
+            for side in self._sides("anchors", "id")
+        )
+        self._plain(self.found.anchors, was, now, ["body"])
 
     def _profiles(self) -> None:
         was, now = self._sides("profiles", "entity")

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from growmos.code.drift import Survey
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events.files import Reader
@@ -174,6 +175,16 @@ class _Doctor:
             "ok", f"{counted(sum(domain.records for domain in self.status.domains), 'record')}, all valid and fresh"
         )
 
+    def ties_to_code(self) -> Finding:
+        if self.store.at is not None:
+            return Finding("ok", "not checked: the past has no working tree")
+        survey = Survey(self.library)
+        adrift = [tie.anchor.place() for tie in survey.ties if tie.state != "fresh"]
+        adrift += [path for _, renamed in survey.renames for path in renamed]
+        if adrift:
+            return Finding("warn", f"changed, moved or gone: {listed(dict.fromkeys(adrift), 3)}", "growmos drift")
+        return Finding("ok", f"{counted(len(survey.ties), 'anchor')}, none adrift")
+
     def record_disagreements(self) -> Finding:
         if found := list(disagreements(self.graph)):
             return Finding("warn", "; ".join(found[:5]), "settle each with `growmos records edit ID`")
@@ -195,6 +206,7 @@ _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
     "Changed documents": _Doctor.changed_documents,
     "Records": _Doctor.records,
     "Record disagreements": _Doctor.record_disagreements,
+    "Ties to code": _Doctor.ties_to_code,
 }
 
 

@@ -9,6 +9,7 @@ from growmos.events import kinds
 from growmos.events.envelope import decoder
 from growmos.events.ids import short
 from growmos.graph.citations import arrow
+from growmos.paths import spelled_place
 from growmos.projections.snapshots import Snapshot
 from growmos.text import counted, listed, one_line, quoted
 
@@ -45,10 +46,16 @@ def _ids(events: Sequence[str]) -> str:
     return listed(map(short, events), 3)
 
 
+def plain_value(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {plain_value(inner)}" for key, inner in value.items())
+    return ", ".join(map(plain_value, value)) if isinstance(value, list) else "nothing" if value is None else str(value)
+
+
 def summary(data: kinds.Data) -> str:
     match data:
         case kinds.Anchor():
-            place = f"{data.path}::{data.symbol}".removesuffix("::")
+            place = spelled_place(data.path, data.symbol)
             return f"anchored {data.subject} to {place}" if place else f"took an anchor off {data.subject}"
         case kinds.Extraction():
             replaced = f", superseding {_ids(data.supersedes)}" if data.supersedes else ""
@@ -78,10 +85,10 @@ def summary(data: kinds.Data) -> str:
             return f"wrote the profile of {data.entity}"
         case kinds.Review():
             return f"reviewed {data.entity}: {'ok' if data.ok else counted(len(data.issues), 'issue')}"
-        case kinds.Record():
+        case kinds.Record() if "type" in data.fields:
             return f"recorded {data.record}: {quoted(record_types.summary(None, data.fields), 140)}"
         case kinds.Revise():
-            values = "; ".join(f"{key} = {'nothing' if value is None else value}" for key, value in data.fields.items())
+            values = "; ".join(f"{key} = {plain_value(value)}" for key, value in data.fields.items())
             return f"set {quoted(values, 140)} in {data.record}"
         case kinds.Outcome():
             return f"outcome of {data.record}: {data.status}"

@@ -1,6 +1,5 @@
 """`why`: the evidence for an edge or an entity, who gave it, and what became of it."""
 
-import json
 from collections.abc import Iterable
 
 import msgspec
@@ -13,7 +12,7 @@ from growmos.events.ids import short
 from growmos.graph import lessons
 from growmos.graph.citations import Citation, arrow, cited_edges, placed
 from growmos.graph.edges import EDGE_ID
-from growmos.history.stories import LoggedEvent, logged_events
+from growmos.history.stories import LoggedEvent, logged_events, plain_value
 from growmos.history.subjects import (
     edge_ever,
     entity_ever,
@@ -60,11 +59,12 @@ class Story(Result):
         lines = [self.title if self.live else f"{self.title}  [{one_line(self.id)}; no longer in the graph]"]
         for each in self.evidence[-_MOST_SHOWN:]:
             place = one_line(each.ref + (f":{each.line}" if each.line else ""))
-            origin = (
-                f"stated by hand, naming {place}"
-                if each.kind in ("link", "remember", "record")
-                else f"extracted from {place}"
-            )
+            if each.kind == "record":
+                origin = f"recorded on the evidence of {place}" if place else "recorded, with no evidence"
+            else:
+                origin = (
+                    f"{'stated by hand, naming' if each.kind in ('link', 'remember') else 'extracted from'} {place}"
+                )
             lines += ["", f"{'-' if each.ended_by else '+'} {origin}{' (stale: the text has changed)' * each.stale}"]
             if each.quote:
                 lines.append(f"    {quoted(each.quote, 300)}")
@@ -187,7 +187,7 @@ def _of_record(library: Library, cited: str) -> Story | None:
         Evidence(
             event.id,
             "record",
-            json.dumps(data.fields.get("evidence", "no evidence")),
+            plain_value(data.fields.get("evidence", "")),
             None,
             None,
             event.by,

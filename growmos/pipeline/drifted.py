@@ -38,9 +38,13 @@ def _state_hash(tie: Tie) -> str:
 
 def _change(survey: Survey, tie: Tie) -> str:
     past = survey.tracker.past(tie.anchor)
-    before = past.place(tie.anchor.path, tie.anchor.symbol) if past else None
+    # `--fix` keeps the hash and commit of code that was edited on the way, which then stood elsewhere.
+    query = """SELECT data ->> 'path', coalesce(data ->> 'symbol', '') FROM log
+        WHERE kind = 'anchor' AND (data ->> 'body') = ? ORDER BY clock DESC, id"""
+    homes = [(tie.anchor.path, tie.anchor.symbol), *survey.library.graph.rows(query, tie.anchor.body)]
+    before = next(filter(None, (past.place(*home) for home in homes)), None) if past else None
     old, new = (place.text().splitlines() if place else [] for place in (before, next(iter(tie.places), None)))
-    names = tie.anchor.place(), str(tie.places[0]) if tie.places else "(gone)"
+    names = str(before or tie.anchor.place()), str(tie.places[0]) if tie.places else "(gone)"
     return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=5)) or "\n".join(new)
 
 

@@ -47,15 +47,18 @@ def _chunk(library: Library, document: Document, number: int | None) -> tuple[in
     return number, len(chunks), chunks[number][0]
 
 
-def _known_entities(graph: Snapshot, text: str) -> list[str]:
+def _known_entities(graph: Snapshot, ref: str, text: str) -> list[str]:
     # Chinese or Japanese text runs straight into the Latin names inside it.
     words = slug(re.sub(r"(?<=[!-~])(?=[\u2e80-\U0002ffff])|(?<=[\u2e80-\U0002ffff])(?=[!-~])", " ", text))
+    # A decision record seldom spells the name under which it was harvested.
+    harvested = "id IN (SELECT entity FROM mentions WHERE kind = 'harvest' AND ref = $3)"
     found = graph.rows(
-        """SELECT min(alias), name, entities.type FROM aliases JOIN entities ON id = entity
-        WHERE contains($1, if(unicode(slug) < 11904, '-' || slug || '-', slug)) AND NOT placeholder
+        f"""SELECT min(alias), name, entities.type FROM aliases JOIN entities ON id = entity
+        WHERE (contains($1, if(unicode(slug) < 11904, '-' || slug || '-', slug)) OR {harvested}) AND NOT placeholder
         GROUP BY id, name, entities.type, degree ORDER BY degree DESC, id LIMIT $2""",
         f"-{words}-",
         _MOST_KNOWN_ENTITIES,
+        ref,
     )
     return [one_line(f"{name} ({type_}{'' if alias == name else f', here {alias}'})") for alias, name, type_ in found]
 
@@ -63,7 +66,7 @@ def _known_entities(graph: Snapshot, text: str) -> list[str]:
 def _task(library: Library, document: Document, number: int, total: int, wanted: Sequence[Block]) -> Task:
     schema = schema_of(library.graph)
     text = document.excerpt(wanted)
-    known = _known_entities(library.graph, text)
+    known = _known_entities(library.graph, document.ref, text)
     source = source_id(document.ref)
     hashes = ",".join(dict.fromkeys(block.hash[:_HASH_PREFIX] for block in wanted))
     material = [f"Known entities: {'; '.join(known)}"] if known else []
@@ -150,6 +153,12 @@ class _Extractor:
         if key not in self.claims or not self.claims[key].quote:
             self.claims[key] = stated
 
+    def doubt_a_stranger(self) -> None:
+        if self.by_slug and not any(stated.quote for stated in self.claims.values()):
+            words = slug(self.document.text)
+            if not any(name in words for name in self.by_slug):
+                self.warn("none of the answer's names or quotes is in it; if the answer is about another, `undo` this")
+
     def keep_out_what_was_corrected(self) -> None:
         """Bar what an unlink or forget took from this document, for as long as that correction stands."""
         earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
@@ -160,9 +169,7 @@ class _Extractor:
 def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnswer]]) -> None:
     namer = Namer(plan.graph, (entity.name for _, answer in answered for entity in answer.entities))
     for target, answer in answered:
-        if not target.source:
-            raise GrowmosError("the answer does not say which document it is about", "add --source PATH")
-        document = plan.library.find(target.source)
+        document = plan.document(target)
         read = _blocks_read(plan.library, document, target)
         known_before = len(namer.created)
         extractor = _Extractor(plan, namer, document)
@@ -170,6 +177,7 @@ def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnsw
         for relation in answer.relations:
             extractor.take_relation(relation, read[0].line)
         extractor.keep_out_what_was_corrected()
+        extractor.doubt_a_stranger()
         plan.events.append(
             kinds.Extraction(
                 *(document.ref, list(extractor.mentions.values()), list(extractor.claims.values())),

@@ -73,9 +73,7 @@ def gold_tasks(library: Library) -> Iterator[Task]:
 
 def plan_gold(plan: Plan, answered: Sequence[tuple[Target, GoldAnswer]]) -> None:
     for target, answer in answered:
-        if not target.source:
-            raise GrowmosError("the answer does not say which document it is about", "add --source PATH")
-        ref = plan.library.find(target.source).ref
+        ref = plan.document(target).ref
         path = _path_for(plan.store, ref, plan.files)
         plan.files[path] = _content(ref, target.reviewer or plan.model or "agent", answer)
         plan.report.append(

@@ -3,18 +3,23 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from growmos import dates
+from growmos import dates, git
+from growmos.code import page_anchors
+from growmos.code.anchoring import anchoring
 from growmos.code.wiki.pages import page_refs, page_text, parse_page, read_pages, read_text, safe_path
 from growmos.code.wiki.survey import Survey
+from growmos.documents.document import Document
 from growmos.documents.library import Library
 from growmos.documents.shelf import as_ref
 from growmos.documents.unfilled import WIKI, is_unfilled, split_front_matter
 from growmos.errors import GrowmosError
 from growmos.graph import lessons, rows
+from growmos.graph.anchors import PAGE
 from growmos.pipeline.answers import PageAnswer
 from growmos.pipeline.packets import Target, Task
 from growmos.pipeline.plan import Plan
 from growmos.prompts import enclosed
+from growmos.symbols.places import Code
 from growmos.text import counted, listed, one_line, squeezed
 
 _MOST = 15
@@ -83,7 +88,7 @@ def page_tasks(library: Library) -> Iterator[Task]:
 
 
 def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> None:
-    store, survey = plan.store, Survey(plan.store)
+    store, code, head = plan.store, Code(plan.store.root), git.find_commit(plan.store.root, "HEAD")
     for target, answer in answered:
         if not target.source:
             raise GrowmosError("the answer does not say which page it fills", f"add --source {WIKI}/PAGE.md")
@@ -97,10 +102,15 @@ def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> Non
         if is_unfilled(ref, body) or "\0" in body:
             raise GrowmosError(f"the body for {ref} has no readable text", "write text under the headings")
         given = [anchor.strip().removeprefix("code:").removeprefix("./") for anchor in answer.anchors]
-        if unknown := [anchor for anchor in given if not survey.has(anchor)]:
+        if unknown := [anchor for anchor in given if not page_anchors.only_place(code, anchor)]:
             plan.warnings.append(f"{ref}: left out anchors that name nothing in the repository: {listed(unknown, 20)}")
         anchors = list(dict.fromkeys([*page.strings("anchors"), *(each for each in given if each not in unknown)]))
         triggers = list(dict.fromkeys([*page.strings("triggers"), *map(squeezed, answer.triggers)]))
         added = {"triggers": triggers, "anchors": anchors, "last_updated": date.fromisoformat(dates.today())}
-        plan.files[safe_path(store, ref)] = page_text(page.front | added, body)
+        plan.files[safe_path(store, ref)] = text = page_text(page.front | added, body)
+        for declared in page_anchors.declared(Document(store, ref, text)):
+            if place := page_anchors.only_place(code, declared):
+                plan.events.append(anchoring(PAGE + ref, place, head))
+            else:
+                plan.warnings.append(f"{ref}: {declared} names no one place in the code: correct it in the file")
         plan.report.append(f"✓ {one_line(ref)}: filled, with {counted(len(anchors), 'anchor')}")

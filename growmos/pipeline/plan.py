@@ -2,8 +2,13 @@
 
 from pathlib import Path
 
+from growmos.documents.document import Document
 from growmos.documents.library import Library
+from growmos.errors import GrowmosError
 from growmos.events import kinds
+from growmos.graph.names import find_entity
+from growmos.graph.rows import Entity
+from growmos.pipeline.packets import Target
 from growmos.projections.snapshots import snapshot
 from growmos.store import Store
 
@@ -21,3 +26,13 @@ class Plan:
         self.files: dict[Path, object] = {}
         self.report: list[str] = []
         self.warnings: list[str] = []
+
+    def document(self, target: Target) -> Document:
+        if not target.source:
+            raise GrowmosError("the answer does not say which document it is about", "add --source PATH")
+        return self.library.find(target.source)
+
+    def entity(self, target: Target) -> Entity:
+        if not target.entity:
+            raise GrowmosError("the answer does not say which entity it is about", "add --entity NAME")
+        return find_entity(self.graph, target.entity)

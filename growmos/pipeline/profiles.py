@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from growmos.documents.library import Library
-from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.graph.health import profiles_due
 from growmos.graph.names import find_entity
@@ -40,7 +39,7 @@ def heading(card: EntityCard) -> str:
 
 def profile_tasks(library: Library, *, force: bool = False) -> Iterator[Task]:
     least = library.store.config().profile_min_degree
-    due = f"FROM entities WHERE degree >= {least}" if force else profiles_due(least)
+    due = f"FROM entities WHERE degree >= {least}" if force else profiles_due(library.graph, least)
     return (_task(library, entity) for entity in library.graph.column(f"SELECT id {due} ORDER BY degree DESC, id"))
 
 
@@ -52,9 +51,7 @@ def summarize(store: Store, entity: str | None = None, limit: int = 1, *, force:
 
 def plan_profiles(plan: Plan, answered: Sequence[tuple[Target, ProfileAnswer]]) -> None:
     for target, answer in answered:
-        if not target.entity:
-            raise GrowmosError("the answer does not say which entity it is about", "add --entity NAME")
-        entity = find_entity(plan.graph, target.entity)
+        entity = plan.entity(target)
         edges = plan.graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity.id)
         facts = [fact.strip() for fact in answer.key_facts if fact.strip()]
         when = answer.time_range

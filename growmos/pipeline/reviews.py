@@ -10,7 +10,6 @@ from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.graph.edges import current_edge_id
 from growmos.graph.endings import unlinking
-from growmos.graph.names import find_entity
 from growmos.graph.show import EdgeCard, entity_card
 from growmos.pipeline.answers import ReviewAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
@@ -54,9 +53,7 @@ def sample(store: Store, seed: int | None = None) -> Packet:
 
 def plan_reviews(plan: Plan, answered: Sequence[tuple[Target, ReviewAnswer]]) -> None:
     for target, answer in answered:
-        if not target.entity:
-            raise GrowmosError("the answer does not say which entity it is about", "add --entity NAME")
-        entity = find_entity(plan.graph, target.entity)
+        entity = plan.entity(target)
         outcome = "ok" if answer.ok else counted(len(answer.issues), "issue")
         note = "\n".join(
             [f"Reviewed {entity.name}: {outcome}", *(f"- {line}" for line in answer.issues + answer.fixes)]

@@ -77,7 +77,7 @@ def refresh_harvest(store: Store) -> tuple[list[str], str | None]:
 
 def record_page_anchors(library: Library) -> list[kinds.Anchor]:
     """What the code looks like at the anchors that pages have newly declared."""
-    if not any("anchors:" in each.text or "(code:" in each.text for each in library.documents()):
+    if not any("anchors:" in each.text.lower() or "(code:" in each.text for each in library.documents()):
         return []
     from growmos.code.drift import Survey
 
@@ -127,7 +127,9 @@ def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kin
             store.warn(f"kept as {page.url}, without what looks like a credential; if that picks the page, use --name")
         return kept_text(page.url, "url", one_line(page.title, 200) or page.url, page.text)
     if os.path.isdir(given):
-        raise GrowmosError(f"{given} is a folder", "name its files, or add a pattern with `growmos config include`")
+        raise GrowmosError(
+            f"{given} is a folder", "name its files, or add a pattern with `growmos config include --add`"
+        )
     ref = given if given == "-" else shelf.as_ref(store.root, given)
     if ref in shared and shelf.inside(store.root, ref) is None:
         raise GrowmosError(f"{ref} leads out of the repository", "copy the file in, or add its real path")

@@ -100,7 +100,7 @@ class Snapshot:
 
     def close(self) -> None:
         self._db = None
-        self.memo.clear()
+        self.memo.pop("shared connection", None)
 
     @property
     def path(self) -> Path:
@@ -152,6 +152,7 @@ class Snapshot:
 
     def rebuild(self, reorder: Reorder = iter) -> "Snapshot":
         """Build from nothing, reading every byte of the log."""
+        self.close()  # Windows cannot replace a file that is open.
         try:
             self.store.make_cache()
             return self._build(None, reorder)

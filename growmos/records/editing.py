@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from growmos import inputs, limits, record_types
+from growmos.config import Config
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.ids import short
@@ -19,7 +20,7 @@ from growmos.records.fields import FieldReader, domain_name, spelled
 from growmos.records.recording import setters
 from growmos.result import Message, Result
 from growmos.store import Store
-from growmos.text import counted, one_line
+from growmos.text import counted, listed, one_line
 
 
 class Listing(Result):
@@ -81,6 +82,7 @@ def list_records(
     for name, wanted in {"domain": domain, **filters}.items():
         if not wanted:
             continue
+        _warn_of_a_slip(store, graph, config, name, wanted)
         if name == "file":
             path = repository_path(store.root, wanted)
             found = [each for each in found if each.covers(path)]
@@ -90,6 +92,18 @@ def list_records(
         else:
             found = [each for each in found if _has(each, name, wanted.casefold())]
     return Listing(found[:limit], len(found[limit:]) if limit else 0, ranked)
+
+
+def _warn_of_a_slip(store: Store, graph: Snapshot, config: Config, name: str, wanted: str) -> None:
+    usual = {
+        "domain": config.domains,
+        "type": [*record_types.BUILT_IN, *config.record_types],
+        "tier": record_types.TIERS,
+    }
+    if name in usual:
+        known = sorted({*usual[name], *graph.column(f"SELECT DISTINCT {name} FROM records")})
+        if known and wanted.casefold() not in map(str.casefold, known):
+            store.warn(f"no record has the {name} {wanted!r}: there are {listed(known, 20)}")
 
 
 def _has(record: Record, name: str, wanted: str) -> bool:
@@ -121,6 +135,7 @@ def edit(
     ):
         raise GrowmosError("; ".join(sorted(new_faults)), "see `growmos domain list`")
     event, *_ = writer.append(store, [revision(graph, record.id, fields, reason), *reader.companions()])
+    reader.warn_of_unknown_paths()
     return Revised(event, [record.id], [one_line(f"✓ {record.id}: set {', '.join(fields)}")])
 
 

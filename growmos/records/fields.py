@@ -1,5 +1,6 @@
 """Checks the fields that someone gives a record, and puts them in the form that the log holds."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -13,9 +14,10 @@ from growmos.events import kinds
 from growmos.graph.lessons import BASE_CONFIDENCE, find_record
 from growmos.graph.names import suggestion
 from growmos.graph.naming import Namer
-from growmos.paths import repository_path
+from growmos.paths import absent, repository_path
 from growmos.projections.snapshots import Snapshot
 from growmos.store import Store
+from growmos.text import listed
 
 # What other tools call the same fields.
 _OTHER_NAMES = {"classification": "tier", "dir_anchors": "directories", "concepts": "about"}
@@ -46,6 +48,7 @@ class FieldReader:
         self.config = config
         self.allow_new_concept = allow_new_concept
         self.new_concepts: dict[str, kinds.Mention] = {}
+        self.paths: set[str] = set()
 
     def read(self, kind: RecordType | None, given: Mapping[str, Any]) -> dict[str, Any]:
         """An empty value stands for a field that is to be taken out."""
@@ -56,7 +59,11 @@ class FieldReader:
             demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
             if strays := [key for key in given if key not in (*own, *demanded, *record_types.COMMON_FIELDS)]:
                 raise GrowmosError(f"this type of record has no field {strays[0]!r}", f"its own are {', '.join(own)}")
-        return {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+        fields = {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+        if folders := [path for path in fields.get("files") or () if os.path.isdir(self.store.root / path)]:
+            fields["files"] = [path for path in fields["files"] or () if path not in folders] or None
+            fields["directories"] = list(dict.fromkeys([*(fields.get("directories") or ()), *folders]))
+        return fields
 
     def _value(self, key: str, value: Any) -> Any:
         if key in record_types.LIST_FIELDS:
@@ -79,7 +86,8 @@ class FieldReader:
 
     def _item(self, key: str, item: str) -> str:
         if key in ("files", "directories"):
-            return repository_path(self.store.root, item)
+            self.paths.add(path := repository_path(self.store.root, item))
+            return path
         if key in ("relates_to", "supersedes"):
             return find_record(self.graph, self.config, item).id
         if key != "about":
@@ -93,6 +101,13 @@ class FieldReader:
                 )
             self.new_concepts[mention.id] = mention
         return mention.id
+
+    def warn_of_unknown_paths(self) -> None:
+        if unknown := absent(self.store.root, self.paths):
+            self.store.warn(
+                f"the repository has no {listed(sorted(unknown))}, so `records prune` would archive the record "
+                "(`growmos records edit ID --files PATH` corrects it; a pattern with * is not expanded)"
+            )
 
     def companions(self) -> list[kinds.Data]:
         return [kinds.Remember("records", list(self.new_concepts.values()))] if self.new_concepts else []

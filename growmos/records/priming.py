@@ -11,7 +11,7 @@ from growmos.graph import lessons
 from growmos.graph.anchors import Watch
 from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record
-from growmos.paths import changed_files, covers, repository_path
+from growmos.paths import covers, files_in_hand, repository_path
 from growmos.projections.snapshots import among, snapshot
 from growmos.result import Result
 from growmos.store import Store
@@ -85,7 +85,7 @@ def prime(
     if mode is None and not paths and not domains:
         mode = config.prime_mode
         if mode == "auto":
-            paths = changed_files(store.root) if store.at is None else []
+            paths = files_in_hand(store.root) if store.at is None else []
             mode = "manifest" if not paths and sum(each.records for each in known) > _MANIFEST_FROM else "full"
     if mode == "manifest":
         lines = [
@@ -145,7 +145,7 @@ class Suggestions(Result):
 
 def learn(store: Store, since: str | None = None) -> Suggestions:
     base = git.commit(store.root, since) if since else git.find_commit(store.root, "HEAD~1") or "HEAD"
-    files = changed_files(store.root, base)
+    files = files_in_hand(store.root, base)
     query = f"""SELECT domain, list_distinct(flatten(list(files))), list_distinct(flatten(list(directories)))
         FROM records WHERE {lessons.IN_FORCE} GROUP BY domain ORDER BY domain"""
     hits = [

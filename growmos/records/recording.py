@@ -17,13 +17,13 @@ from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.graph import lessons
 from growmos.graph.matches import Matches
-from growmos.paths import changed_files
+from growmos.paths import files_in_hand
 from growmos.projections import terms
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
 from growmos.records.fields import FieldReader, domain_name, spelled
 from growmos.result import Result
 from growmos.store import Store
-from growmos.text import one_line, quoted, squeezed
+from growmos.text import listed, one_line, quoted, squeezed
 
 NEAR = 0.6
 _MOST_FILES_FROM_GIT = 20
@@ -40,6 +40,8 @@ class Entry(msgspec.Struct):
     summary: str
     action: Literal["created", "updated", "unchanged"]
     near: list[str] = []
+    # The changed files and folders that it was tied to, since it named none.
+    from_git: list[str] = []
 
 
 class Recorded(Result):
@@ -53,7 +55,10 @@ class Recorded(Result):
         for each in self.records:
             what = f"{each.domain} {each.type} {quoted(each.summary, 100)}  [{each.id}]"
             lines.append(one_line(f"✓ {'would be ' * self.dry_run}{each.action}: {what}"))
-        return "\n".join(lines) + (f"  (event {short(self.event)})" if self.event else "")
+        text = "\n".join(lines) + (f"  (event {short(self.event)})" if self.event else "")
+        if tied := next((each.from_git for each in self.records if each.from_git), None):
+            text += f"\n  for what has changed: {listed(tied)} (--files names others; --no-git makes it general)"
+        return text
 
 
 def overlap(one: set[str], other: set[str]) -> float:
@@ -98,7 +103,7 @@ class _Recorder:
 
     @cached_property
     def _from_git(self) -> dict[str, Any]:
-        files = changed_files(self.store.root) if self.from_git else []
+        files = files_in_hand(self.store.root) if self.from_git else []
         crowded = [folder for folder, count in Counter(map(posixpath.dirname, files)).items() if folder and count >= 3]
         return {
             "files": files if len(files) <= _MOST_FILES_FROM_GIT else [],
@@ -150,6 +155,12 @@ class _Recorder:
         entry = Entry(peers.get(key, ""), fields["domain"], fields["type"], summary, "created")
         if entry.id and not self.force:
             current = self.drafted.get(entry.id) or lessons.find_record(self.graph, self.config, entry.id).fields
+            # The same lesson for another file holds for both. `records edit` replaces a list.
+            fields = fields | {
+                name: list(dict.fromkeys([*current.get(name, ()), *fields[name]]))
+                for name in record_types.LIST_FIELDS
+                if name in fields
+            }
             changes = {
                 name: value for name, value in fields.items() if name != kind.dedup_key and current.get(name) != value
             }
@@ -164,6 +175,9 @@ class _Recorder:
         else:
             entry.id = peers[key] = self._unused_id(fields, key)
             entry.near = self._near(summary) if len(self.entries) < _MOST_COMPARED else []
+            entry.from_git = [
+                path for name in ("files", "directories") if name not in fields for path in whole.get(name, ())
+            ]
             self.events.append(kinds.Record(entry.id, whole))
             self.drafted[entry.id] = whole
         self.entries.append(entry)
@@ -232,6 +246,7 @@ def record(
     events = [*recorder.events, *recorder.reader.companions()]
     writer.refuse_secrets(store, msgspec.json.encode(events).decode())
     written = [] if dry_run else writer.append(store, events)
+    recorder.reader.warn_of_unknown_paths()
     return Recorded(recorder.entries[0].id, next(iter(written), None), recorder.entries, dry_run)
 
 

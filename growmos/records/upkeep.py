@@ -1,22 +1,22 @@
 """`records prune`, `records audit` and `sync`, and the disagreements that `doctor` shows."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
 from growmos import git, record_types
-from growmos.documents.shelf import repository_files
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
 from growmos.events.files import uncommitted_events
 from growmos.graph import lessons
 from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record
+from growmos.paths import absent
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.records.editing import Revised, revision, status_fields
+from growmos.records.renames import renamed_files
 from growmos.result import Result
 from growmos.store import FOLDER, Store
 from growmos.text import counted, listed, one_line
@@ -28,11 +28,11 @@ _GIVES_A_REASON = re.compile(
 )
 
 
-def _why_spent(record: Record, existing: set[str], store: Store) -> str | None:
+def _why_spent(record: Record, gone: set[str]) -> str | None:
     anchors = record.files + record.directories
     if record.superseded_by:
         return "superseded"
-    if anchors and not any(path in existing or os.path.lexists(store.root / path) for path in anchors):
+    if anchors and gone.issuperset(anchors):
         return "its files are gone"
     if record.stale:
         return "stale"
@@ -41,12 +41,12 @@ def _why_spent(record: Record, existing: set[str], store: Store) -> str | None:
 
 def prune(store: Store, *, dry_run: bool = False, hard: bool = False) -> Revised:
     graph = snapshot(store)
-    # A record may name a file by its last parts, and a sparse checkout lacks files that git still has.
-    parts = [path.split("/") for path in repository_files(store.root) if os.path.lexists(store.root / path)]
-    parts += [path.split("/") for path in git.sparse_files(store.root)]
-    existing = {"/".join(run) for each in parts for cut in range(len(each)) for run in (each[cut:], each[:cut])}
     records = lessons.records(graph, store.config(), "status <> 'archived'")
-    spent = [(record, reason) for record in records if (reason := _why_spent(record, existing, store))]
+    gone = absent(store.root, (path for record in records for path in record.files + record.directories))
+    if renamed := renamed_files(store.root, records):
+        store.warn(f"renamed, and not gone: {listed(sorted(renamed))} (`growmos drift --fix` follows that)")
+    gone -= renamed.keys()
+    spent = [(record, reason) for record in records if (reason := _why_spent(record, gone))]
     status = "deleted" if hard else "archived"
     events = [] if dry_run else [revision(graph, record.id, status_fields(status, why), why) for record, why in spent]
     lines = [f"{'would be' if dry_run else '✓'} {status} ({why}): {record.line(chars=100)}" for record, why in spent]
@@ -61,6 +61,8 @@ class Measure(msgspec.Struct):
     measure: str
     share: float
     status: str
+    # The records that do not meet it.
+    short: list[str]
 
 
 class Audit(Result):
@@ -73,7 +75,11 @@ class Audit(Result):
 
     def render(self) -> str:
         marks = {"ok": "✓", "warn": "!", "fail": "✗"}
-        lines = [f"{marks[each.status]} {each.share:.0%} {each.measure}" for each in self.measures]
+        lines = [
+            f"{marks[each.status]} {each.share:.0%} {each.measure}"
+            + (f"; not {listed(each.short)}" if each.status != "ok" else "")
+            for each in self.measures
+        ]
         return "\n".join([*lines, *map(str, self.domains)]) or "No records yet."
 
 
@@ -82,24 +88,25 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
     records = lessons.records(graph, config, "status <> 'archived'")
     conventions = [record for record in records if record.type == "convention"]
     ties = ("evidence", "relates_to", "files", "directories", "about")
-    tests = [
-        ("of records cite a commit or an issue", [bool(each.fields.get("evidence")) for each in records], 0.5, 0.3),
-        ("of records are tied to something", [any(map(each.fields.get, ties)) for each in records], 0.8, 0.6),
+    tests: list[tuple[str, list[Record], Callable[[Record], object], float, float]] = [
+        ("of records cite a commit or an issue", records, lambda each: each.fields.get("evidence"), 0.5, 0.3),
+        ("of records are tied to something", records, lambda each: any(map(each.fields.get, ties)), 0.8, 0.6),
         (
-            "of conventions state a rule or a reason",
-            [bool(_GIVES_A_REASON.search(c.summary)) for c in conventions],
+            "of conventions state a rule or a reason, with a word such as must, never or because",
+            conventions,
+            lambda each: _GIVES_A_REASON.search(each.summary),
             0.25,
             0.15,
         ),
-        ("of records are within their shelf life", [not each.stale for each in records], 0.8, 0.5),
+        ("of records are within their shelf life", records, lambda each: not each.stale, 0.8, 0.5),
     ]
     measures = []
-    for label, passes, good, tolerable in tests:
-        if passes:
-            share = sum(passes) / len(passes)
-            measures.append(
-                Measure(label, round(share, 3), "ok" if share >= good else "warn" if share >= tolerable else "fail")
-            )
+    for label, judged, passes, good, tolerable in tests:
+        if judged:
+            short = [each.id for each in judged if not passes(each)]
+            share = 1 - len(short) / len(judged)
+            status = "ok" if share >= good else "warn" if share >= tolerable else "fail"
+            measures.append(Measure(label, round(share, 3), status, short))
     return Audit(measures, domain_summaries(graph, config), strict)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from growmos import git
 from growmos.documents.shelf import inside
+from growmos.paths import spelled_place
 from growmos.symbols import fingerprints
 from growmos.symbols.extract import Symbol, parse, symbols_in
 
@@ -34,7 +35,7 @@ class Place:
         self.symbol = symbol.qualified if symbol else ""
 
     def __str__(self) -> str:
-        return spelled(self.path, self.symbol)
+        return spelled_place(self.path, self.symbol)
 
     @cached_property
     def _tokens(self) -> list[bytes]:
@@ -56,10 +57,6 @@ class Place:
     def text(self) -> str:
         source, symbol = self.file.source if self.file else b"", self.declaration
         return (source[symbol.start_byte : symbol.end_byte] if symbol else source).decode(errors="replace")
-
-
-def spelled(path: str, symbol: str) -> str:
-    return f"{path}::{symbol}" if symbol else path
 
 
 class Code:

@@ -33,7 +33,9 @@ class LaidOut(Result):
         if self.included:
             lines.append(f"✓ added {_PATTERN} to `include`")
         if self.unfilled:
-            lines.append(f"Next: growmos next  ({counted(len(self.unfilled), 'page')} to fill)")
+            lines.append(
+                f"Next: growmos next  ({counted(len(self.unfilled), 'page')} to fill, after any documents that wait)"
+            )
         return "\n".join(lines)
 
 
