@@ -15,6 +15,7 @@ from growmos.errors import GrowmosError
 
 T = TypeVar("T")
 
+JSON_STRING = r'"(?:[^"\\]|\\.)*"'
 _NOT_A_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 
 
@@ -68,6 +69,25 @@ def parse_json(text: str, label: str, first_line: int = 1) -> Any:
         ) from None
     except ValueError:
         raise GrowmosError(f"{label} holds a number that is too long", "write it as a string") from None
+
+
+def _blanked(text: str, pattern: str) -> str:
+    """The text with spaces for whatever matches outside strings, so that offsets and lines hold."""
+    return re.sub(f"({JSON_STRING})|{pattern}", lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+
+def without_comments(text: str) -> str:
+    return _blanked(text, r"//[^\r\n]*|/\*[\s\S]*?\*/")
+
+
+def without_trailing_commas(text: str) -> str:
+    return _blanked(text, r",(?=\s*[}\]])")
+
+
+def parse_loose_json(text: str, label: str) -> Any:
+    """JSON as tsconfig.json has it: with comments and trailing commas, or with nothing at all."""
+    strict = without_trailing_commas(without_comments(text))
+    return parse_json(strict, label) if strict.strip() else {}
 
 
 def parse_yaml(text: str, label: str, first_line: int = 1, hint: str = "correct it and try again") -> Any:

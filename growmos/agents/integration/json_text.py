@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from growmos.agents.integration.workspace import BOM, Untouchable, newline_of
+from growmos.inputs import JSON_STRING, without_comments, without_trailing_commas
 
 Place = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf'{_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+')
+_TOKEN = re.compile(rf'{JSON_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]+')
 
 
 @dataclass
@@ -19,11 +19,6 @@ class _Node:
     opening: int
     end: int
     children: dict[str | int, "_Node"] = field(default_factory=dict)
-
-
-def _blanked(text: str, pattern: str) -> str:
-    """The text with spaces for whatever matches outside strings, so that offsets hold."""
-    return re.sub(f"({_STRING})|{pattern}", lambda found: found[1] or " " * len(found[0]), text)
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -40,8 +35,9 @@ class JsonText:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self.bare = _blanked(text, rf"^{BOM}|//[^\r\n]*|/\*[\s\S]*?\*/" if self.comments else f"^{BOM}")
-        strict = _blanked(self.bare, r",(?=\s*[}\]])") if self.comments else self.bare
+        plain = re.sub(f"^{BOM}", " ", text)
+        self.bare = without_comments(plain) if self.comments else plain
+        strict = without_trailing_commas(self.bare) if self.comments else self.bare
         try:
             self.value = json.loads(strict, object_pairs_hook=_unique)
         except (ValueError, RecursionError) as error:
