@@ -141,3 +141,47 @@ def test_decision_records_that_are_named_by_date(repo):
         "ADR 20200925-old has status superseded",
         "ADR 20201001-new supersedes ADR 20200925-old",
     }
+
+
+def test_imports_that_bind_no_name_and_those_by_alias_or_package(repo):
+    files = {
+        "ui/package.json": '{"name": "ui"}',
+        "ui/tsconfig.json": '{"compilerOptions": {"paths": {"#/*": ["./src/*"]}}}',
+        "ui/src/a/x.ts": "import '../b'\nconst f = () => import('../c')\nimport d = require('../d')\n"
+        "import { e } from '#/e'\nimport 'kit/style.css'\nimport(`../f/${name}`)",
+        **{f"ui/src/{name}/index.ts": "" for name in "bcdef"},
+        "kit/package.json": '{"name": "kit"}',
+        "rs/Cargo.toml": '[package]\nname = "crab"',
+        "rs/src/a.rs": "use crate::b::Kind::One;\nuse crab_io::x;\nmod tests { use crate::c; }\n"
+        "#[cfg(test)]\nuse crate::c::Fake;\nmod inner { use super::Own; }",
+        "io/Cargo.toml": '[package]\nname = "crab-io"',
+        **dict.fromkeys(["rs/src/lib.rs", "rs/src/b.rs", "rs/src/c.rs", "io/src/lib.rs", "io/src/x.rs"], ""),
+        "pyproject.toml": '[project]\nname = "app"',
+        **dict.fromkeys(["app/__init__.py", "app/db/deep/a.py"], ""),
+        "app/web/a.py": "import os\nimport app.db.deep.a",
+    }
+    facts = {
+        *(f"ui/src/a imports ui/src/{name}" for name in "bcde"),
+        *("ui/src/a imports kit", "rs/src/a imports rs/src/b", "rs/src/a imports crab-io", "app/web imports app/db"),
+    }
+    assert harvested(repo, files) == facts
+    assert "app/web/a.py:2" in repo.run("query", "what imports app/db").out
+    repo.write("ui/tsconfig.json", "<<<<<<< ours")
+    assert "ui/tsconfig.json" in repo.run("harvest").err
+    assert set(repo.facts()) == facts
+
+
+def test_tests_stories_and_tools_settings_are_passed_over(repo):
+    others = ["dev-tests/a.ts", ".storybook/a.js", "src/ui/a.stories.tsx", "src/ui/jest.config.js", "vite.config.ts"]
+    files = {
+        "package.json": '{"name": "shop"}',
+        "src/db/index.ts": "",
+        **dict.fromkeys([*others, "src/app/app.config.ts", "src/benchmark/a.ts"], "import '@/db'"),
+        "integration-tests/docs/adr/0001-a.md": "Status: accepted",
+        "specs/adr/0002-api_spec.md": "Status: accepted",
+    }
+    assert harvested(repo, files) == {
+        "src/app imports src/db",
+        "src/benchmark imports src/db",
+        "ADR-0002 has status accepted",
+    }

@@ -39,7 +39,7 @@ class Link(NamedTuple):
 class Calls:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.modules = Modules(index)
+        self.modules = Modules(index.root, index.paths, index.warn)
         self.imports = cache(self._imports)
         self.outgoing = cache(self._outgoing)
         self.incoming = cache(self._incoming)
@@ -51,7 +51,7 @@ class Calls:
 
     def imported_files(self, path: str, local: str, module: str) -> set[str]:
         """The module that an import names, and the file where the imported thing really is."""
-        found = self._in_module(path, local) if local != "*" else None
+        found = self._in_module(path, local) if local not in ("*", "") else None
         return {*self.modules.files(path, module), *([found.path] if isinstance(found, Declared) else found or ())}
 
     def _in_module(self, path: str, name: str) -> Meaning:
@@ -158,6 +158,7 @@ class Calls:
         if not alike and _BUILT_IN.fullmatch(name):
             return []
         methods = alike or methods
+        methods = [each for each in methods if each.path == user.path] or methods
         if len(methods) > _MOST_GUESSES:
             near = {
                 file

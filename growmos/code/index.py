@@ -5,7 +5,6 @@ Names are followed across files when a question is asked (calls.py).
 """
 
 import os
-import re
 import sqlite3
 import stat
 import time
@@ -18,6 +17,7 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from growmos import __version__
+from growmos.code.roles import is_aside
 from growmos.documents.shelf import inside, repository_files
 from growmos.errors import GrowmosError
 from growmos.result import Result
@@ -32,7 +32,7 @@ _TABLES = """
 CREATE TABLE files (path PRIMARY KEY, stamp, digest, problem);
 CREATE TABLE symbols (
     n INTEGER PRIMARY KEY, path, name, qualified, kind, start_line, end_line, parent, about_size, body_size);
-CREATE TABLE imports (path, local, module, name);
+CREATE TABLE imports (path, local, module, name, line, statement);
 CREATE TABLE uses (owner, kind, name, receiver, typed, line);
 CREATE VIRTUAL TABLE words USING fts5(name, place, about, body, tokenize = "ascii tokenchars '+#'", columnsize = 0);
 CREATE VIRTUAL TABLE postings USING fts5vocab(words, instance);
@@ -42,17 +42,6 @@ CREATE INDEX imports_path ON imports (path);
 CREATE INDEX uses_owner ON uses (owner);
 CREATE INDEX uses_name ON uses (name)
 """
-_ASIDE = re.compile(
-    r"(^|/)(\w+[-_])?(tests?|specs?|__tests__|testdata|fixtures?|vendor)/"
-    r"|^((?!src/)[^/]+/){0,2}(examples?|bench(es|marks?)?)/"
-    r"|[._](test|spec|bench|min)\.\w+$|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
-)
-
-
-@cache
-def is_aside(path: str) -> bool:
-    """Whether a file tests, shows or measures the product, and is no part of it."""
-    return _ASIDE.search(path) is not None
 
 
 class Declared(NamedTuple):
@@ -83,10 +72,11 @@ class Declared(NamedTuple):
 
 
 class Index:
-    def __init__(self, root: Path, db: sqlite3.Connection, parsed: int) -> None:
-        self.root, self.db, self.parsed = root, db, parsed
+    def __init__(self, store: Store, db: sqlite3.Connection, parsed: int) -> None:
+        self.root, self.warn, self.db, self.parsed = store.root, store.warn, db, parsed
         self.problems: dict[str, str] = dict(db.execute("SELECT path, problem FROM files ORDER BY path"))
         self.paths = self.problems.keys()
+        self.skipped = {path for path, problem in self.problems.items() if problem.startswith("skipped")}
         self.in_file = cache(self._in_file)
         self.named = cache(self._named)
         self.lines = cache(self._lines)
@@ -150,8 +140,8 @@ def _drop(db: sqlite3.Connection, path: str) -> None:
 
 
 def _refresh(db: sqlite3.Connection, store: Store) -> int:
-    root = store.root
     """Bring the index up to date, and count the files that had to be parsed."""
+    root = store.root
     stamps = _stamps(root)
     built = db.execute("PRAGMA user_version").fetchone()[0]
     if built and all(stamps.values()) and stamps == dict(db.execute("SELECT path, stamp FROM files")):
@@ -207,7 +197,7 @@ def _opened(store: Store, file: Path | str) -> Index:
     try:
         parsed = _refresh(db, store)
         db.execute("BEGIN")  # One view for the whole question, whatever another process refreshes.
-        return Index(store.root, db, parsed)
+        return Index(store, db, parsed)
     except BaseException:
         db.close()
         raise

@@ -68,7 +68,7 @@ def add_file(db: sqlite3.Connection, path: str, source: bytes) -> str:
         words.append((first + position, _words(symbol.name), _words(place), about, body))
     db.executemany("INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", symbols)
     db.executemany("INSERT INTO words (rowid, name, place, about, body) VALUES (?, ?, ?, ?, ?)", words)
-    db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?)", [(path, *each) for each in found.imports])
+    db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)", [(path, *each) for each in found.imports])
     db.executemany("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?)", [(first + use[0], *use[1:]) for use in found.uses])
     node = tree.root_node
     if not node.has_error:

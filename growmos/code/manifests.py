@@ -11,6 +11,7 @@ from growmos.errors import GrowmosError
 
 NAMES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _KINDS = {name.lower(): name for name in NAMES}
+_PROGRAM = re.compile(r"(?:^|[&|;])\s*(?:\w+=\S*\s+)*([\w-]+)")
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?([^;]*)")
 
 
@@ -30,6 +31,8 @@ class Manifest(NamedTuple):
     description: str
     dependencies: list[Dependency]
     scripts: frozenset[str] = frozenset()
+    # Those that the package provides, and those that its scripts start.
+    programs: frozenset[str] = frozenset()
 
     @property
     def folder(self) -> str:
@@ -66,7 +69,7 @@ def read_manifest(path: str, text: str) -> Manifest:
     return (_cargo if kind == "Cargo.toml" else _python)(path, text, data)
 
 
-def _table(data: object, *keys: str) -> dict[str, Any]:
+def table(data: object, *keys: str) -> dict[str, Any]:
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data if isinstance(data, dict) else {}
@@ -86,39 +89,41 @@ def _span(text: str, section: str, pattern: str) -> tuple[int, int]:
 
 
 def _npm(path: str, text: str) -> Manifest:
-    data = _table(inputs.parse_json(text, path))
+    data = table(inputs.parse_json(text, path))
     uses = {"dependencies": "runtime", "peerDependencies": "runtime"}
     uses |= {"optionalDependencies": "optional", "devDependencies": "development"}
     found = [
         Dependency(name, _string(spec), use, *_span(text, f'"{key}"', rf'("{re.escape(name)}"\s*:\s*"[^"\n]*")'))
         for key, use in uses.items()
-        for name, spec in _table(data, key).items()
+        for name, spec in table(data, key).items()
     ]
-    scripts = frozenset(_table(data, "scripts"))
-    return Manifest(path, _string(data.get("name")), _string(data.get("description")), found, scripts)
+    name, scripts = _string(data.get("name")), table(data, "scripts")
+    programs = {*table(data, "bin"), *([name.rpartition("/")[2]] if _string(data.get("bin")) else [])}
+    programs.update(program for script in scripts.values() for program in _PROGRAM.findall(_string(script)))
+    return Manifest(path, name, _string(data.get("description")), found, frozenset(scripts), frozenset(programs))
 
 
-def _keyed(text: str, section: str, table: dict[str, Any], use: str) -> Iterator[Dependency]:
+def _keyed(text: str, section: str, entries: dict[str, Any], use: str) -> Iterator[Dependency]:
     """Dependencies that are the keys of a TOML table, as Cargo and Poetry write them."""
-    for key, spec in table.items():
+    for key, spec in entries.items():
         name = re.escape(key)
         pattern = rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.][^#\n]*|\[.*dependencies\.{name}\])"""
-        versions = _string(spec) or _string(_table(spec).get("version"))
+        versions = _string(spec) or _string(table(spec).get("version"))
         yield Dependency(
-            _string(_table(spec).get("package")) or key,
+            _string(table(spec).get("package")) or key,
             versions,
-            "optional" if use == "runtime" and _table(spec).get("optional") else use,
+            "optional" if use == "runtime" and table(spec).get("optional") else use,
             *_span(text, rf"^\[(?:.*\.)?{re.escape(section)}[\].]", pattern),
         )
 
 
 def _python(path: str, text: str, data: dict[str, Any]) -> Manifest:
-    project, poetry = _table(data, "project"), _table(data, "tool", "poetry")
+    project, poetry = table(data, "project"), table(data, "tool", "poetry")
     lists = [("dependencies", project.get("dependencies"), "runtime")]
-    for extra, items in _table(project, "optional-dependencies").items():
+    for extra, items in table(project, "optional-dependencies").items():
         lists.append((extra, items, "development" if re.match("dev|test|lint|doc", extra) else "optional"))
-    lists += [(group, items, "development") for group, items in _table(data, "dependency-groups").items()]
-    lists.append(("dev-dependencies", _table(data, "tool", "uv").get("dev-dependencies"), "development"))
+    lists += [(group, items, "development") for group, items in table(data, "dependency-groups").items()]
+    lists.append(("dev-dependencies", table(data, "tool", "uv").get("dev-dependencies"), "development"))
     found = []
     for key, items, use in lists:
         for item in items if isinstance(items, list) else ():
@@ -127,11 +132,11 @@ def _python(path: str, text: str, data: dict[str, Any]) -> Manifest:
                 found.append(
                     Dependency(parts[1], parts[2].strip(), use, *_span(text, rf"^{re.escape(key)} *=", pattern))
                 )
-    runtime = {name: spec for name, spec in _table(poetry, "dependencies").items() if name != "python"}
+    runtime = {name: spec for name, spec in table(poetry, "dependencies").items() if name != "python"}
     found += _keyed(text, "poetry.dependencies", runtime, "runtime")
-    found += _keyed(text, "dev-dependencies", _table(poetry, "dev-dependencies"), "development")
-    for group in _table(poetry, "group"):
-        found += _keyed(text, f"{group}.dependencies", _table(poetry, "group", group, "dependencies"), "development")
+    found += _keyed(text, "dev-dependencies", table(poetry, "dev-dependencies"), "development")
+    for group in table(poetry, "group"):
+        found += _keyed(text, f"{group}.dependencies", table(poetry, "group", group, "dependencies"), "development")
     about = poetry | project
     return Manifest(path, _string(about.get("name")), _string(about.get("description")), found)
 
@@ -140,11 +145,11 @@ def _cargo(path: str, text: str, data: dict[str, Any]) -> Manifest:
     uses = {"dependencies": "runtime", "dev-dependencies": "development", "build-dependencies": "development"}
     found = [
         dependency
-        for holder in (data, _table(data, "workspace"), *_table(data, "target").values())
+        for holder in (data, table(data, "workspace"), *table(data, "target").values())
         for key, use in uses.items()
-        for dependency in _keyed(text, key, _table(holder, key), use)
+        for dependency in _keyed(text, key, table(holder, key), use)
     ]
-    package = _table(data, "package")
+    package = table(data, "package")
     return Manifest(path, _string(package.get("name")), _string(package.get("description")), found)
 
 

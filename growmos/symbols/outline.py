@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.symbols.extract import Symbol, captured, declarations, text_of
-from growmos.symbols.imports import Import, imports_of
+from growmos.symbols.imports import READERS, Import
 from growmos.symbols.languages import family_of, grammar_of
 
 if TYPE_CHECKING:
@@ -145,8 +145,11 @@ def outline(path: str, source: bytes, tree: Tree) -> Outline:
     latest = 0
     for capture, node in captures:
         if capture == "import":
-            imports += imports_of(family, node)
+            imports += READERS[family](node)
             continue
+        loads = capture == "calls" and node.type in ("import", "identifier") and node.text in (b"import", b"require")
+        if loads and family == "script" and node.parent and node.parent.type == "call_expression":
+            imports += READERS[family](node.parent)
         start = node.start_byte
         while latest + 1 < len(symbols) and symbols[latest + 1].start_byte <= start:
             latest += 1

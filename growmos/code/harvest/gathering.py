@@ -1,29 +1,28 @@
 """Finds the files worth harvesting, and hands each to its reader."""
 
-import re
 from collections.abc import Container, Iterable
 
 import msgspec
 
 from growmos import limits
+from growmos.code.calls_modules import Modules
 from growmos.code.harvest import decisions, owners
 from growmos.code.harvest.dependencies import REPOSITORY, dependency_facts, project
 from growmos.code.harvest.facts import Fact, Thing, has_address
-from growmos.code.harvest.import_statements import imports_by_file
-from growmos.code.harvest.imports import Layout, import_facts, is_source
+from growmos.code.harvest.imports import Layout, import_facts
+from growmos.code.index import open_index
 from growmos.code.manifests import Manifest, is_manifest, read_manifest
+from growmos.code.roles import is_foreign, is_test, is_tooling
 from growmos.documents import shelf
 from growmos.errors import GrowmosError
 from growmos.events.ids import edge_id, entity_id
 from growmos.secrets import find_secret
 from growmos.store import Store
-
-# What lies here describes something other than the project.
-_SAMPLES = re.compile(r"(?:^|/)_{0,2}(?:examples?|samples?|fixtures?|testdata|tests?|templates?)_{0,2}/")
+from growmos.symbols.languages import family_of, grammar_of
 
 
 class Gathering:
-    def __init__(self, store: Store, harvested: Container[str], *, dry_run: bool = False) -> None:
+    def __init__(self, store: Store, harvested: Container[str]) -> None:
         self.store = store
         self.shelf = shelf.Shelf(store, {})
         self.facts: dict[str, list[Fact]] = {}
@@ -32,8 +31,8 @@ class Gathering:
         # Projects that a manifest names, which may have no fact yet.
         self.projects: dict[str, Thing] = {}
         self.notes: list[tuple[str, str]] = []
-        every = [path for path in shelf.repository_files(store.root) if not _SAMPLES.search(path)]
-        wanted = [path for path in every if is_manifest(path) or is_source(path) or decisions.is_decision(path)]
+        every = [path for path in shelf.repository_files(store.root) if not is_test(path) and not is_foreign(path)]
+        wanted = [path for path in every if is_manifest(path) or grammar_of(path) or decisions.is_decision(path)]
         excluded = set(shelf.matching(store.config().exclude, wanted))
         files = [path for path in wanted if path not in excluded and not self.shelf.is_gone(path)]
         manifests = self._manifests(filter(is_manifest, files))
@@ -41,12 +40,12 @@ class Gathering:
         for path in filter(decisions.is_decision, files):
             document = self.shelf.get(path)
             self._take(path, decisions.decision_facts(document)) if document else self.unread.add(path)
-        sources = list(filter(is_source, files))
+        sources = list(filter(grammar_of, files))
         # Packages are named after manifests, and must not change names while one is broken.
         if any(is_manifest(path) and path in harvested for path in self.unread):
             self.unread.update(sources, owners.PLACES)
         else:
-            self._imports(sources, manifests, dry_run)
+            self._imports(sources, manifests, harvested)
         stating = {path for path, facts in self.facts.items() if facts or path in self.projects}
         self.facts = {path: self.facts[path] for path in sorted(stating - self.unread)}
 
@@ -81,11 +80,21 @@ class Gathering:
             else:
                 self.unread.add(path)
 
-    def _imports(self, sources: list[str], manifests: list[Manifest], dry_run: bool) -> None:
-        imports = imports_by_file(self.shelf, sources, keep=not dry_run)
-        self.unread.update(path for path in sources if path not in imports)
-        for path, fact in import_facts(Layout(sources, manifests), imports):
-            self._take(path, [fact])
+    def _imports(self, sources: list[str], manifests: list[Manifest], harvested: Container[str]) -> None:
+        if not sources:
+            return
+        # Not the index's files: a sparse checkout lacks some that are still imported.
+        modules = Modules(
+            self.store.root, dict.fromkeys([*sources, *(each.path for each in manifests)]), self.store.warn
+        )
+        citable = [path for path in sources if not is_tooling(path)]
+        with open_index(self.store) as index:
+            self.unread.update(path for path in citable if path not in index.paths or path in index.skipped)
+            self.store.warn(*(f"{path} is {index.problems[path]}" for path in citable if path in index.skipped))
+            for path, fact in import_facts(index, modules, Layout(sources, manifests), citable):
+                self._take(path, [fact])
+        if not all(map(is_manifest, modules.projects.broken)):  # A tsconfig.json, whose aliases lead nowhere for now.
+            self.unread.update(path for path in citable if path in harvested and family_of(path) == "script")
 
     def _take(self, path: str, facts: Iterable[Fact]) -> None:
         taken = {_edge(fact): fact for fact in self.facts.get(path, [])}

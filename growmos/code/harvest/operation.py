@@ -67,7 +67,7 @@ def harvest(store: Store, *, dry_run: bool = False) -> Harvested:
     for event, ref, digest, is_live in earlier:
         if is_live:
             live[ref][event] = digest
-    found = Gathering(store, live, dry_run=dry_run)
+    found = Gathering(store, live)
     things = {ref: _things(facts, found.projects.get(ref)) for ref, facts in found.facts.items()}
     digests = {ref: _digest(things[ref], facts) for ref, facts in found.facts.items()}
     changed = [ref for ref, digest in digests.items() if set(live.get(ref, {}).values()) != {digest}]

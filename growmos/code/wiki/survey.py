@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from growmos.code.roles import is_aside, is_foreign
 from growmos.code.wiki.pages import read_text
 from growmos.documents.shelf import matching, repository_files
 from growmos.documents.unfilled import WIKI
@@ -16,7 +17,6 @@ from growmos.symbols.languages import grammar_of
 from growmos.text import clipped, counted, listed
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "requirements.txt", "Makefile", "justfile")
-_ASIDE = re.compile(r"(^|[/._])(tests?|specs?|examples?|fixtures|bench|benchmarks?)[/._]")
 _WORD = re.compile(r"[A-Za-z_]\w{3,}")
 _MOST_FOLDERS = 40
 _MOST_MANIFESTS = 5
@@ -61,14 +61,15 @@ class Survey:
         return [listed(top, 40), *lines] if top else lines
 
     def manifests(self) -> list[str]:
-        found = [ref for ref in self._own if PurePosixPath(ref).name in _MANIFESTS and not _ASIDE.search(ref)]
+        found = [ref for ref in self._own if PurePosixPath(ref).name in _MANIFESTS]
+        found = [ref for ref in found if not is_aside(ref) and not is_foreign(ref)]
         texts = {ref: masked(self._text(ref)).strip() for ref in found[:_MOST_MANIFESTS]}
         lines = [f"{ref}:\n{clipped(text, 700, 'read the file')}" for ref, text in texts.items()]
         return lines + ([f"Others: {listed(found[_MOST_MANIFESTS:], 20)}"] if found[_MOST_MANIFESTS:] else [])
 
     def main_symbols(self) -> list[str]:
         """The definitions that the most other files name, file by file."""
-        sources = [ref for ref in self._own if grammar_of(ref) and not _ASIDE.search(ref)][:_MOST_PARSED]
+        sources = [ref for ref in self._own if grammar_of(ref) and not is_aside(ref)][:_MOST_PARSED]
         named = Counter(word for ref in sources for word in set(_WORD.findall(self._text(ref))))
         defined = Counter(symbol.name for ref in sources for symbol in self.symbols(ref))
 
