@@ -247,3 +247,54 @@ def test_scope_keeps_to_its_budget_in_every_form(shop, budget):
         out = shop.run(*asked, *form).out
         assert "def invoice_" in out and count_tokens(out) <= budget
     assert shop.json(*asked)["summary"]["omitted"] > 0
+
+
+def test_imports_by_alias_and_by_workspace_package(repo):
+    modules = ["@src/disk", "@src/old/x", "src/disk", "@shop/db", "@shop/db/pool", "@shop/ui"]
+    targets = ["app/src/disk", "app/legacy/x", "app/src/disk", "db/src/main", "db/src/inner/pool", "ui/src/index"]
+    main = "".join(f"import {{ f as f{n} }} from '{m}'\nconst r{n} = () => f{n}()\n" for n, m in enumerate(modules))
+    write_all(
+        repo,
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"@src/*": ["./other/*"]}}}',
+            "conf/base.json": '\ufeff{ // shared\r\n"extends": "../app/tsconfig",'
+            ' "compilerOptions": {"baseUrl": "../app",'
+            ' /* x */ "paths": {"@src/*": ["none/*", "src/*"], "@src/old/*": ["legacy/*"],},},}',
+            "app/tsconfig.json": '{"extends": "../conf/base"}',
+            "app/src/main.ts": main,
+            "db/package.json": json.dumps(
+                {"name": "@shop/db", "exports": {".": {"import": "./dist/main.js"}, "./*": "./dist/inner/*.js"}}
+            ),
+            "ui/package.json": '{"name": "@shop/ui"}',
+            "broken/jsconfig.json": "{",
+            "broken/a.js": "import { f } from 'x'\nf()",
+            **{f"{path}.ts": "export function f() {}" for path in [*targets, "other/disk"]},
+        },
+    )
+    assert links(repo, "what-calls", "app/src/main.ts") == {
+        f"app/src/main.ts::r{n} calls {path}.ts::f" for n, path in enumerate(targets)
+    }
+    assert "broken/jsconfig.json:1" in repo.run("code", "query", "what-calls", "broken/a.js").err
+
+
+def test_a_method_of_the_callers_own_file_is_the_better_guess(repo):
+    write_all(
+        repo,
+        {
+            "src/job.rs": "struct Job;\nimpl Job { fn run(&self) {} }",
+            "src/main.rs": "fn main() { next().run() }",
+            "tests/order.rs": "struct Trial;\nimpl Trial { fn run(&self) {} }\nfn check() { make().run() }",
+        },
+    )
+    assert links(repo, "who-calls", "Job.run") == {"src/main.rs::main calls src/job.rs::Job.run?"}
+    assert repo.run("code", "impact", "Job.run").out.splitlines()[0].endswith("1 caller, 1 of them guessed")
+
+
+def test_scope_counts_the_problems_that_can_bear_on_its_answer(repo):
+    def problems(task):
+        return repo.json("code", "scope", task)["summary"]["files_with_problems"]
+
+    write_all(repo, {"a.py": "def refund(): pass\n", "b.py": "def invoice(): pass\n\ndef (((\n"})
+    assert (problems("refund"), problems("invoice")) == (0, 1)
+    repo.write("c.py", b"\0")
+    assert problems("refund") == 1

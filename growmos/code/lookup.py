@@ -179,6 +179,8 @@ class Impact(Result):
             for each in self.callers
         )
         head = f"{listed(self.targets)}: {counted(len(self.callers), 'caller')}"
+        if guessed := sum(each.guessed for each in self.callers):
+            head += f", {guessed:,} of them guessed"
         importers = section("Imported by", map(one_line, self.importers))
         return "\n".join([head, *section("Knowledge", self.knowledge), *section("Callers", callers), *importers])
 

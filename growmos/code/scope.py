@@ -171,14 +171,15 @@ def scope(store: Store, task: str, budget: int = BUDGET) -> Scope:
         left = [symbol for place, symbol in enumerate(wanted) if not selection.add(symbol, leading=place < 2)]
         chosen = selection.chosen
         flows = _flows(calls, chosen, ranking)
-        problems = sum(map(bool, index.problems.values()))
     knowledge = knowledge_at(store, [(symbol.path, symbol.qualified) for symbol in chosen])
     while knowledge and _cost(knowledge) > budget // 5:
         knowledge = knowledge[: min(len(knowledge) - 1, 50)]
     while True:
         summary = _summary(task, ranking, chosen, left)
-        summary.files_with_problems, summary.budget = problems, budget
         files = list(dict.fromkeys(symbol.path for symbol in chosen))
+        # A parser's stumble in a file that is not shown seldom hides anything, and would be noted on every answer.
+        summary.files_with_problems = len(index.skipped.union(filter(index.problems.get, files)))
+        summary.budget = budget
         ordered = sorted(chosen, key=lambda symbol: (files.index(symbol.path), symbol.n))
         result = Scope([chosen[symbol] for symbol in ordered], flows, knowledge, summary)
         if not chosen or count_tokens(msgspec.json.format(msgspec.json.encode(result)).decode()) < budget:
