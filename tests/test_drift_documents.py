@@ -97,3 +97,20 @@ def test_our_own_manual_raises_no_alarm(repo):
         shutil.copy(PROJECT / name, repo.root)
     repo.run("integrate", "claude")
     assert document_findings(repo.store) == []
+
+
+def test_yarn_and_pnpm_run_scripts_without_the_word_run(repo):
+    tools = dict.fromkeys(["typescript", "@changesets/cli", "@nestjs/cli", "storybook"], "^1")
+    package = {"scripts": {"build": "CI=1 svelte-kit sync"}, "devDependencies": tools, "bin": {"shop": "a.js"}}
+    quiet = "yarn build; yarn install; pnpm i; yarn tsc; pnpm changeset; yarn nest; yarn storybook; pnpm svelte-kit"
+    quiet += "; yarn shop; yarn; pnpm -r x; pnpm 9; yarn workspace a b; yarn add other; yarn other"
+    files = {"package.json": json.dumps(package), "README.md": f"```sh\n{quiet}\nyarn nosuch\npnpm nosuch\n```"}
+    assert found(repo, files) == [("DEAD_COMMAND", "README.md", 3), ("DEAD_COMMAND", "README.md", 4)]
+
+
+def test_a_library_named_with_js(repo):
+    files = {
+        "package.json": json.dumps({"dependencies": {"next": "^15.1.0", "chart.js": "^4", "chart": "^1"}}),
+        "README.md": "# Stack\n- Next.js 14\n- NextJS 13\n- Next.js 15, Chart.js 4 and Node.js 22",
+    }
+    assert found(repo, files) == [("VERSION_MISMATCH", "README.md", 2), ("VERSION_MISMATCH", "README.md", 3)]

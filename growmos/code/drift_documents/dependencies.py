@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from growmos import git
@@ -34,6 +34,12 @@ def stated_versions(page: Page) -> Iterator[tuple[str, str, bool, int]]:
             # In "retry 3 times" the number is no version.
             if in_stack or found[1][0].isupper() or not re.fullmatch(r"\S+ \d+", found[0]):
                 yield found[1], found[2], bool(found[3]), passage.line
+
+
+def _key(name: str, known: Container[str]) -> str:
+    """Prose writes Next.js or NextJS for the package `next`, while chart.js is a package's own name."""
+    key = package_key(name)
+    return key if key in known else re.sub(r"(?<=\w)-?js$", "", key)
 
 
 def _allows(versions: str, stated: Version, or_later: bool) -> bool:
@@ -75,16 +81,16 @@ def wrong_dependencies(repository: Repository) -> Iterator[Finding]:
     for page in repository.pages:
         for name, version, or_later, line in stated_versions(page):
             # `workspace = true` leaves the version to another manifest.
-            ranges = [each for each in declared.get(package_key(name), []) if each[0]]
+            ranges = [each for each in declared.get(_key(name, declared), []) if each[0]]
             options = [option for versions, _ in ranges for option in versions.split("||")]
             if ranges and not any(_allows(option, _version(version), or_later) for option in options):
                 message = f"says {name} {version}, but {ranges[0][1]} has {ranges[0][0]}"
                 yield Finding("VERSION_MISMATCH", "warning", message, page.path, line)
         for passage in page.passages:
             lead = re.fullmatch(rf"({_NAME})(?:[ @][v^~]?\d[\w.+]*)?:?", passage.lead)
-            if not lead or package_key(lead[1]) in known or not _STACK.search(f"{page.path} {passage.headings}"):
+            if not lead or _key(lead[1], known) in known or not _STACK.search(f"{page.path} {passage.headings}"):
                 continue
             # A stack also lists languages, databases and services, which no manifest has.
             is_library = page.is_internal and lead[1].islower() and _LIBRARIES.search(passage.headings)
-            if not repository.ending_in(lead[1]) and (is_library or package_key(lead[1]) in once_declared()):
+            if not repository.ending_in(lead[1]) and (is_library or _key(lead[1], once_declared()) in once_declared()):
                 yield Finding("DEPENDENCY_MISSING", "warning", f"no manifest has {lead[1]}", page.path, passage.line)

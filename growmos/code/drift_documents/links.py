@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from growmos.code.drift_documents.pages import ROUTER, WIKI, Page, fragment_key
+from growmos.code.drift_documents.pages import Page, fragment_key
 from growmos.code.drift_documents.repository import MARKDOWN, Repository
 from growmos.code.findings import Finding
+from growmos.documents.unfilled import ROUTER, WIKI
 
 
 def target_of(page: Page, link: str) -> str | None:
@@ -47,7 +48,7 @@ def broken_links(repository: Repository) -> Iterator[Finding]:
                     yield Finding("BROKEN_FRAGMENT", "warning", message, page.path, link.line)
     ignored = repository.ignored({target for *_, target in absent})
     for page, link, target in absent:
-        if page.path == ROUTER and target.startswith(WIKI):
+        if page.path == ROUTER and target.startswith(f"{WIKI}/"):
             yield Finding("INDEX_ORPHAN_ENTRY", "warning", f"{target} does not exist", page.path, link.line)
         elif target not in ignored:
             yield Finding("BROKEN_LINK", "error", f"{target} does not exist", page.path, link.line)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-WIKI = "docs/wiki/"
-ROUTER = f"{WIKI}ROUTER.md"
+from growmos.documents.unfilled import WIKI
+
 _INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:AGENTS|CLAUDE|GEMINI)\.md$|^\.(?:cursor|windsurf)rules$|^\.github/copilot-instructions\.md$"
     r"|^\.(?:cursor|windsurf|claude)/rules/.*\.mdc?$|^\.github/instructions/.*\.md$"
@@ -68,7 +68,7 @@ class Page:
         self.path = path
         self.text = text
         # Such a page is about this repository and no other.
-        self.is_internal = path.startswith(WIKI) or is_instructions(path)
+        self.is_internal = path.startswith(f"{WIKI}/") or is_instructions(path)
         self.is_history = _HISTORY.search(path) is not None
         self.code: list[Piece] = []
         self.scripts: list[Piece] = []

@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from growmos import git
-from growmos.code.drift_documents.pages import WIKI, Page, is_instructions
+from growmos.code.drift_documents.pages import Page, is_instructions
 from growmos.code.manifests import Manifest, is_manifest, read_manifest
+from growmos.code.roles import is_foreign
 from growmos.documents import shelf
 from growmos.documents.library import Library
+from growmos.documents.unfilled import WIKI
 from growmos.errors import GrowmosError
 from growmos.projections.snapshots import snapshot
 from growmos.store import Store
@@ -19,7 +21,6 @@ from growmos.store import Store
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _MOST_COMMITS = 2000
 _TEMPLATE = re.compile(r"(?:^|[/_.-])template\.\w+$", re.IGNORECASE)
-_FOREIGN = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|examples?|fixtures?|testdata|templates?)/")
 
 
 class Repository:
@@ -30,7 +31,7 @@ class Repository:
         self.folders = {path[: slash.start()] for path in self.files for slash in re.finditer("/", path)}
         self._pages: dict[str, Page | None] = {}
         wanted = {path for path in (*self.library.refs, *self.wiki) if path.lower().endswith(MARKDOWN)}
-        wanted.update(path for path in self.files if is_instructions(path) and not _FOREIGN.search(path))
+        wanted.update(path for path in self.files if is_instructions(path) and not is_foreign(path))
         wanted = {path for path in wanted if not _TEMPLATE.search(path)}
         # CLAUDE.md is often a link to AGENTS.md, which is checked once.
         real = (path for path in sorted(wanted & self.files) if not (store.root / path).is_symlink())
@@ -38,7 +39,7 @@ class Repository:
 
     @cached_property
     def wiki(self) -> list[str]:
-        return sorted(path for path in self.files if path.startswith(WIKI) and path.endswith(".md"))
+        return sorted(path for path in self.files if path.startswith(f"{WIKI}/") and path.endswith(".md"))
 
     def text(self, path: str) -> str | None:
         document = self.library.shelf.get(path)
@@ -93,5 +94,5 @@ class Repository:
 
     def can_judge(self, *kinds: str) -> bool:
         """Whether the project has a manifest of these kinds, and all of them could be read."""
-        own = {path for path in self.files if posixpath.basename(path) in kinds and not _FOREIGN.search(path)}
+        own = {path for path in self.files if posixpath.basename(path) in kinds and not is_foreign(path)}
         return bool(own) and own <= {manifest.path for manifest in self.manifests}
