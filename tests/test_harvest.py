@@ -185,3 +185,13 @@ def test_tests_stories_and_tools_settings_are_passed_over(repo):
         "src/benchmark imports src/db",
         "ADR-0002 has status accepted",
     }
+
+
+def test_a_decision_record_is_told_its_own_name_and_no_harvested_hub_needs_a_profile(repo):
+    for number in (1, 2, 3):
+        repo.write(f"docs/adr/000{number}-choice.md", f"# Choice {number}\n\nStatus: accepted\n")
+    repo.run("harvest")
+    assert "ADR-0002 (DECISION)" in repo.run("extract", "docs/adr/0002-choice.md").out
+    assert repo.json("status")["stale_profiles"] == 0
+    repo.run("remember", "accepted", "--type", "CONCEPT", "--desc", "Agreed by the whole team.")
+    assert repo.json("status")["stale_profiles"] == 1

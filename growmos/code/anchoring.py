@@ -94,7 +94,7 @@ def anchor(store: Store, name: str, target: str, *, remove: bool = False) -> Anc
             writer.append(store, [kinds.Anchor(subject, replaces=found[0].events)])[0], subject, found[0].place(), True
         )
     code = Code(store.root)
-    if not symbol and not code.place(path) and re.fullmatch(r"[\w.$#~]+|.+:\d+", path):
+    if not symbol and not code.place(path) and re.fullmatch(r"[\w$#][\w.$#~]*|.+:\d+", path):
         path, symbol = _looked_up(store, target)
     place = find_place(code, path, symbol)
     earlier = next((each for each in own if each.place() == str(place)), None)

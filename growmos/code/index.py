@@ -20,6 +20,7 @@ from growmos import __version__
 from growmos.code.roles import is_aside
 from growmos.documents.shelf import inside, repository_files
 from growmos.errors import GrowmosError
+from growmos.paths import spelled_place
 from growmos.result import Result
 from growmos.store import Store
 from growmos.symbols.languages import grammar_of
@@ -58,7 +59,7 @@ class Declared(NamedTuple):
 
     @property
     def id(self) -> str:
-        return f"{self.path}::{self.qualified}" if self.qualified else self.path
+        return spelled_place(self.path, self.qualified)
 
     @property
     def aside(self) -> bool:

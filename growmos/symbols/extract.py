@@ -12,8 +12,6 @@ from growmos.symbols.languages import family_of, grammar_of, language, parse
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
 
-__all__ = ["Symbol", "captured", "declarations", "parse", "symbols_in", "text_of"]
-
 
 class Symbol(NamedTuple):
     name: str

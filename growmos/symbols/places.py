@@ -8,7 +8,8 @@ from growmos import git
 from growmos.documents.shelf import inside
 from growmos.paths import spelled_place
 from growmos.symbols import fingerprints
-from growmos.symbols.extract import Symbol, parse, symbols_in
+from growmos.symbols.extract import Symbol, symbols_in
+from growmos.symbols.languages import parse
 
 DIRECTORY = "directory"
 _LARGEST_PARSED = 1_000_000

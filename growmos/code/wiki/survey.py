@@ -88,10 +88,3 @@ class Survey:
         return [
             f"{ref}: {', '.join(f'{each.qualified} ({each.kind})' for each in chosen[ref])}" for ref in sorted(best)
         ]
-
-    def has(self, anchor: str) -> bool:
-        """Whether `PATH` or `PATH::SYMBOL` names something that exists."""
-        ref, _, name = anchor.partition("::")
-        if name:
-            return ref in self.files and any(symbol.qualified == name for symbol in self.symbols(ref))
-        return ref in self.files or any(file.startswith(f"{ref.rstrip('/')}/") for file in self.files)
