@@ -14,6 +14,7 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 soak: $(VENV)/.installed
 	SOAK=1 $(BIN)/pytest -q -s tests/test_survival.py tests/test_fuzzing.py

@@ -107,5 +107,7 @@ def undo(store: Store, event: str, reason: str = "") -> Corrected:
         raise GrowmosError(f"{short(named.id)} is undone already", f"`growmos undo {by}` brings it back")
     ids = graph.column("SELECT id FROM live_log WHERE file = ? ORDER BY clock, id", named.file)
     events = [kinds.Undo(ids[start : start + IDS_PER_EVENT], reason) for start in range(0, len(ids), IDS_PER_EVENT)]
+    if named.kind == "schema":
+        store.warn("an extraction now turns the types that this added into ARTIFACT; `growmos schema` lists the rest")
     others = f" and {counted(len(ids) - 1, 'other event')} of that write" if len(ids) > 1 else ""
     return correct(store, graph, events, f"undid {short(named.id)} ({named.summary}){others}")
