@@ -4,9 +4,9 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
@@ -16,6 +16,7 @@ from growmos.errors import GrowmosError
 T = TypeVar("T")
 
 JSON_STRING = r'"(?:[^"\\]|\\.)*"'
+_PIECE_BYTES = 2**16
 _NOT_A_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 
 
@@ -24,15 +25,21 @@ def read_text(path: str | Path, limit: int, label: str = "") -> str:
     label = label or label_of(path)
     try:
         if path == "-":
-            raw = sys.stdin.buffer.read(limit + 1)
+            raw = _read_past(sys.stdin.buffer, limit)
         else:
             limits.enforce(label, Path(path).stat().st_size, limit, "bytes")
             with open(path, "rb") as file:
-                raw = file.read(limit + 1)
+                raw = _read_past(file, limit)
     except OSError as error:
         raise GrowmosError(f"cannot read {label}: {error.strerror}", "check the path") from None
     limits.enforce(label, len(raw), limit, "bytes")
     return decode(raw, label)
+
+
+def _read_past(file: BinaryIO, limit: int) -> bytes:
+    """In pieces, since `read(limit)` sets that much memory aside, and Windows commits all of it."""
+    pieces = iter(lambda: file.read(_PIECE_BYTES), b"")
+    return b"".join(islice(pieces, limit // _PIECE_BYTES + 1))
 
 
 def decode(raw: bytes, label: str) -> str:

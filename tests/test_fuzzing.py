@@ -88,6 +88,7 @@ def test_the_event_reader(tmp_path):
         store.save(store.events / "day/file.jsonl", b"\n".join([*lines, *(mangled(rng, body) for body in bodies)]))
         graph = snapshot(store)
         assert graph.manifest.problems and state_digest(graph) and log(store, limit=1000).events
+        graph.close()
         shutil.rmtree(store.root)
 
 
