@@ -80,7 +80,7 @@ class Repo:
         return ran
 
     def spawn(self, *arguments, **options):
-        return subprocess.run([*GROWMOS, *arguments], cwd=self.root, capture_output=True, text=True, **options)
+        return subprocess.run([*GROWMOS, *arguments], cwd=self.root, capture_output=True, encoding="utf-8", **options)
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).out)
@@ -94,7 +94,7 @@ class Repo:
         return ran.err
 
     def git(self, *arguments, check=True):
-        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, text=True)
+        done = subprocess.run(["git", *map(str, arguments)], cwd=self.root, capture_output=True, encoding="utf-8")
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
 

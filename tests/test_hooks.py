@@ -104,6 +104,6 @@ def test_what_runs_often_does_not_import_duckdb(tidewater, command):
     tidewater.run(*command.split())
     traced = [sys.executable, "-X", "importtime", "-m", "growmos", *command.split()]
     done = subprocess.run(
-        traced, cwd=tidewater.root, input='{"prompt": "hello"}', capture_output=True, text=True, check=True
+        traced, cwd=tidewater.root, input='{"prompt": "hello"}', capture_output=True, encoding="utf-8", check=True
     )
     assert "click" in done.stderr and "duckdb" not in done.stderr
