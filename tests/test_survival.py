@@ -1,5 +1,6 @@
 """Real git and real processes: branches, crashes and many writers at once."""
 
+import gc
 import json
 import random
 import shutil
@@ -159,6 +160,7 @@ def test_the_graph_follows_checkouts_and_stashes(repo):
 def test_a_damaged_snapshot_is_rebuilt_without_a_word(tidewater, kept):
     expected = tidewater.run("query", "Who owns Herald?")
     for write in ([], ["journal", "to be caught up with"]):
+        gc.collect()  # Closes the snapshots of earlier runs, which Windows would not let us write to.
         for path in tidewater.root.glob(".growmos/cache/*.duckdb"):
             path.write_bytes(path.read_bytes()[:kept])
         if write:
