@@ -1,5 +1,6 @@
 """What all commands share: finding the store, `--json`, `--at`, and printing."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -35,7 +36,11 @@ def write_out(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
+    except OSError as error:
+        # A closed pipe, as after `| head`, which Windows calls an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
