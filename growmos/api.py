@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,13 @@ from growmos.pipeline.queue import next_packet
 from growmos.records.priming import Primer, prime
 from growmos.records.recording import Recorded, record
 from growmos.store import Store, open_store
+
+Several = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+def _each(given: Several) -> list[str]:
+    """One string is one item, not a list of letters."""
+    return [fspath(given)] if isinstance(given, str | PathLike) else [fspath(item) for item in given]
 
 
 class Memory:
@@ -68,19 +75,22 @@ class Memory:
         return link(self._store, a, predicate, b, type_a=type_a, type_b=type_b, source=source, start=start, end=end)
 
     def journal(
-        self, text: str, *, author: str | None = None, kind: str | None = None, files: Sequence[str] = ()
+        self, text: str, *, author: str | None = None, kind: str | None = None, files: Several = ()
     ) -> Journalled:
-        return add_entry(self._store, text, author, kind, files)
+        return add_entry(self._store, text, author, kind, _each(files))
 
     def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
         """Record a lesson. `fields` are named as the flags of `growmos record` are."""
+        fields |= {key: _each(fields[key]) for key in ("files", "directories") if fields.get(key)}
         return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])
 
-    def prime(self, *domains: str, files: Sequence[str] = (), budget: int | None = None) -> Primer:
-        return prime(self._store, domains, files=files, budget=budget)
+    def prime(self, *domains: str, files: Several = (), budget: int | None = None) -> Primer:
+        return prime(self._store, domains, files=_each(files), budget=budget)
 
-    def unlink(self, edge: str, *, reason: str = "") -> Corrected:
-        return unlink(self._store, edge, reason=reason)
+    def unlink(self, edge: str, predicate: str | None = None, b: str | None = None, *, reason: str = "") -> Corrected:
+        """End an edge, named by its id or as in `link`."""
+        words = [edge] if predicate is None or b is None else [edge, predicate, b]
+        return unlink(self._store, *words, reason=reason)
 
     def undo(self, event: str, *, reason: str = "") -> Corrected:
         return undo(self._store, event, reason)
@@ -98,12 +108,12 @@ class Memory:
         self,
         question: str,
         *,
-        seeds: Sequence[str] = (),
+        seeds: str | Sequence[str] = (),
         hops: int | None = None,
         max_triples: int | None = None,
         budget: int | None = None,
     ) -> Answer:
-        return query(self._store, question, seeds=seeds, hops=hops, max_triples=max_triples, budget=budget)
+        return query(self._store, question, seeds=_each(seeds), hops=hops, max_triples=max_triples, budget=budget)
 
     def search(self, text: str, *, limit: int = 10) -> list[Hit]:
         return search(self._store, text, limit).hits
@@ -127,7 +137,7 @@ class Memory:
         return export(self._store)
 
     def diff(self, old: str = "HEAD", new: str | None = None) -> Diff:
-        return diff(self._store, old, new)
+        return diff(self._store, old, new if ".." in old else new or self._opened.at)
 
     def verify(self, *, base: str | None = None) -> Verification:
         return verify(self._store, base=base)

@@ -41,17 +41,11 @@ def repository_path(root: Path, given: str) -> str:
 
 
 def absent(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those that name no file or folder, even by its last parts. What a sparse checkout leaves out is there."""
+    """Those that name no file or folder, even by its last parts. What git's index still has is there."""
     missing = {path for path in paths if not os.path.lexists(root / path)}
-    if missing:
-        sparse = git.sparse_files(root)
-        for file in repository_files(root):
-            parts = file.split("/")
-            fitting = missing.intersection(
-                "/".join(run) for cut in range(len(parts)) for run in (parts[cut:], parts[:cut])
-            )
-            if fitting and (file in sparse or os.path.lexists(root / file)):
-                missing -= fitting
+    for file in repository_files(root) if missing else ():
+        parts = file.split("/")
+        missing.difference_update("/".join(run) for cut in range(len(parts)) for run in (parts[cut:], parts[:cut]))
     return missing
 
 

@@ -73,6 +73,8 @@ def definition(config: Config, name: str) -> RecordType | None:
 
 def known_type(config: Config, name: str) -> RecordType:
     found = definition(config, name)
+    if found is None and name in config.record_types:
+        raise GrowmosError(f"{name} extends {lineage(config, name)[-1]!r}, which is no type", "correct `record_types`")
     if found is None:
         raise GrowmosError(
             f"no type of record is called {name!r}", f"choose from {', '.join([*BUILT_IN, *config.record_types])}"

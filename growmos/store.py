@@ -74,6 +74,7 @@ class Store(msgspec.Struct):
 
     def actor(self) -> str:
         named = os.environ.get("GROWMOS_ACTOR") or self.client or git.line(self.root, "config", "user.name")
+        named = named or os.environ.get("GIT_AUTHOR_NAME", "")
         return " ".join(word for word in named.split() if "@" not in word[1:])[:100] or "unknown"
 
     def warn(self, *messages: str) -> None:

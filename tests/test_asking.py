@@ -142,3 +142,15 @@ def test_an_answer_of_one_edge_is_not_padded_unless_more_is_asked_for(tidewater)
         return any("service/herald" not in (edge["source"], edge["target"]) for edge in edges)
 
     assert not reaches_further() and reaches_further("--hops", "2") and reaches_further("--max-triples", "40")
+
+
+def test_the_place_of_the_verb_gives_the_direction(repo):
+    for a, b in (("Web", "Core"), ("Cli", "Core"), ("Docs", "Core"), ("Core", "Paths")):
+        repo.run("link", a, "imports", b)
+    for question, end in (("What imports Core?", "target"), ("What does Core import?", "source")):
+        assert repo.json("query", question)["edges"][0][end] == "concept/core"
+
+
+def test_a_digit_from_an_identifier_is_no_match_by_itself(tidewater):
+    assert tidewater.json("search", "oauth2") == [] and tidewater.json("query", "oauth2")["edges"] == []
+    assert tidewater.json("search", "adr7")[0]["name"].startswith("ADR-0007")

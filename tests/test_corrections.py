@@ -217,3 +217,10 @@ def test_redact_erases_every_copy_everywhere(repo, tmp_path):
 )
 def test_input_past_a_limit_is_refused_by_name(repo, arguments, stdin, limit):
     assert f"limit of {limit:,}" in repo.refused(*arguments, stdin=stdin)
+
+
+def test_redact_names_the_events_that_repeat_its_text(repo):
+    repo.run("link", "Herald", "calls", "Kafka")
+    leaked = repo.json("link", "Herald", "uses", "zebrapass99")["event"]
+    unlinked = repo.json("unlink", "Herald", "uses", "zebrapass99")["event"]
+    assert repo.json("redact", leaked)["echoes"] == [unlinked]

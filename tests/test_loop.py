@@ -149,3 +149,12 @@ def test_likely_pairs_come_first_and_split_ones_never(repo):
     repo.run("merge", "Postgres", "PostgreSQL")
     repo.run("split", "Postgres")
     assert len(pairs()) == 2
+
+
+def test_a_late_profile_and_a_reviewed_gold_file_are_refused(tidewater):
+    packet = tidewater.json("summarize", "--entity", "Herald")
+    tidewater.run("unlink", "Herald", "written in", "Python")
+    assert "have changed" in tidewater.answer(packet, {"summary": "Written in Python."}, code=1).err
+    gold = ["apply", "gold", "-", "--source", "docs/ownership.md"]
+    tidewater.run(*gold, "--reviewer", "Ann", stdin='<think>{"a"}</think>\n{"entities": [{"name": "Herald"}]}')
+    assert "Ann has reviewed" in tidewater.refused(*gold, stdin='{"entities": []}')

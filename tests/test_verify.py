@@ -57,3 +57,14 @@ def test_base_expect_and_fresh(repo):
     repo.write("docs/new.md", reading("A calls B")["relations"][0]["quote"])
     found = repo.run("verify", "--fresh", "--expect", "v1:00", code=1).out
     assert "docs/new.md:1: not extracted" in found and "not v1:00" in found
+
+
+def test_damage_behind_a_warm_cache_stops_sync_and_replay_uncovers_it(repo):
+    repo.run("link", "A", "calls", "B")
+    damaged = repo.last_write()
+    repo.commit()
+    repo.run("status"), repo.run("link", "A", "calls", "C"), repo.run("status")
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    assert damaged.name in repo.run("sync", code=1).out and repo.git("diff", "--cached") == ""
+    repo.run("replay")
+    assert repo.json("status")["edges"] == 1

@@ -179,3 +179,18 @@ def test_a_list_setting_is_added_to_or_replaced_with_a_warning(repo):
     before = repo.json("config", "exclude")
     assert repo.json("config", "exclude", "--add", "drafts/,vendor/")["value"] == [*before, "drafts/"]
     assert "no longer has node_modules/" in repo.run("config", "exclude", "drafts/").err
+
+
+def test_the_python_api_takes_one_file_for_a_list_and_keeps_to_its_moment(repo):
+    memory = Memory(repo.root)
+    memory.link("A", "calls", "B")
+    repo.commit()
+    memory.journal("Note", files="README.md")
+    key = memory.record("db", "A rule", files=[repo.write("a.py", "a")]).id
+    memory.unlink("A", "calls", "B")
+    assert memory.sql("SELECT files FROM journal") == [{"files": ["README.md"]}]
+    assert [each.id for each in memory.prime(files="a.py").records] == [key]
+    past = Memory(repo.root, at="HEAD")
+    assert past.diff("HEAD~1").counts()["relations"]["added"] == 1
+    with pytest.raises(GrowmosError, match="the past"):
+        past.next()

@@ -51,7 +51,7 @@ def next_(store: Store, force: bool, batch: bool) -> Result:
 @click.argument("file", type=FILE)
 @click.option("--source", metavar="REF|ID", help="The document that was read, or the page to fill.")
 @click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")
-@click.option("--blocks", metavar="HASHES", help="From the packet: the text that was read.")
+@click.option("--blocks", metavar="HASHES", help="From the packet: the state of what was read.")
 @click.option("--partial", is_flag=True, help="With no --chunk: the answer covers the first pending chunk.")
 @click.option("--type", metavar="TYPE", help="The type that was resolved.")
 @click.option("--entity", metavar="NAME|ID", help="The entity that the answer is about.")

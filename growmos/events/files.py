@@ -149,11 +149,26 @@ def copies(files: LogFiles, ids: Collection[str]) -> Iterator[tuple[str, int, by
                 yield name, number, line
 
 
-def uncommitted_files(store: Store) -> list[str]:
-    """The log's files that HEAD lacks. `git commit -a` leaves those out."""
+def _changes(store: Store) -> list[tuple[str, str]]:
+    """Git's status letters and the name of each file of the log that differs from HEAD."""
     options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all"]
     changes = git.paths(store.root, "status", *options, "--", EVENTS_PATH) if store.at is None else None
-    return [change.rpartition(f"{EVENTS_PATH}/")[2] for change in changes or () if change[0] in "?A"]
+    return [(change[:2], change.rpartition(f"{EVENTS_PATH}/")[2]) for change in changes or ()]
+
+
+def uncommitted_files(store: Store) -> list[str]:
+    """The log's files that HEAD lacks. `git commit -a` leaves those out."""
+    return [name for letters, name in _changes(store) if letters[0] in "?A"]
+
+
+def uncommitted_problems(store: Store, redacted: Iterable[str]) -> list[Problem]:
+    """Reads every byte that a commit would add or change, since a snapshot trusts the names that it holds."""
+    reader = Reader(WorkingFiles(store.root))
+    for _ in reader.events(
+        [name for letters, name in _changes(store) if "D" not in letters and name.endswith(".jsonl")]
+    ):
+        pass
+    return reader.all_problems(redacted)
 
 
 def uncommitted_events(store: Store, paths: Sequence[str] | None = None) -> int:

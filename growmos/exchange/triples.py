@@ -107,17 +107,13 @@ def add_triples(importer: Importer, triples: list[tuple[int, Triple]], label: st
     types = {slug(name): type_.strip() for name, type_ in reversed(ends) if type_.strip()}
     for number, triple in importer.store.track(triples, "importing"):
         with importer.item(label, number):
+            # First, since naming an end may call for a merge, which a row that is left out must not cause.
+            period = dates.period(triple.start, "the start"), dates.period(triple.end, "the end")
             tail, head = (
                 namer.portable_mention(name, type_.strip() or types.get(slug(name)))
                 for name, type_ in ((triple.source, triple.source_type), (triple.target, triple.target_type))
             )
-            stated = claim(
-                tail,
-                triple.predicate,
-                head,
-                dates.period(triple.start, "the start"),
-                dates.period(triple.end, "the end"),
-            )
+            stated = claim(tail, triple.predicate, head, *period)
             importer.add(link_event(triple.ref.strip() or ref, tail, stated, head))
     for companion in namer.companions():
         importer.add(companion)

@@ -80,7 +80,7 @@ def status_of(library: Library) -> Status:
             "wiki page",
             "to fill: growmos next",
         ),
-        (found.uncommitted_events, "event", "not committed: growmos sync"),
+        (found.uncommitted_events, "event", "not committed: growmos sync, then git commit"),
     ]
     found.signals = [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]
     if found.is_scattered():

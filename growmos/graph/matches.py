@@ -91,7 +91,9 @@ class Matches:
         self._look_up(term for meant in close.values() for term in meant)
         return close
 
-    def best(self, weights: Mapping[str, float], kinds: Collection[str], limit: int) -> list[tuple[Passage, float]]:
+    def best(
+        self, weights: Mapping[str, float], kinds: Collection[str], limit: int, never_alone: Collection[str] = ()
+    ) -> list[tuple[Passage, float]]:
         """The passages of these kinds with the highest BM25 scores for the weighted terms."""
         size = sum(count for _, count, _ in self._corpus())
         usual_length = max(sum(length for *_, length in self._corpus()) / max(size, 1), 1)
@@ -104,5 +106,6 @@ class Matches:
                     frequency = _NAME_WEIGHT * each.names.count(needle) + each.text.count(needle)
                     damping = _SATURATION * (1 - _LENGTH_COST + _LENGTH_COST * each.length / usual_length)
                     scores[each] += worth * frequency / (frequency + damping)
-        rounded = ((each, round(score, 4)) for each, score in scores.items())
+        real = {each for term in weights if term not in never_alone for each in self._holding[term]}
+        rounded = ((each, round(score, 4)) for each, score in scores.items() if each in real)
         return heapq.nsmallest(limit, rounded, key=lambda hit: (-hit[1], hit[0].id, hit[0].kind))

@@ -27,6 +27,7 @@ _NAME_GAIN = 1.6
 _DESCRIPTION_GAIN = 0.7
 _ANSWER_GAIN = 1.5
 _AGAINST_THE_ARROW = 0.8
+_THE_WRONG_WAY = 0.2
 _KINDS_COST = 0.5
 _SIBLINGS_COST = 0.7
 # In a path's mask: it has reached the kind of thing that the question asks for.
@@ -107,11 +108,16 @@ class _Walker:
                 _STEP * math.exp(gain) * step.confidence**0.2 / (kinds**_KINDS_COST * step.siblings**_SIBLINGS_COST)
             )
             yield Path(
-                path.score * factor * (1 if step.forward else _AGAINST_THE_ARROW),
+                path.score * factor * self._direction(step, by_predicate),
                 (*path.edges, step.edge),
                 (*path.nodes, step.node),
                 told | by_name | by_description,
             )
+
+    def _direction(self, step: Step, by_predicate: int) -> float:
+        if by_predicate & self.question.subject_asked:
+            return 1 if step.forward == step.predicate.endswith(" by") else _THE_WRONG_WAY
+        return 1 if step.forward else _AGAINST_THE_ARROW
 
     def _told_by(self, step: Step) -> tuple[int, int]:
         if seed := self.candidates.get(step.node):

@@ -54,7 +54,9 @@ def search(store: Store, text: str, limit: int = 10) -> Hits:
     guesses = matches.corrections(word for word in terms.pieces(text) if word.lower() not in terms.STOP_WORDS)
     weights = {term: _GUESS_WEIGHT for meant in guesses.values() for term in meant} | dict.fromkeys(typed, 1.0)
     scores: dict[str, tuple[str, float]] = {}
-    for passage, score in matches.best(weights, ("entity", "profile", "journal", "record"), 2 * limit):
+    for passage, score in matches.best(
+        weights, ("entity", "profile", "journal", "record"), 2 * limit, terms.fragments(terms.pieces(text))
+    ):
         scores.setdefault(passage.id, (passage.kind, score))  # An entity and its profile are one hit.
     best = max((score for _, score in scores.values()), default=0.0)
     for entity in graph.column("SELECT entity FROM aliases WHERE slug = ?", slug(text)):

@@ -53,6 +53,11 @@ class Question:
                 self.predicates[predicate] = self.predicates.get(predicate, 0) | bits
         # A description that says "owned by" must not use up the word before the edge "owns" is reached.
         self.predicated = self.mask(term for term in self.bits if term in index)
+        # In "What imports X?" and "Which services call X?", the answer stands before the verb.
+        lowered = [word.lower() for word in self.words]
+        verb = {"who": 1, "what": 1, "which": 2}.get(lowered[0] if lowered else "", len(lowered))
+        self.subject_asked = self.mask(map(terms.stem, lowered[verb : verb + 1])) & self.predicated
+        self.fragments = terms.fragments(self.words)
         # Words that the graph uses to relate things, and not to name them: "located", "author".
         self.relational = self.mask(
             term
@@ -87,7 +92,9 @@ class Question:
         return self.mask(passage.names.split()) if passage else 0
 
     def best(self, kind: str, limit: int) -> list[Passage]:
-        return [passage for passage, _ in self.matches.best(dict.fromkeys(self.bits, 1.0), [kind], limit)]
+        return [
+            passage for passage, _ in self.matches.best(dict.fromkeys(self.bits, 1.0), [kind], limit, self.fragments)
+        ]
 
     def weight(self, mask: int) -> float:
         if mask not in self._weights:

@@ -113,6 +113,6 @@ def set_setting(store: Store, key: str, text: str, *, add: bool = False) -> Sett
     value = _lookup(msgspec.to_builtins(valid), key)
     writer.refuse_secrets(store, text)
     store.save_json(store.config_path, with_value(value))
-    if isinstance(current, list) and (dropped := [item for item in current if item not in value]):
-        store.warn(f"{key} no longer has {listed(dropped, 50)} (--add keeps what a list has)")
+    if isinstance(current, list | dict) and (dropped := [item for item in current if item not in value]):
+        store.warn(f"{key} no longer has {listed(dropped, 50)}" + " (--add keeps those)" * isinstance(current, list))
     return SettingChanged(key, value)

@@ -24,19 +24,19 @@ T = TypeVar("T")
 class _Kept(msgspec.Struct):
     state: str
     files: list[str]
-    stamps: list[tuple[int, int]]
+    stamps: list[tuple[int, int, int]]
     warnings: list[str]
     summary: msgspec.Raw
 
 
-def _stamps(store: Store, paths: list[str]) -> list[tuple[int, int]]:
+def _stamps(store: Store, paths: list[str]) -> list[tuple[int, int, int]]:
     stamps = []
     for path in paths:
         try:
             found = os.stat(os.path.join(store.root, path))
-            stamps.append((found.st_size, found.st_mtime_ns))
+            stamps.append((found.st_size, found.st_mtime_ns, found.st_ctime_ns))
         except (OSError, ValueError):
-            stamps.append((0, 0))
+            stamps.append((0, 0, 0))
     return stamps
 
 

@@ -1,19 +1,23 @@
 """`redact`: the one command that changes a file of the log."""
 
-import shutil
-from contextlib import suppress
 from itertools import groupby
+
+import msgspec
 
 from growmos.errors import GrowmosError
 from growmos.events import envelope, kinds, writer
 from growmos.events.files import EVENTS_PATH, WorkingFiles, copies
 from growmos.events.ids import short
+from growmos.history.stories import LoggedEvent
 from growmos.history.subjects import find_event
-from growmos.projections.snapshots import snapshot
+from growmos.projections.snapshots import Snapshot, among, empty_cache, snapshot
+from growmos.record_types import COMMON_FIELDS
 from growmos.result import Result
 from growmos.secrets import find_secret
 from growmos.store import Store
 from growmos.text import listed
+
+_SHORTEST_ECHO = 6
 
 
 class Redacted(Result):
@@ -22,6 +26,8 @@ class Redacted(Result):
     files: list[str]
     # Other events that hold something shaped like a secret.
     suspects: list[str]
+    # Other events that repeat its text, as an unlink does.
+    echoes: list[str]
 
     def render(self) -> str:
         lines = [
@@ -31,7 +37,29 @@ class Redacted(Result):
         ]
         if self.suspects:
             lines.append(f"! these events look as if they hold a secret too: {listed(map(short, self.suspects), 20)}")
+        if self.echoes:
+            lines.append(f"! these events repeat some of its text: {listed(map(short, self.echoes), 20)}")
         return "\n".join(lines)
+
+
+def _echoes(graph: Snapshot, event: LoggedEvent) -> list[str]:
+    """The other events with a name that only this one brought in, or with its free text."""
+    match event.data:
+        case kinds.Statement(entities=mentions):
+            query = (
+                f"SELECT written FROM stated_mentions WHERE event <> ? AND {among('written', (m.id for m in mentions))}"
+            )
+            known = set(graph.column(query, event.id))
+            texts = [text for each in mentions if each.id not in known for text in (each.id, each.name)]
+            texts += [each.description for each in mentions]
+        case kinds.Revise(fields=fields):
+            texts = [str(value) for key, value in fields.items() if key not in COMMON_FIELDS]
+        case _:
+            texts = [getattr(event.data, "text", "")]
+    encoded = [msgspec.json.encode(text).decode()[1:-1] for text in texts if len(text) >= _SHORTEST_ECHO]
+    query = """SELECT id FROM log WHERE id <> ? AND list_bool_or([contains(data, text) FOR text IN ?::VARCHAR[]])
+        ORDER BY clock, id"""
+    return graph.column(query, event.id, encoded) if encoded else []
 
 
 def redact(store: Store, event: str, reason: str = "") -> Redacted:
@@ -39,13 +67,14 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
     # Running it again finishes a redaction that was cut short, or that a merge brought a copy past.
     query = "SELECT data ->> 'event', id FROM log WHERE kind = 'redact' AND starts_with(data ->> 'event', ?) LIMIT 1"
     earlier = graph.rows(query, event) if len(event) >= 8 else []
+    echoes = []
     if earlier:
         target, redaction = earlier[0]
     else:
         named = find_event(graph, event)
         if named.kind == "redact":
             raise GrowmosError("a redaction cannot be redacted", "name the event that holds the secret")
-        target = named.id
+        target, echoes = named.id, _echoes(graph, named)
         (redaction,) = writer.append(store, [kinds.Redact(target, reason)])
     rewritten = []
     for name, found in groupby(list(copies(WorkingFiles(store.root), {target})), key=lambda copy: copy[0]):
@@ -54,20 +83,9 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
             content = content.replace(line, envelope.tombstone(target))
         store.save(store.events / name, content)
         rewritten.append(f"{EVENTS_PATH}/{name}")
-    _empty_cache(store)
+    empty_cache(store)  # Snapshots, briefs and answers may all hold the text.
     logged = snapshot(store).rows("SELECT id, data FROM log")
     suspects = (
         [key for key, data in logged if find_secret(data)] if find_secret("\n".join(d for _, d in logged)) else []
     )
-    return Redacted(redaction, target, rewritten, suspects)
-
-
-def _empty_cache(store: Store) -> None:
-    """Snapshots, briefs and answers may all hold the text. Other writers' drafts are left alone."""
-    for opened in store.opened.values():
-        opened.close()
-    store.opened.clear()
-    for path in store.cache.iterdir():
-        if not path.name.startswith(("tmp-", ".gitignore")):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return Redacted(redaction, target, rewritten, suspects, echoes)

@@ -13,7 +13,7 @@ from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, copies, s
 from growmos.events.ids import short
 from growmos.pipeline.sources import describe_followed
 from growmos.projections.digest import state_digest
-from growmos.projections.snapshots import Reorder, Snapshot, among, located, snapshot, sweep
+from growmos.projections.snapshots import Reorder, Snapshot, among, empty_cache, located, snapshot, sweep
 from growmos.result import Message, Result
 from growmos.store import Store
 from growmos.text import counted, one_line
@@ -60,6 +60,10 @@ def _count(graph: Snapshot) -> int:
 def replay(store: Store) -> Replayed:
     graph = located(store).rebuild()
     store.warn(*map(str, graph.manifest.problems[:_MOST_SHOWN]))
+    if graph.manifest.problems:  # Whatever was worked out before the damage would go on hiding it.
+        graph.close()
+        empty_cache(store)
+        graph = snapshot(store.replace(on_warning=lambda message: None))
     return Replayed(_count(graph), state_digest(graph))
 
 

@@ -123,6 +123,8 @@ def parse_answer(text: str, label: str = "the answer") -> Any:
     """The JSON in an answer, which may stand in a code fence with talk around it."""
     limits.enforce(label, len(text), limits.ANSWER_BYTES, "bytes", "answer chunk by chunk")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    # Local models often open with their reasoning.
+    text = re.sub(r"(?s)\A\s*<think>.*?</think>", lambda thought: "\n" * thought[0].count("\n"), text)
     if not text.strip():
         raise GrowmosError(f"{label} is empty", "write the JSON that the packet asks for")
     fences = [fence.span() for fence in _FENCE.finditer(text)]

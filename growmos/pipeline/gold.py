@@ -22,6 +22,7 @@ from growmos.text import counted, one_line
 
 # A gold packet holds a whole document, so a long one is passed over.
 _MOST_CHUNKS = 3
+_AGENT = "agent"
 
 
 class GoldFile(msgspec.Struct):
@@ -75,7 +76,14 @@ def plan_gold(plan: Plan, answered: Sequence[tuple[Target, GoldAnswer]]) -> None
     for target, answer in answered:
         ref = plan.document(target).ref
         path = _path_for(plan.store, ref, plan.files)
-        plan.files[path] = _content(ref, target.reviewer or plan.model or "agent", answer)
+        reviewer = target.reviewer or plan.model or _AGENT
+        for gold in gold_files(plan.store):
+            if gold.path == path and gold.reviewed_by not in (None, _AGENT, reviewer):
+                raise GrowmosError(
+                    f"{gold.reviewed_by} has reviewed the gold file of {ref}, and it is kept",
+                    f"edit {path.relative_to(plan.store.root).as_posix()}, or delete it first",
+                )
+        plan.files[path] = _content(ref, reviewer, answer)
         plan.report.append(
             f"✓ {path.relative_to(plan.store.root).as_posix()}: {counted(len(answer.entities), 'entity')}"
         )

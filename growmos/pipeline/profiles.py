@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from growmos.documents.blocks import text_hash
 from growmos.documents.library import Library
+from growmos.errors import GrowmosError
 from growmos.events import kinds
 from growmos.graph.health import profiles_due
 from growmos.graph.names import find_entity
@@ -11,12 +13,18 @@ from growmos.graph.show import EntityCard, entity_card
 from growmos.pipeline.answers import ProfileAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
-from growmos.projections.snapshots import snapshot
+from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.store import Store
 from growmos.text import counted, listed, one_line, quoted
 
 _MOST_EDGES = 40
 _MOST_DESCRIPTIONS = 6
+
+
+def _edges(graph: Snapshot, entity: str) -> tuple[list[str], str]:
+    """The ids of the entity's edges, and a hash by which a late answer is told."""
+    edges = graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity)
+    return edges, text_hash(" ".join(edges), 4)
 
 
 def _task(library: Library, entity: str) -> Task:
@@ -29,7 +37,8 @@ def _task(library: Library, entity: str) -> Task:
     ]
     lines += [edge.uncited() for edge in card.edges]
     lines += [f"… and {counted(card.left_out, 'more edge')}"] * bool(card.left_out)
-    return Task("profile", card.entity.name, Target(entity=entity), "\n".join(lines), meta={"entity": entity})
+    target = Target(entity=entity, blocks=_edges(library.graph, entity)[1])
+    return Task("profile", card.entity.name, target, "\n".join(lines), meta={"entity": entity})
 
 
 def heading(card: EntityCard) -> str:
@@ -52,7 +61,12 @@ def summarize(store: Store, entity: str | None = None, limit: int = 1, *, force:
 def plan_profiles(plan: Plan, answered: Sequence[tuple[Target, ProfileAnswer]]) -> None:
     for target, answer in answered:
         entity = plan.entity(target)
-        edges = plan.graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity.id)
+        edges, state = _edges(plan.graph, entity.id)
+        if target.blocks not in (None, state):
+            raise GrowmosError(
+                f"the edges of {entity.name} have changed since this packet was made, so nothing was written",
+                "run `growmos next` for a new one",
+            )
         facts = [fact.strip() for fact in answer.key_facts if fact.strip()]
         when = answer.time_range
         plan.events.append(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from growmos import dates
 from growmos.documents.library import Library
+from growmos.errors import GrowmosError
 from growmos.events import writer
 from growmos.pipeline.drifted import drift_tasks
 from growmos.pipeline.extraction import pending_tasks
@@ -31,6 +32,8 @@ class Queue:
 
     @classmethod
     def after_scan(cls, store: Store, *, force: bool = False) -> "Queue":
+        if store.at is not None:
+            raise GrowmosError("the past has no work waiting", "leave out `at`")
         refresh_harvest(store)
         library = Library(store, snapshot(store))
         if writer.append(store, [*library.reconcile(), *record_page_anchors(library)]):

@@ -281,6 +281,17 @@ def sweep(store: Store, keep: int = KEPT_SNAPSHOTS) -> int:
     return freed
 
 
+def empty_cache(store: Store) -> None:
+    """Other writers' drafts are left alone."""
+    for opened in store.opened.values():
+        opened.close()
+    store.opened.clear()
+    for path in store.cache.iterdir() if store.cache.is_dir() else ():
+        if not path.name.startswith(("tmp-", ".gitignore")):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
 def snapshot(store: Store) -> Snapshot:
     """The graph of the working tree, or of the moment that the store is `at`."""
     found = _reused(store, located(store))

@@ -77,3 +77,9 @@ def terms(text: str) -> list[str]:
 def content_terms(text: str) -> list[str]:
     """The terms of the words that carry meaning."""
     return [term for piece in pieces(text) if piece.lower() not in STOP_WORDS for term in piece_terms(piece)]
+
+
+def fragments(words: Sequence[str]) -> set[str]:
+    """The digits and lone letters that were cut out of identifiers. The 2 of OAuth2 is no match by itself."""
+    cut = {part for word in words if word.isascii() for part in parts(word) if part.isdigit() or len(part) == 1}
+    return cut.difference(map(stem, words))

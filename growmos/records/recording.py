@@ -154,7 +154,7 @@ class _Recorder:
         peers = self._keys(fields["domain"], fields["type"], kind)
         entry = Entry(peers.get(key, ""), fields["domain"], fields["type"], summary, "created")
         if entry.id and not self.force:
-            current = self.drafted.get(entry.id) or lessons.find_record(self.graph, self.config, entry.id).fields
+            current = self.drafted.get(entry.id) or self._stored(entry.id)
             # The same lesson for another file holds for both. `records edit` replaces a list.
             fields = fields | {
                 name: list(dict.fromkeys([*current.get(name, ()), *fields[name]]))
@@ -181,6 +181,12 @@ class _Recorder:
             self.events.append(kinds.Record(entry.id, whole))
             self.drafted[entry.id] = whole
         self.entries.append(entry)
+
+    def _stored(self, key: str) -> dict[str, Any]:
+        record = lessons.find_record(self.graph, self.config, key)
+        if record.superseded_by:
+            self.store.warn(f"{key} is superseded by {listed(record.superseded_by)}, which agents get in its place")
+        return record.fields
 
     def _unused_id(self, fields: dict[str, Any], key: str) -> str:
         """The id of a record that was moved, reworded or deleted is not given out again."""

@@ -9,7 +9,7 @@ import msgspec
 from growmos import git, record_types
 from growmos.errors import GrowmosError
 from growmos.events import kinds, writer
-from growmos.events.files import uncommitted_events
+from growmos.events.files import uncommitted_events, uncommitted_problems
 from growmos.graph import lessons
 from growmos.graph.domains import Domain, domain_summaries
 from growmos.graph.lessons import Record
@@ -161,7 +161,8 @@ def sync(store: Store, *, validate: bool = True) -> Synced:
                 f"imported records break the settings' rules: {listed(kept, 30)} "
                 "(correct each with `growmos records edit ID`, or put it away with `growmos records archive ID`)"
             )
-        if problems := [*map(str, graph.manifest.problems), *invalid_records(store, graph, f"NOT {_IMPORTED}")]:
+        damage = sorted({*graph.manifest.problems, *uncommitted_problems(store, graph.manifest.redacted)})
+        if problems := [*map(str, damage), *invalid_records(store, graph, f"NOT {_IMPORTED}")]:
             return Synced(0, problems)
     if git.run(store.root, "add", "--", FOLDER) is None:
         raise GrowmosError(f"git could not stage {FOLDER}", f"run `git add {FOLDER}` to see why")
