@@ -217,3 +217,31 @@ def test_view_starts_the_browser_and_refuses_bad_input(demo, tmp_path, monkeypat
     assert "no git ref" in demo.refused("view", "--diff", "nowhere")
     assert "not both" in demo.refused("view", "--diff", "HEAD~1..HEAD", "--at", "HEAD")
     demo.refused("view", "--out", tmp_path / "missing/page.html")
+
+
+def test_drag_wheel_and_pinch(demo, explore):
+    page = explore(demo, has_touch=True).page
+    corner, mouse = page.locator("canvas").bounding_box(), page.mouse
+
+    def herald():
+        at = page.evaluate("onScreen(scene.nodes.find((node) => node.name === 'Herald'))")
+        return corner["x"] + at["x"], corner["y"] + at["y"]
+
+    def drag(x, y):
+        mouse.move(x, y), mouse.down(), mouse.move(x + 40, y + 30), mouse.up()
+
+    (x, y), zoom = herald(), page.evaluate("camera.zoom")
+    drag(x, y)  # the node
+    drag(corner["x"] + 2, corner["y"] + 2)  # the background
+    assert herald() == pytest.approx((x + 80, y + 60), abs=2) and page.evaluate("scene.selected") is None
+
+    x, y = herald()
+    mouse.move(x, y), mouse.wheel(0, -300)
+    page.wait_for_function("(before) => camera.zoom > before", arg=zoom)
+    assert herald() == pytest.approx((x, y), abs=2)
+
+    zoom, touches = page.evaluate("camera.zoom"), page.context.new_cdp_session(page)
+    for kind, apart in (("touchStart", 100), ("touchMove", 50)):
+        fingers = [{"x": 500 + side * apart, "y": 400} for side in (-1, 1)]
+        touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    page.wait_for_function("(before) => Math.abs(camera.zoom / before - 0.5) < 0.02", arg=zoom)

@@ -84,7 +84,9 @@ class SnapshotPath(Result):
 
 
 def snapshot_path(store: Store) -> SnapshotPath:
-    return SnapshotPath(str(snapshot(store).path))
+    graph = snapshot(store)
+    graph.value("SELECT 1")  # A damaged file is rebuilt on first use.
+    return SnapshotPath(str(graph.path))
 
 
 def _other_store(store: Store, name: str, path: str) -> Store:
