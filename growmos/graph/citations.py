@@ -66,16 +66,17 @@ def arrow(source: str, predicate: str, target: str) -> str:
 def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
     """The edges with these ids, in this order."""
     graph = library.graph
-    edges = graph.structs(
-        Edge,
+    if not ids:
+        return []
+    found, claims = graph.both(
         f"""SELECT edge.*, tail.name, head.name
         FROM (SELECT {rows.RELATION} FROM relations WHERE {among("id", ids)}) AS edge
         JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target""",
+        f"""SELECT edge, ref, line, quote, event, kind <> 'link' FROM claims
+        WHERE {among("edge", ids)} ORDER BY clock, event, position""",
     )
-    citations = defaultdict(list)
-    query = f"""SELECT edge, ref, line, quote, event, kind <> 'link' FROM claims
-        WHERE {among("edge", ids)} ORDER BY clock, event, position"""
-    for edge_id, *claim in graph.rows(query) if edges else ():
+    edges, citations = [Edge(*row) for row in found], defaultdict(list)
+    for edge_id, *claim in claims:
         citations[edge_id].append(placed(library, Citation(*claim)))
     day = graph.day()
     for edge in edges:

@@ -10,7 +10,8 @@ from growmos.events.files import EVENTS_PATH, WorkingFiles, copies
 from growmos.events.ids import short
 from growmos.history.stories import LoggedEvent
 from growmos.history.subjects import find_event
-from growmos.projections.snapshots import Snapshot, among, empty_cache, snapshot
+from growmos.projections.snapshots import Snapshot, among, snapshot
+from growmos.projections.sweeping import empty_cache
 from growmos.record_types import COMMON_FIELDS
 from growmos.result import Result
 from growmos.secrets import find_secret

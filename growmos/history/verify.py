@@ -13,7 +13,8 @@ from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, copies, s
 from growmos.events.ids import short
 from growmos.pipeline.sources import describe_followed
 from growmos.projections.digest import state_digest
-from growmos.projections.snapshots import Reorder, Snapshot, among, empty_cache, located, snapshot, sweep
+from growmos.projections.snapshots import Reorder, Snapshot, among, located, snapshot
+from growmos.projections.sweeping import empty_cache, sweep
 from growmos.result import Message, Result
 from growmos.store import Store
 from growmos.text import counted, one_line

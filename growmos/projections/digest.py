@@ -34,11 +34,10 @@ def state_digest(graph: Snapshot) -> str:
 
 
 def _hash_rows(graph: Snapshot) -> str:
-    database = graph.value("SELECT current_database()")
+    cursors = {table: graph.cursor() for table in _ROWS}
 
     def in_order(table: str) -> DuckDBPyConnection:
-        query = f'SELECT json_array({_ROWS[table]})::VARCHAR AS row FROM "{database}".{table} ORDER BY row'
-        return graph.db.cursor().execute(query)
+        return cursors[table].execute(f"SELECT json_array({_ROWS[table]})::VARCHAR AS row FROM {table} ORDER BY row")
 
     digest = blake3()
     # DuckDB sorts the next table while Python hashes this one.

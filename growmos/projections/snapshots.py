@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import tempfile
-import time
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -26,13 +26,12 @@ from growmos.events.envelope import Event
 from growmos.events.files import CommittedFiles, LogFiles, Reader, WorkingFiles
 from growmos.events.manifests import Manifest
 from growmos.projections.literals import literal
+from growmos.projections.sweeping import sweep
 from growmos.store import Store
 
 T = TypeVar("T")
 Reorder = Callable[[Iterable[Event]], Iterable[Event]]
 
-KEPT_SNAPSHOTS = 6
-_LIFETIMES = {"tmp-*": 3600} | {f"{name}/*": 30 * 86_400 for name in ("leases", "sessions", "tickets", "health")}
 _DAMAGE = (
     duckdb.IOException,
     duckdb.SerializationException,
@@ -90,6 +89,7 @@ class Snapshot:
         self.memo: dict[str, Any] = {}
         self.manifest: Manifest
         self._db: duckdb.DuckDBPyConnection | None = None
+        self._database = "graph"
 
     @property
     def db(self) -> duckdb.DuckDBPyConnection:
@@ -99,7 +99,7 @@ class Snapshot:
         return self._db
 
     def close(self) -> None:
-        self._db = None
+        self._db, self._database = None, "graph"
         self.memo.pop("shared connection", None)
 
     @property
@@ -108,6 +108,26 @@ class Snapshot:
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return with_files([self], lambda: self.db.execute(sql, parameters).fetchall())
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        """A second connection to this graph, for another thread."""
+        return self.db.cursor().execute(f'USE "{self._database}"')
+
+    def both(self, first: str, second: str) -> tuple[list[Any], list[Any]]:
+        """The rows of two queries, run at once: DuckDB gives a short scan only one core."""
+        cursor, found = with_files([self], self.cursor), []
+
+        def read() -> None:
+            with cursor, suppress(duckdb.Error, UnicodeError):  # It is then run again below, and dealt with there.
+                found.append(cursor.execute(second).fetchall())
+
+        reader = threading.Thread(target=read)
+        reader.start()
+        try:
+            rows = self.rows(first)
+        finally:
+            reader.join()
+        return rows, found[0] if found else self.rows(second)
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
@@ -258,38 +278,9 @@ def joined(graphs: dict[str, Snapshot]) -> duckdb.DuckDBPyConnection:
     db = attached(graphs)
     for name, graph in graphs.items():
         if graph._db is None:
-            graph._db = db.cursor().execute(f'USE "{name}"')
+            graph._db, graph._database = db.cursor().execute(f'USE "{name}"'), name
             graph.memo["shared connection"] = db  # A cursor closes with it.
     return db
-
-
-def sweep(store: Store, keep: int = KEPT_SNAPSHOTS) -> int:
-    """Remove old snapshots and what crashed processes left behind. Returns the bytes freed."""
-    old = [path for path in manifests.newest_first(store.cache, "*.duckdb") if not path.name.startswith("tmp-")][keep:]
-    doomed = [stale for path in old for stale in (path.with_suffix(manifests.SUFFIX), path)]
-    for pattern, seconds in _LIFETIMES.items():
-        for path in store.cache.glob(pattern):
-            with suppress(OSError):
-                if path.stat().st_mtime < time.time() - seconds and not path.parent.is_symlink():
-                    doomed.append(path)
-    freed = 0
-    for path in doomed:
-        with suppress(OSError):  # gone already, or open on Windows
-            size = path.stat().st_size
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-            freed += size
-    return freed
-
-
-def empty_cache(store: Store) -> None:
-    """Other writers' drafts are left alone."""
-    for opened in store.opened.values():
-        opened.close()
-    store.opened.clear()
-    for path in store.cache.iterdir() if store.cache.is_dir() else ():
-        if not path.name.startswith(("tmp-", ".gitignore")):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def snapshot(store: Store) -> Snapshot:
