@@ -90,6 +90,7 @@ class Snapshot:
         self.manifest: Manifest
         self._db: duckdb.DuckDBPyConnection | None = None
         self._database = "graph"
+        self._unpublished: Path | None = None
 
     @property
     def db(self) -> duckdb.DuckDBPyConnection:
@@ -104,7 +105,7 @@ class Snapshot:
 
     @property
     def path(self) -> Path:
-        return self.store.cache / f"{self.key}.duckdb"
+        return self._unpublished or self.store.cache / f"{self.key}.duckdb"
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return with_files([self], lambda: self.db.execute(sql, parameters).fetchall())
@@ -212,9 +213,9 @@ class Snapshot:
                 return self._build(None, reorder, self.manifest.suppressed)
             builder.derive()
             db.execute("CHECKPOINT graph; USE memory; DETACH graph")
-            self._publish(db, draft)
+            self._publish(db, draft, is_rebuilt=base is None)
         finally:
-            for path in (draft, scratch):
+            for path in [scratch] if self._unpublished == draft else [draft, scratch]:
                 with suppress(OSError):
                     path.unlink()
         return self
@@ -241,14 +242,18 @@ class Snapshot:
             damage=manifests.damage_digest(self.files, problems),
         )
 
-    def _publish(self, db: duckdb.DuckDBPyConnection, draft: Path) -> None:
+    def _publish(self, db: duckdb.DuckDBPyConnection, draft: Path, *, is_rebuilt: bool) -> None:
+        self._unpublished = None
         try:
             os.replace(draft, self.path)
         except PermissionError:  # Windows: another process published the same snapshot and has it open
-            if not self.path.exists():
+            if is_rebuilt:  # That one may be the very reason for rebuilding. The sweep takes this draft later.
+                self._unpublished = draft
+            elif not self.path.exists():
                 raise
         self._db = _attach(db, {"graph": self}).execute("USE graph")
-        self.store.keep(self.key + manifests.SUFFIX, self.manifest)
+        if not self._unpublished:
+            self.store.keep(self.key + manifests.SUFFIX, self.manifest)
         sweep(self.store)
 
 
