@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from growmos.agents.context import BUDGET, context
+from growmos.errors import GrowmosError
 from growmos.exchange.graph_json import Export, export
 from growmos.exchange.sql import ROW_LIMIT, sql
 from growmos.graph.check import Verdict, check
@@ -81,7 +82,9 @@ class Memory:
 
     def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
         """Record a lesson. `fields` are named as the flags of `growmos record` are."""
-        fields |= {key: _each(fields[key]) for key in ("files", "directories") if fields.get(key)}
+        for key in ("files", "directories"):
+            if fields.get(key) and not isinstance(fields[key], str):  # A string is split at commas, as the flag is.
+                fields[key] = _each(fields[key])
         return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])
 
     def prime(self, *domains: str, files: Several = (), budget: int | None = None) -> Primer:
@@ -89,7 +92,9 @@ class Memory:
 
     def unlink(self, edge: str, predicate: str | None = None, b: str | None = None, *, reason: str = "") -> Corrected:
         """End an edge, named by its id or as in `link`."""
-        words = [edge] if predicate is None or b is None else [edge, predicate, b]
+        words = [word for word in (edge, predicate, b) if word is not None]
+        if len(words) == 2:
+            raise GrowmosError("two words name no edge", "give its id, or A, the predicate and B")
         return unlink(self._store, *words, reason=reason)
 
     def undo(self, event: str, *, reason: str = "") -> Corrected:

@@ -190,6 +190,10 @@ def test_the_python_api_takes_one_file_for_a_list_and_keeps_to_its_moment(repo):
     memory.unlink("A", "calls", "B")
     assert memory.sql("SELECT files FROM journal") == [{"files": ["README.md"]}]
     assert [each.id for each in memory.prime(files="a.py").records] == [key]
+    repo.write("b.py", "b")
+    assert repo.json("records", "show", memory.record("db", "Two", files="a.py,b.py").id)["files"] == ["a.py", "b.py"]
+    with pytest.raises(GrowmosError, match="two words"):
+        memory.unlink("A", "calls")
     past = Memory(repo.root, at="HEAD")
     assert past.diff("HEAD~1").counts()["relations"]["added"] == 1
     with pytest.raises(GrowmosError, match="the past"):
