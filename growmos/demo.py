@@ -79,7 +79,7 @@ def build_v1(root: Path) -> Store:
     root.mkdir(parents=True, exist_ok=True)
     _git(root, "init", "--initial-branch=main")
     # The recorded resolution also lists names that only v2 has, which would be warned of.
-    store = create_store(root)[0].replace(client="demo", on_warning=lambda message: None)
+    store = create_store(root)[0].quiet(client="demo")
     _ingest(store, "v1")
     files = sorted((SAMPLE / "answers/profiles").glob("*.json"))
     apply_answers(

@@ -62,6 +62,10 @@ class Store(msgspec.Struct):
     def replace(self, **changes: Any) -> "Store":
         return msgspec.structs.replace(self, **changes)
 
+    def quiet(self, **changes: Any) -> "Store":
+        """A copy that warns of nothing, and keeps no warning from this one."""
+        return self.replace(on_warning=lambda message: None, warned=set(), **changes)
+
     def config(self) -> Config:
         if not self.config_path.exists():
             return Config()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from growmos.code.calls import TYPES, Calls, Link
 from growmos.code.index import Declared
-from growmos.projections.terms import STOP_WORDS, content_terms, parts, piece_terms, pieces
+from growmos.projections.terms import STOP_WORDS, content_terms, parts, piece_terms, pieces, rarity
 
 _SEEDS = 8
 _ASKS_FOR_ASIDES = frozenset(("test", "spec", "benchmark", "exampl", "fixtur"))
@@ -20,10 +20,6 @@ class Ranking(NamedTuple):
     scores: dict[Declared, float]  # best first
     weights: dict[str, float]  # of the task's terms; a rare one weighs more
     matched: dict[int, set[str]]
-
-
-def _rarity(holders: int, total: int) -> float:
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
 def _counts(calls: Calls, term: str) -> dict[int, dict[str, float]]:
@@ -59,7 +55,7 @@ def _by_words(calls: Calls, task: str) -> Ranking:
     symbols = {each.n: each for each in index.symbols("n IN (SELECT value FROM json_each(?))", hit)}
     total, usual = index.db.execute("SELECT count(*), avg(body_size) + 1 FROM symbols WHERE kind <> 'file'").fetchone()
     asides_too = not _ASKS_FOR_ASIDES.isdisjoint(wanted)
-    weights = {term: _rarity(min(len(found), total), total) for term, found in counts.items()}
+    weights = {term: rarity(min(len(found), total), total) for term, found in counts.items()}
     scores: dict[int, float] = defaultdict(float)
     matched: dict[int, set[str]] = defaultdict(set)
     in_files: dict[str, dict[str, float]] = defaultdict(dict)

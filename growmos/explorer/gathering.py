@@ -64,7 +64,7 @@ def with_history(store: Store, focus: str | None) -> Content:
     last = (store.at or "working tree", graph.day(), "" if store.at else "Not committed yet")
     # Oldest first, so that each snapshot grows from the one before.
     for commit, date, subject in store.track(reversed(shown), "reading commits"):
-        past = snapshot(store.replace(at=commit, on_warning=lambda _: None, warned=set()))
+        past = snapshot(store.quiet(at=commit))
         if commit == shown[0][0] and past.key == graph.key:
             last = (commit[:7], date, subject)
         else:

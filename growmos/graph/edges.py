@@ -31,3 +31,7 @@ def find_edge_id(graph: Snapshot, cited: str) -> str:
     if edge is None:
         raise GrowmosError(f"no edge has the id {cited!r}", "`growmos show NAME` lists an entity's edges")
     return edge
+
+
+def edge_ids(graph: Snapshot, entity: str) -> list[str]:
+    return graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity)

@@ -47,9 +47,7 @@ def trend(store: Store, commits: int = 4) -> list[Point]:
         name = f"health/{commit}-{code_version()}.json"
         found = store.recall(name, Health)
         if found is None:
-            store.keep(
-                name, found := health(snapshot(store.replace(at=commit, on_warning=lambda _: None, warned=set())))
-            )
+            store.keep(name, found := health(snapshot(store.quiet(at=commit))))
         points.append(Point(commit[:10], date, found))
     return points
 

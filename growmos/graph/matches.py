@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -100,7 +99,7 @@ class Matches:
         scores: dict[Passage, float] = defaultdict(float)
         for term, weight in weights.items():
             holding, needle = self._holding[term], _needle(term)
-            worth = weight * (1 + _SATURATION) * math.log(1 + (size - len(holding) + 0.5) / (len(holding) + 0.5))
+            worth = weight * (1 + _SATURATION) * terms.rarity(len(holding), size)
             for each in holding:
                 if each.kind in kinds:
                     frequency = _NAME_WEIGHT * each.names.count(needle) + each.text.count(needle)

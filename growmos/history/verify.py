@@ -64,7 +64,7 @@ def replay(store: Store) -> Replayed:
     if graph.manifest.problems:  # Whatever was worked out before the damage would go on hiding it.
         graph.close()
         empty_cache(store)
-        graph = snapshot(store.replace(on_warning=lambda message: None))
+        graph = snapshot(store.quiet())
     return Replayed(_count(graph), state_digest(graph))
 
 
@@ -88,7 +88,7 @@ def verify(
     fresh: bool = False,
     allow_removed: bool = False,
 ) -> Verification:
-    quiet = store.replace(on_warning=lambda message: None, warned=set())
+    quiet = store.quiet()
     cached = snapshot(quiet)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 

@@ -7,6 +7,7 @@ from growmos.documents.blocks import text_hash
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds
+from growmos.graph.edges import edge_ids
 from growmos.graph.health import profiles_due
 from growmos.graph.names import find_entity
 from growmos.graph.show import EntityCard, entity_card
@@ -23,7 +24,7 @@ _MOST_DESCRIPTIONS = 6
 
 def _edges(graph: Snapshot, entity: str) -> tuple[list[str], str]:
     """The ids of the entity's edges, and a hash by which a late answer is told."""
-    edges = graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity)
+    edges = edge_ids(graph, entity)
     return edges, text_hash(" ".join(edges), 4)
 
 

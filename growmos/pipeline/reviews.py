@@ -8,7 +8,7 @@ from growmos import dates
 from growmos.documents.library import Library
 from growmos.errors import GrowmosError
 from growmos.events import kinds
-from growmos.graph.edges import current_edge_id
+from growmos.graph.edges import current_edge_id, edge_ids
 from growmos.graph.endings import unlinking
 from growmos.graph.show import EdgeCard, entity_card
 from growmos.pipeline.answers import ReviewAnswer
@@ -63,7 +63,7 @@ def plan_reviews(plan: Plan, answered: Sequence[tuple[Target, ReviewAnswer]]) ->
             kinds.Journal(note, target.reviewer or ""),
         ]
         plan.report.append(f"✓ reviewed {one_line(entity.name)}: {outcome}")
-        its_edges = plan.graph.column("SELECT id FROM relations WHERE ? IN (source, target)", entity.id)
+        its_edges = edge_ids(plan.graph, entity.id)
         for fix in dict.fromkeys(answer.fixes):
             cited = _UNLINK.match(fix.strip())
             if cited is None:

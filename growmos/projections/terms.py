@@ -1,5 +1,6 @@
 """Turns text into search terms. Snapshots index with this, so a change here rebuilds them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -83,3 +84,8 @@ def fragments(words: Sequence[str]) -> set[str]:
     """The digits and lone letters that were cut out of identifiers. The 2 of OAuth2 is no match by itself."""
     cut = {part for word in words if word.isascii() for part in parts(word) if part.isdigit() or len(part) == 1}
     return cut.difference(map(stem, words))
+
+
+def rarity(holders: int, total: int) -> float:
+    """BM25's weight for a term that so many of the texts hold."""
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
