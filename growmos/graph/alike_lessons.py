@@ -16,7 +16,8 @@ from growmos.base import terms
 from growmos.base.caches import code_key
 from growmos.base.paths import covers
 from growmos.base.store import Store
-from growmos.graph.passages import Knowledge, lesson_of
+from growmos.graph.lesson_passages import lesson_of
+from growmos.graph.passages import Knowledge
 from growmos.index.database import mending
 from growmos.index.meaning import Meaning
 from growmos.index.passages import Passage, gist_key

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 import msgspec
 from blake3 import blake3
@@ -15,9 +14,8 @@ from blake3 import blake3
 from growmos.base import dates
 from growmos.base.store import Store
 from growmos.events.files import WorkingFiles
-from growmos.graph import lessons, record_types, standing
-from growmos.graph.anchors import Anchor, Watch, by_subject
 from growmos.graph.lesson_files import Tree
+from growmos.graph.lesson_passages import lesson_of, lesson_sources
 from growmos.index.passages import Passage
 from growmos.index.shards import Content, Shard, Sources, open_shard
 from growmos.projections.literals import among
@@ -36,30 +34,6 @@ _ROWS = {
     "predicates": "SELECT DISTINCT 'predicate', predicate, '', predicate, '', '' FROM relations",
     "notes": "FROM texts WHERE kind = 'note'",
 }
-_NOT_WORDS = ("name", "title", "tags", "tier", "status", "origin", "evidence", "confidence", "relates_to", "supersedes")
-
-
-class Lesson(msgspec.Struct, array_like=True, gc=False):
-    """As much of a record as showing it takes."""
-
-    id: str
-    domain: str
-    type: str
-    summary: str
-    marks: list[str]
-    # The record's rank, less the part that fades by the day, and its date.
-    precedence: tuple[float, str]
-    warns: bool
-    files: list[str]
-    directories: list[str]
-    about: list[str]
-    anchors: list[Anchor]
-
-    def marks_now(self, store: Store) -> list[str]:
-        return self.marks + standing.of_code(Watch(store, {self.id: self.anchors}), self.id)
-
-    def line(self, store: Store) -> str:
-        return lessons.lesson_line(self.type, self.summary, [self.id, self.domain, *self.marks_now(store)], 400)
 
 
 class Card(msgspec.Struct, array_like=True):
@@ -88,18 +62,6 @@ def marks_of(store: Store, passages: Sequence[Passage]) -> list[list[str]]:
         lesson_of(each).marks_now(store) if each.kind == "lesson" else found.get(each.kind, {}).get(each.id, [])
         for each in passages
     ]
-
-
-_lesson = msgspec.json.Decoder(Lesson).decode
-
-
-def lesson_of(passage: Passage) -> Lesson:
-    return _lesson(passage.details)
-
-
-def lessons_in_force(shard: Shard) -> list[Lesson]:
-    """Those that are active and not superseded, highest rank first."""
-    return sorted(map(_lesson, shard.details(role="")), key=lambda each: (each.precedence, each.id), reverse=True)
 
 
 class Knowledge:
@@ -139,7 +101,9 @@ class Knowledge:
         return kept[1]
 
     def shard(self, name: str) -> AbstractContextManager[Shard]:
-        survey = self._lessons if name == "lessons" else lambda: self._rows(_ROWS[name])
+        def survey() -> Sources:
+            return lesson_sources(self.store, self.graph) if name == "lessons" else self._rows(_ROWS[name])
+
         file = name if self.store.at is None else f"{name}_past"
         return open_shard(self.store, file, survey, lambda: self._state(name))
 
@@ -157,24 +121,3 @@ class Knowledge:
             return ((stamps[bucket], found.pop(bucket)) for bucket in buckets)
 
         return stamps, read
-
-    def _lessons(self) -> Sources:
-        config, found = self.store.config(), defaultdict(list)
-        for each in sorted(lessons.records(self.graph, config, "status <> 'archived'"), key=lambda each: each.id):
-            in_force = each.status == "active" and not each.superseded_by
-            warns = not {"pitfall", "failure"}.isdisjoint(record_types.lineage(config, each.type))
-            precedence = round(each.rank - 10 * each.confidence), each.recorded or ""
-            told = each.id, each.domain, each.type, each.summary, each.marks(), precedence, warns
-            lesson = Lesson(*told, each.files, each.directories, each.about, by_subject(self.graph).get(each.id, []))
-            name = " ".join(str(each.fields.get(key, "")) for key in ("name", "title"))
-            words = (
-                " ".join(map(str, value)) if isinstance(value, list) else str(value)
-                for key, value in each.fields.items()
-                if key not in _NOT_WORDS and str(value) not in each.summary
-            )
-            role = "" if in_force else "set aside"
-            passage = Passage("lesson", each.id, "\n".join([each.summary, *words]), role=role)
-            passage.name, passage.details = " ".join([name, *each.tags]).strip(), msgspec.json.encode(lesson)
-            found[f"{crc32(each.id.encode()) % _BUCKETS} {role}"].append(passage)
-        stamps = {bucket: blake3(msgspec.json.encode(found[bucket])).hexdigest(8) for bucket in sorted(found)}
-        return stamps, lambda buckets: ((stamps[bucket], found[bucket]) for bucket in buckets)

@@ -14,7 +14,8 @@ from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.documents.shelf import Shelf
 from growmos.graph import rows, standing
-from growmos.graph.passages import card_of, lessons_in_force
+from growmos.graph.lesson_passages import lessons_in_force
+from growmos.graph.passages import card_of
 from growmos.index.shards import SOURCE_SHIFT, Shard
 from growmos.projections.literals import among
 from growmos.retrieval.hits import Hit, lesson_hit, passage_hit

@@ -17,7 +17,8 @@ from growmos.base.store import Store
 from growmos.base.text import counted
 from growmos.documents.shelf import Shelf
 from growmos.graph import standing
-from growmos.graph.passages import card_of, lesson_of
+from growmos.graph.lesson_passages import lesson_of
+from growmos.graph.passages import card_of
 from growmos.index.database import mending
 from growmos.index.meaning import Meaning
 from growmos.index.passages import Passage

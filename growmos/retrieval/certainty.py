@@ -1,7 +1,7 @@
 """Whether the best passages answer a question, or are only the nearest."""
 
 from growmos.base import terms
-from growmos.graph.passages import lesson_of
+from growmos.graph.lesson_passages import lesson_of
 from growmos.retrieval.ranking import Found, Match, Ranking
 
 # The least score for a strong match and for a weak one: where meaning counted, and where only words did.

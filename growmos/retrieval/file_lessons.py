@@ -8,7 +8,8 @@ from growmos.base.paths import covers
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.graph import standing
-from growmos.graph.passages import Knowledge, lessons_in_force
+from growmos.graph.lesson_passages import lessons_in_force
+from growmos.graph.passages import Knowledge
 from growmos.index.database import mending
 
 _BUDGET = 600

@@ -15,7 +15,8 @@ from growmos.base.text import one_line
 from growmos.documents.shelf import Shelf
 from growmos.events.ids import short
 from growmos.graph import standing
-from growmos.graph.passages import Lesson, card_of, lesson_of, marks_of
+from growmos.graph.lesson_passages import Lesson, lesson_of
+from growmos.graph.passages import card_of, marks_of
 from growmos.index.passages import Passage
 from growmos.retrieval.excerpts import excerpt
 

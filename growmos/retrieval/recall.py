@@ -7,7 +7,7 @@ from growmos.base.budget import Budget
 from growmos.base.paths import covers
 from growmos.base.store import Store
 from growmos.graph import standing
-from growmos.graph.passages import Lesson, lesson_of, lessons_in_force
+from growmos.graph.lesson_passages import Lesson, lesson_of, lessons_in_force
 from growmos.index.database import mending
 from growmos.index.meaning import Meaning
 from growmos.index.shards import Shard

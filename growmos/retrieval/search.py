@@ -9,7 +9,8 @@ from growmos.base.store import Store
 from growmos.base.text import one_line, squeezed
 from growmos.events.ids import short, slug
 from growmos.graph import standing
-from growmos.graph.passages import card_of, lesson_of, marks_of
+from growmos.graph.lesson_passages import lesson_of
+from growmos.graph.passages import card_of, marks_of
 from growmos.index.database import mending
 from growmos.index.passages import Passage
 from growmos.retrieval.ranking import rank
