@@ -21,8 +21,8 @@ from benchmarks.stores import WORK
 from growmos import Memory
 from growmos.base import terms
 from growmos.base.store import Store
+from growmos.delivery.recall import recall
 from growmos.exchange.mulch import import_mulch
-from growmos.retrieval.recall import recall
 
 WORDS_ONLY = {"GROWMOS_EMBEDDING_MODEL": "off"}
 

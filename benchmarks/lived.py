@@ -19,8 +19,8 @@ from growmos.events import envelope, kinds
 from growmos.events.files import EVENTS_PATH, file_name
 from growmos.events.ids import edge_id, entity_id
 from growmos.formats import blocks
+from growmos.graph.anchors.anchoring import anchoring
 from growmos.languages.places import Place, SourceFile
-from growmos.records.anchors import anchoring
 from growmos.setup.settings import create_store
 
 COMMITS = 3000

@@ -15,11 +15,11 @@ from growmos.base import git as gits
 from growmos.base.files import repository_files
 from growmos.drift.operation import drift
 from growmos.events import kinds, writer
-from growmos.graph.anchors import anchors
+from growmos.graph.anchors.anchoring import anchoring
+from growmos.graph.anchors.watch import anchors
 from growmos.languages.grammars import grammar_of, language_of
 from growmos.languages.places import Code, Place
 from growmos.projections.snapshots import snapshot
-from growmos.records.anchors import anchoring
 from growmos.setup.settings import create_store
 
 TRIALS = 100

@@ -25,12 +25,12 @@ from growmos.base.files import repository_files
 from growmos.base.paths import changed_files
 from growmos.base.store import Store
 from growmos.drift.anchoring import anchor
-from growmos.graph.anchors import by_subject, watched_subjects
+from growmos.graph.anchors.watch import by_subject, watched_subjects
 from growmos.languages.grammars import grammar_of
 from growmos.languages.places import Code
 from growmos.languages.roles import is_aside
+from growmos.lessons.recording import record
 from growmos.projections.snapshots import snapshot
-from growmos.records.recording import record
 from growmos.setup.settings import create_store
 
 LESSONS = 30

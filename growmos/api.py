@@ -6,8 +6,12 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from growmos.audit.changes import Diff
+from growmos.audit.diff import diff
+from growmos.audit.log import Log, log
+from growmos.audit.why import Story, why
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import (
+from growmos.base.parameters import (
     ASK_BUDGET,
     ASK_LIMIT,
     CONTEXT_BUDGET,
@@ -20,36 +24,32 @@ from growmos.base.operations import (
 )
 from growmos.base.store import Store, open_repository, open_store
 from growmos.corrections.operations import Corrected, undo, unlink
+from growmos.delivery.context import context
 from growmos.drift.operation import Drift, drift
 from growmos.exchange.graph_json import Export, export
 from growmos.graph.journal import Journalled, add_entry
-from growmos.graph.statements import Linked, Remembered, link, remember
-from growmos.health.context import context
+from growmos.graph.writing.statements import Linked, Remembered, link, remember
 from growmos.health.reports import Status
-from growmos.health.review.operation import review
-from growmos.health.review.report import Review
 from growmos.health.status import status
 from growmos.health.verify import Verification, verify
-from growmos.history.changes import Diff
-from growmos.history.diff import diff
-from growmos.history.log import Log, log
-from growmos.history.why import Story, why
 from growmos.index import symbols
+from growmos.lessons.priming import Primer, prime
+from growmos.lessons.recording import Recorded, record
 from growmos.pipeline.answers import parse_answer
 from growmos.pipeline.apply import Applied, apply
 from growmos.pipeline.packets import Packet, Target
 from growmos.pipeline.queue import next_packet
-from growmos.records.recording import Recorded, record
-from growmos.retrieval import ask as asking
-from growmos.retrieval import lookup
-from growmos.retrieval.check import Verdict, check
+from growmos.retrieval.ask import operation as asking
+from growmos.retrieval.code import lookup
+from growmos.retrieval.code.scope import Scope, scope
+from growmos.retrieval.facts.check import Verdict, check
+from growmos.retrieval.facts.query import Answer, query
+from growmos.retrieval.facts.show import EntityCard, show_entity
 from growmos.retrieval.indexing import Indexed, index
-from growmos.retrieval.priming import Primer, prime
-from growmos.retrieval.query import Answer, query
-from growmos.retrieval.scope import Scope, scope
 from growmos.retrieval.search import Hit, search
-from growmos.retrieval.show import EntityCard, show_entity
 from growmos.retrieval.sql import sql
+from growmos.review.operation import review
+from growmos.review.report import Review
 from growmos.setup.settings import create_store
 
 Several = str | PathLike[str] | Sequence[str | PathLike[str]]

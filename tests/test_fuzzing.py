@@ -7,8 +7,8 @@ import shutil
 import time
 
 from growmos import GrowmosError
+from growmos.audit.log import log
 from growmos.base.store import Store
-from growmos.history.log import log
 from growmos.pipeline.answers import as_answer, parse_answer
 from growmos.pipeline.apply import apply
 from growmos.pipeline.packets import KINDS, Target

@@ -11,21 +11,21 @@ import pytest
 from growmos import GrowmosError, Memory
 from growmos.agents.server import Service
 from growmos.agents.tools import TOOLS
-from growmos.base import operations
+from growmos.base import parameters
 from tests.interface import interface
 from tests.support import PROJECT
 
 # An operation's required arguments, and the amounts that it takes.
 WALK = {
-    "ask": ({"question": "Who owns Herald?"}, [operations.ASK_BUDGET, operations.ASK_LIMIT]),
-    "query": ({"question": "Who owns Herald?"}, [operations.QUERY_BUDGET, operations.QUERY_TRIPLES]),
-    "search": ({"text": "Herald"}, [operations.SEARCH_LIMIT]),
-    "context": ({}, [operations.CONTEXT_BUDGET]),
-    "prime": ({}, [operations.PRIME_BUDGET]),
-    "sql": ({"query": "SELECT * FROM range(3)"}, [operations.SQL_LIMIT]),
-    "log": ({}, [operations.LOG_LIMIT]),
-    "code_scope": ({"task": "How is an SMS sent?"}, [operations.SCOPE_BUDGET]),
-    "code_impact": ({"target": "send_sms"}, [operations.IMPACT_DEPTH]),
+    "ask": ({"question": "Who owns Herald?"}, [parameters.ASK_BUDGET, parameters.ASK_LIMIT]),
+    "query": ({"question": "Who owns Herald?"}, [parameters.QUERY_BUDGET, parameters.QUERY_TRIPLES]),
+    "search": ({"text": "Herald"}, [parameters.SEARCH_LIMIT]),
+    "context": ({}, [parameters.CONTEXT_BUDGET]),
+    "prime": ({}, [parameters.PRIME_BUDGET]),
+    "sql": ({"query": "SELECT * FROM range(3)"}, [parameters.SQL_LIMIT]),
+    "log": ({}, [parameters.LOG_LIMIT]),
+    "code_scope": ({"task": "How is an SMS sent?"}, [parameters.SCOPE_BUDGET]),
+    "code_impact": ({"target": "send_sms"}, [parameters.IMPACT_DEPTH]),
 }
 APP = "def send_sms():\n    pass\n\n\ndef notify():\n    send_sms()\n"
 
@@ -66,7 +66,6 @@ def test_the_walk_leaves_out_no_budget_or_limit():
         if {"budget", "limit", "depth"} & inspect.signature(method).parameters.keys()
     }
     assert taking == WALK.keys()
-    assert all(hasattr(Memory, read.name) for read in operations.READS)
 
 
 @pytest.mark.filterwarnings("ignore:this is close to")

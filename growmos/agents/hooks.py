@@ -16,12 +16,12 @@ from blake3 import blake3
 
 from growmos.agents import dialects
 from growmos.agents.dialects import Call
-from growmos.agents.invitation import INVITATION, invites_a_record
 from growmos.base import git
 from growmos.base.background import start_detached
 from growmos.base.paths import repository_path
 from growmos.base.store import Store, find_root, holds_unimported_store
 from growmos.base.text import counted, listed
+from growmos.delivery.invitation import INVITATION, invites_a_record
 from growmos.events.files import EVENTS_PATH, uncommitted_events
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Session(msgspec.Struct):
 
 
 def _brief(store: Store) -> "Brief":
-    from growmos.health.context import context
+    from growmos.delivery.context import context
 
     return context(store)
 
@@ -79,7 +79,7 @@ def _session_start(store: Store, call: Call, session: Session) -> str:
 
 
 def _prompt(store: Store, call: Call, session: Session) -> str:
-    from growmos.retrieval.recall import recall
+    from growmos.delivery.recall import recall
 
     _note_backlog(store, session)
     if not call.hears_prompt_hook:  # What it would drop must not count as shown.
@@ -91,7 +91,7 @@ def _prompt(store: Store, call: Call, session: Session) -> str:
 def _read(store: Store, call: Call, session: Session) -> str:
     if not call.files:
         return ""
-    from growmos.retrieval.file_lessons import file_lessons
+    from growmos.delivery.file_lessons import file_lessons
 
     session.met.update(paths := [repository_path(store.root, file) for file in call.files])
     return file_lessons(store, paths, session.shown)

@@ -5,27 +5,30 @@ import json
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from growmos.base.operations import LOG_LIMIT, READS
+from growmos.audit import diff as diffs
+from growmos.audit import log as logs
+from growmos.audit import why as stories
+from growmos.base.parameters import LOG_LIMIT
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.corrections import operations as corrections
+from growmos.delivery import context as briefs
 from growmos.drift import operation as drifting
 from growmos.graph import journal as journals
-from growmos.graph import statements
-from growmos.health import context as briefs
-from growmos.health.review.operation import review
-from growmos.history import diff as diffs
-from growmos.history import log as logs
-from growmos.history import why as stories
+from growmos.graph.writing import statements
+from growmos.health.status import status
+from growmos.lessons import priming, recording
 from growmos.pipeline import answers, queue, reviews
 from growmos.pipeline import apply as applying
 from growmos.pipeline.packets import Packet, Target
-from growmos.records import recording
-from growmos.retrieval import ask as asking
-from growmos.retrieval import check as checks
-from growmos.retrieval import lookup, priming, scope, show
-from growmos.retrieval import query as questions
 from growmos.retrieval import sql as queries
+from growmos.retrieval.ask import operation as asking
+from growmos.retrieval.code import lookup, scope
+from growmos.retrieval.facts import check as checks
+from growmos.retrieval.facts import query as questions
+from growmos.retrieval.facts import show
+from growmos.retrieval.search import search
+from growmos.review.operation import review
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 Effect = Literal["reads", "compares", "writes", "ends"]
@@ -79,8 +82,8 @@ offer("drift", "compares", drifting.drift, "Knowledge and documents that the cod
 offer("review", "compares", review, "What your change puts in doubt, and how to settle it.", "base", "fail_on")
 offer("journal", "writes", journals.add_entry, _JOURNAL, "author", "kind", "files")
 offer("undo", "ends", corrections.undo, "Take back a write, by event id.", "reason")
-for read in READS:
-    offer(read.name, "reads", read.load(), read.summary, *(amount.name for amount in read.amounts))
+offer("search", "reads", search, "Find entities, lessons and notes by word.", "limit")
+offer("status", "reads", status, "Show the graph's health and the work that waits.")
 
 
 def _for_mcp(packet: Packet) -> Packet:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from growmos.base.operations import PRIME_BUDGET
+from growmos.base.parameters import PRIME_BUDGET
 from growmos.base.presets import EXCLUDE, INCLUDE
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]

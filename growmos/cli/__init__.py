@@ -13,9 +13,7 @@ import click
 
 from growmos import __version__
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import READS
 from growmos.base.text import near_names, one_line
-from growmos.cli.common import command_for
 
 # Purpose → module → commands. A module is imported when one of its commands runs.
 COMMANDS = {
@@ -27,7 +25,7 @@ COMMANDS = {
         "view": "view",
         "setup": "init",
     },
-    "Ask more narrowly": {"reading": "query show check context sql", "records": "prime", "code": "code"},
+    "Ask more narrowly": {"reading": "query search show check context sql", "records": "prime", "code": "code"},
     "Keep what you know": {"writing": "remember journal", "records": "records domain learn sync", "anchors": "anchor"},
     "Build the graph": {
         "harvest": "harvest",
@@ -35,29 +33,23 @@ COMMANDS = {
         "wiki": "wiki",
     },
     "Connect agents, git and CI": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
-    "Check its health": {"anchors": "drift", "quality": "doctor eval sample gold-template", "tui": "tui"},
+    "Check its health": {"quality": "status doctor eval sample gold-template", "anchors": "drift", "tui": "tui"},
     "Put it right": {"corrections": "unlink forget merge split rename undo redact"},
-    "Look back": {"history": "log why diff verify replay"},
+    "Look back": {"audit": "log why diff verify replay"},
     "Move in and out": {"exchange": "import export"},
-    "Settings and upkeep": {"setup": "demo config schema prompts", "asking": "index", "history": "compact"},
+    "Settings and upkeep": {"setup": "demo config schema prompts", "asking": "index", "audit": "compact"},
 }
 _MODULES = {
     name: module for modules in COMMANDS.values() for module, names in modules.items() for name in names.split()
 }
-_READS = {read.name: read for read in READS}
-SECTIONS = {
-    purpose: " ".join(modules.values()).split() + [read.name for read in READS if read.purpose == purpose]
-    for purpose, modules in COMMANDS.items()
-}
+SECTIONS = {purpose: " ".join(modules.values()).split() for purpose, modules in COMMANDS.items()}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_MODULES, *_READS]
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in _READS:
-            return command_for(_READS[cmd_name])
         if cmd_name not in _MODULES:
             return None
         found = vars(import_module(f"growmos.cli.{_MODULES[cmd_name]}")).values()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.base.operations import ASK_BUDGET, ASK_LIMIT, HIT_KINDS
+from growmos.base.parameters import ASK_BUDGET, ASK_LIMIT, HIT_KINDS
 from growmos.cli.common import amount, command
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
 
     Given a PATH, it tells what to know before changing that file or folder.
     """
-    from growmos.retrieval.ask import ask
+    from growmos.retrieval.ask.operation import ask
 
     return ask(store, " ".join(question), **options)
 

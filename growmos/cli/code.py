@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.base.operations import CODE_RELATIONS, IMPACT_DEPTH, SCOPE_BUDGET
+from growmos.base.parameters import CODE_RELATIONS, IMPACT_DEPTH, SCOPE_BUDGET
 from growmos.base.text import inert_json
 from growmos.cli.common import amount, command, write_out
 
@@ -62,7 +62,7 @@ def index(store: Store, rebuild: bool) -> Result:
 @amount(SCOPE_BUDGET)
 def scope(store: Store, task: str, budget: int) -> Result:
     """Show the source, call flows and knowledge that bear on a task."""
-    from growmos.retrieval.scope import scope
+    from growmos.retrieval.code.scope import scope
 
     return scope(store, task, budget)
 
@@ -72,7 +72,7 @@ def scope(store: Store, task: str, budget: int) -> Result:
 @click.argument("ids", nargs=-1, required=True)
 def get(store: Store, ids: tuple[str, ...]) -> Result:
     """Show declarations, by id, name or FILE:LINE."""
-    from growmos.retrieval.lookup import get
+    from growmos.retrieval.code.lookup import get
 
     return get(store, ids)
 
@@ -83,7 +83,7 @@ def get(store: Store, ids: tuple[str, ...]) -> Result:
 @click.argument("symbol")
 def query(store: Store, relation: str, symbol: str) -> Result:
     """Say where a symbol is defined, who calls it, or what it calls."""
-    from growmos.retrieval.lookup import query
+    from growmos.retrieval.code.lookup import query
 
     return query(store, relation, symbol)
 
@@ -94,6 +94,6 @@ def query(store: Store, relation: str, symbol: str) -> Result:
 @amount(IMPACT_DEPTH)
 def impact(store: Store, target: str, depth: int) -> Result:
     """List the callers and knowledge that a change to a symbol or file would touch."""
-    from growmos.retrieval.lookup import impact
+    from growmos.retrieval.code.lookup import impact
 
     return impact(store, target, depth)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
-from growmos.base.operations import Amount, Read
+from growmos.base.parameters import Amount
 from growmos.base.text import inert_json, printable
 from growmos.cli import terminal
 
@@ -112,16 +112,6 @@ def amount(of: Amount[Any], *flags: str, unset: bool = False) -> Callable[[Funct
         metavar="TOKENS" if of.name == "budget" else "N",
         help=of.help.format(default=of.default),
     )
-
-
-def command_for(read: Read) -> click.Command:
-    def run(store: object, **arguments: Any) -> Any:
-        return read.load()(store, **arguments)
-
-    run.__doc__ = read.summary
-    for parameter in reversed([*map(click.argument, read.texts), *map(amount, read.amounts)]):
-        parameter(run)
-    return command("reads", read.name)(run)
 
 
 def wants_json() -> bool:

@@ -10,15 +10,15 @@ from textual.binding import BindingType
 from textual.containers import Grid, VerticalScroll
 from textual.widgets import Footer, Input, Static
 
+from growmos.audit.log import log
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store, untracked
 from growmos.base.text import one_line
 from growmos.cli.terminal import styled
+from growmos.delivery.context import context
 from growmos.drift.operation import drift
-from growmos.health.context import context
 from growmos.health.status import status
-from growmos.history.log import log
-from growmos.retrieval.query import query
+from growmos.retrieval.facts.query import query
 from growmos.retrieval.search import search
 
 _REFRESH_SECONDS = 10

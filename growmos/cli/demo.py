@@ -9,19 +9,19 @@ from pathlib import Path
 
 import msgspec
 
+from growmos.audit.diff import diff
 from growmos.base import inputs
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.store import Store, bundled
 from growmos.health.verify import verify
-from growmos.history.diff import diff
+from growmos.lessons.recording import record
 from growmos.pipeline.answers import ExtractionAnswer, ProfileAnswer, ResolutionAnswer
 from growmos.pipeline.apply import apply_answers
 from growmos.pipeline.packets import Target
-from growmos.records.recording import record
-from growmos.retrieval.ask import ask
+from growmos.retrieval.ask.operation import ask
+from growmos.retrieval.facts.query import query
 from growmos.retrieval.indexing import index
-from growmos.retrieval.query import query
 from growmos.retrieval.sql import sql
 from growmos.setup.settings import create_store
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.base.operations import INGEST_CONCURRENCY
+from growmos.base.parameters import INGEST_CONCURRENCY
 from growmos.cli.common import POSITIVE, amount, command
 
 if TYPE_CHECKING:

@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
 
 @command("reads")
+def status(store: Store) -> Result:
+    """Show the graph's health and the work that waits."""
+    from growmos.health.status import status
+
+    return status(store)
+
+
+@command("reads")
 @click.option("--strict", is_flag=True, help="Exit 1 on a warning too.")
 def doctor(store: Store, strict: bool) -> Result:
     """Check that the graph can be relied on, and name the fix for each fault."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.base.operations import CONTEXT_BUDGET, QUERY_BUDGET, QUERY_TRIPLES, SQL_LIMIT, SQL_TIMEOUT
+from growmos.base.parameters import CONTEXT_BUDGET, QUERY_BUDGET, QUERY_TRIPLES, SEARCH_LIMIT, SQL_LIMIT, SQL_TIMEOUT
 from growmos.cli.common import POSITIVE, amount, as_json, command, show, wants_json, write_data
 
 if TYPE_CHECKING:
@@ -28,9 +28,19 @@ def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
         from growmos.pipeline.headless.answering import auto_answer
 
         return auto_answer(store, question, **options)
-    from growmos.retrieval.query import query
+    from growmos.retrieval.facts.query import query
 
     return query(store, question, **options)
+
+
+@command("reads")
+@click.argument("text")
+@amount(SEARCH_LIMIT)
+def search(store: Store, text: str, limit: int) -> Result:
+    """Find entities, lessons and notes by word."""
+    from growmos.retrieval.search import search
+
+    return search(store, text, limit=limit)
 
 
 @command("reads", "show")
@@ -39,7 +49,7 @@ def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
 @click.option("--depth", type=POSITIVE, help="List what is related within this many steps.")
 def show_one(store: Store, name: str, limit: int | None, depth: int | None) -> Result:
     """Show an entity, by name or id, or an edge or record, by id."""
-    from growmos.retrieval import show as cards
+    from growmos.retrieval.facts import show as cards
 
     return cards.show(store, name, limit or (None if wants_json() else cards.SHOWN_EDGES), depth or 0)
 
@@ -51,7 +61,7 @@ def show_one(store: Store, name: str, limit: int | None, depth: int | None) -> R
 def check(store: Store, text: str | None, file: str | None, strict: bool) -> Result:
     """Check claims such as "(A) --[calls]--> (B)" against the graph. Free text becomes a packet."""
     from growmos.base import inputs, limits
-    from growmos.retrieval.check import check
+    from growmos.retrieval.facts.check import check
 
     if file or text in (None, "-"):
         text = inputs.read_text(file or "-", limits.DOCUMENT_BYTES)
@@ -63,7 +73,7 @@ def check(store: Store, text: str | None, file: str | None, strict: bool) -> Res
 @amount(CONTEXT_BUDGET, unset=True)
 def context(store: Store, brief: bool, budget: int | None) -> Result:
     """Print the brief for the start of an agent's work."""
-    from growmos.health.context import context
+    from growmos.delivery.context import context
 
     return context(store, budget or CONTEXT_BUDGET.default // (2 if brief else 1))
 

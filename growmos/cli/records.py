@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.base.operations import PRIME_BUDGET
+from growmos.base.parameters import PRIME_BUDGET
 from growmos.cli.common import FILE, POSITIVE, amount, command
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def record(
     **options: Any,
 ) -> Result:
     """Record a lesson: a convention, pitfall, decision and so on."""
-    from growmos.records import recording
+    from growmos.lessons import recording
 
     shared = _fields(**options, origin="correction" if correction else None)
     items = [shared | item for item in recording.read_batch(batch)] if batch else [shared]
@@ -109,7 +109,7 @@ def prime(
     store: Store, domains: tuple[str, ...], files: tuple[str, ...], budget: int | None, manifest: bool, full: bool
 ) -> Result:
     """Print the records for the work in hand, best first."""
-    from growmos.retrieval.priming import prime
+    from growmos.lessons.priming import prime
 
     # `--files a.py b.py`: a domain has no dot or slash.
     paths = [word for word in domains if files and ("/" in word or "." in word)]
@@ -123,7 +123,7 @@ def prime(
 @click.option("--since", metavar="REF", help="HEAD~1 by default.")
 def learn(store: Store, since: str | None) -> Result:
     """Suggest the domains for lessons from the changed files."""
-    from growmos.retrieval.priming import learn
+    from growmos.lessons.priming import learn
 
     return learn(store, since)
 
@@ -132,7 +132,7 @@ def learn(store: Store, since: str | None) -> Result:
 @click.option("--no-validate", is_flag=True, help="Stage it whatever the records say.")
 def sync(store: Store, no_validate: bool) -> Result:
     """Check the records against today's settings, and stage .growmos/."""
-    from growmos.records.upkeep import sync
+    from growmos.lessons.upkeep import sync
 
     return sync(store, validate=not no_validate)
 
@@ -148,7 +148,7 @@ def domain() -> None:
 @click.option("--required-fields", multiple=True, metavar="A,B", help="Fields that its records must have.")
 def add_domain(store: Store, name: str, allowed_types: tuple[str, ...], required_fields: tuple[str, ...]) -> Result:
     """Add a domain, or set its rules. `record` needs neither."""
-    from growmos.records.editing import add_domain
+    from growmos.lessons.editing import add_domain
 
     return add_domain(store, name, _split(allowed_types), _split(required_fields))
 
@@ -156,7 +156,7 @@ def add_domain(store: Store, name: str, allowed_types: tuple[str, ...], required
 @command("reads", "list", domain)
 def list_domains(store: Store) -> Result:
     """List the domains, with their size, freshness and rules."""
-    from growmos.records.editing import list_domains
+    from growmos.lessons.editing import list_domains
 
     return list_domains(store)
 
@@ -177,7 +177,7 @@ _FILTERS = ("type", "tier", "tag", "file", "about", "outcome", "contradiction", 
 @click.option("--limit", type=POSITIVE, help="At most this many.")
 def list_records(store: Store, domain: str | None, **options: Any) -> Result:
     """List records, highest rank first. Every filter must match."""
-    from growmos.records.editing import list_records
+    from growmos.lessons.editing import list_records
 
     return list_records(store, domain, **options)
 
@@ -190,7 +190,7 @@ list_records.params[1:1] = [click.Option([f"--{name}"]) for name in _FILTERS]
 @click.option("--limit", type=POSITIVE, default=10, show_default=True, help="At most this many.")
 def rank(store: Store, domain: str | None, limit: int) -> Result:
     """List the most trusted records, with their rank."""
-    from growmos.records.editing import list_records
+    from growmos.lessons.editing import list_records
 
     return list_records(store, domain, limit=limit, ranked=True)
 
@@ -199,7 +199,7 @@ def rank(store: Store, domain: str | None, limit: int) -> Result:
 @click.argument("cited", metavar="ID")
 def show_record(store: Store, cited: str) -> Result:
     """Show every field of one record."""
-    from growmos.retrieval.show import show_record
+    from growmos.retrieval.facts.show import show_record
 
     return show_record(store, cited)
 
@@ -210,7 +210,7 @@ def show_record(store: Store, cited: str) -> Result:
 @_reason
 def edit(store: Store, cited: str, reason: str, allow_new_concept: bool, **options: Any) -> Result:
     """Set some fields. An empty value takes one out."""
-    from growmos.records.editing import edit
+    from growmos.lessons.editing import edit
 
     return edit(store, cited, _fields(**options), reason=reason, allow_new_concept=allow_new_concept)
 
@@ -221,14 +221,14 @@ def edit(store: Store, cited: str, reason: str, allow_new_concept: bool, **optio
 @_reason
 def move(store: Store, cited: str, domain: str, reason: str) -> Result:
     """Move a record to another domain. It keeps its id."""
-    from growmos.records.editing import edit
+    from growmos.lessons.editing import edit
 
     return edit(store, cited, {"domain": domain}, reason=reason)
 
 
 def _status_command(name: str, status: str, text: str) -> None:
     def change(store: Store, ids: tuple[str, ...], reason: str) -> Result:
-        from growmos.records.editing import set_status
+        from growmos.lessons.editing import set_status
 
         return set_status(store, ids, status, reason)
 
@@ -250,7 +250,7 @@ _status_command("delete", "deleted", "Take records out. Only `undo` brings them 
 @click.option("--test-results", metavar="TEXT", help="What the tests said.")
 def outcome(store: Store, cited: str, status: str, **details: Any) -> Result:
     """Say how following a record went. All but a failure raise its rank."""
-    from growmos.records.editing import outcome
+    from growmos.lessons.editing import outcome
 
     return outcome(store, cited, status, **details)
 
@@ -260,7 +260,7 @@ def outcome(store: Store, cited: str, status: str, **details: Any) -> Result:
 @click.option("--hard", is_flag=True, help="Delete them instead.")
 def prune(store: Store, dry_run: bool, hard: bool) -> Result:
     """Archive the records that are stale or superseded, or whose files are gone."""
-    from growmos.records.upkeep import prune
+    from growmos.lessons.upkeep import prune
 
     return prune(store, dry_run=dry_run, hard=hard)
 
@@ -278,6 +278,6 @@ def compact(store: Store, domain: str | None) -> Result:
 @click.option("--strict", is_flag=True, help="Exit 1 when a measure fails.")
 def audit(store: Store, strict: bool) -> Result:
     """Measure how well the records are evidenced, and how fresh."""
-    from growmos.records.upkeep import audit
+    from growmos.lessons.upkeep import audit
 
     return audit(store, strict=strict)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.base.operations import REVIEW_LEVELS
+from growmos.base.parameters import REVIEW_LEVELS
 from growmos.cli.common import as_json, command, show, wants_json, write_data
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def review(store: Store, base: str | None, format_: str, fail_on: str) -> None:
 
     It compares the working tree with its merge base with BASE, by default the default branch.
     """
-    from growmos.health.review.operation import review
+    from growmos.review.operation import review
 
     found = review(store, base, fail_on=fail_on)
     if format_ in ("json", "sarif") or wants_json():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.base.operations import HEARTBEAT_DAYS, ROUTE_LIMIT
+from growmos.base.parameters import HEARTBEAT_DAYS, ROUTE_LIMIT
 from growmos.cli.common import amount, command
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from growmos.base.operations import ENTRY_KINDS
+from growmos.base.parameters import ENTRY_KINDS
 from growmos.cli.common import POSITIVE, command
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
 def remember(store: Store, name: str, type_: str, desc: str, source: str | None) -> Result:
     """Record an entity."""
-    from growmos.graph.statements import remember
+    from growmos.graph.writing.statements import remember
 
     return remember(store, name, type_, desc, source)
 
@@ -35,7 +35,7 @@ def remember(store: Store, name: str, type_: str, desc: str, source: str | None)
 @click.option("--end", metavar="WHEN", help="The last year, month or day in which it holds.")
 def link(store: Store, words: tuple[str, ...], **options: Any) -> Result:
     """Record a fact, as in `link Herald "depends on" Kafka`."""
-    from growmos.graph.statements import link
+    from growmos.graph.writing.statements import link
 
     if len(words) != 3:
         raise click.UsageError('Give A PREDICATE B. Put quotes around "several words".')

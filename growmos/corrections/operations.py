@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from growmos.audit.changes import Diff
+from growmos.audit.diff import compare
+from growmos.audit.stories import LoggedEvent
+from growmos.audit.subjects import edge_ever, find_event
 from growmos.base import limits
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
@@ -11,17 +15,14 @@ from growmos.events import kinds, writer
 from growmos.events.envelope import stated_id
 from growmos.events.files import copies, split_lines
 from growmos.events.ids import entity_id, short
-from growmos.graph import lessons, rows
-from growmos.graph.endings import IDS_PER_EVENT, forgetting, unlinking
+from growmos.graph import rows
 from growmos.graph.names import checked, find_name
 from growmos.graph.schema import schema_of, type_name
-from growmos.history.changes import Diff
-from growmos.history.diff import compare
-from growmos.history.stories import LoggedEvent
-from growmos.history.subjects import edge_ever, find_event
+from growmos.graph.writing.endings import IDS_PER_EVENT, forgetting, unlinking
+from growmos.lessons import reading
+from growmos.lessons.editing import revision, status_fields
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
-from growmos.records.editing import revision, status_fields
 
 _MOST_SHOWN = 20
 
@@ -48,8 +49,8 @@ def correct(store: Store, before: Snapshot, events: Sequence[kinds.Data], summar
 def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
     """A lesson's id archives that lesson."""
     graph = snapshot(store)
-    if len(edge) == 1 and lessons.RECORD_ID.match(edge[0]):
-        key = lessons.find_record(graph, store.config(), edge[0]).id
+    if len(edge) == 1 and reading.RECORD_ID.match(edge[0]):
+        key = reading.find_record(graph, store.config(), edge[0]).id
         archiving = revision(graph, key, status_fields("archived", reason or "by hand"), reason)
         return correct(store, graph, [archiving], f"archived {key}")
     events = unlinking(graph, edge_ever(graph, *edge), reason)

@@ -4,6 +4,8 @@ from itertools import groupby
 
 import msgspec
 
+from growmos.audit.stories import LoggedEvent
+from growmos.audit.subjects import find_event
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.secrets import find_secret
@@ -12,8 +14,6 @@ from growmos.base.text import listed
 from growmos.events import envelope, kinds, writer
 from growmos.events.files import EVENTS_PATH, WorkingFiles, copies
 from growmos.events.ids import short
-from growmos.history.stories import LoggedEvent
-from growmos.history.subjects import find_event
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.projections.sweeping import empty_cache

@@ -9,12 +9,12 @@ from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.events import kinds, writer
 from growmos.events.ids import short
-from growmos.graph import lessons
-from growmos.graph.anchors import by_subject
+from growmos.graph.anchors.anchoring import anchoring, find_place, split_target
+from growmos.graph.anchors.watch import by_subject
 from growmos.graph.names import find_name
 from growmos.languages.places import Code
+from growmos.lessons import reading
 from growmos.projections.snapshots import Snapshot, snapshot
-from growmos.records.anchors import anchoring, find_place, split_target
 
 
 class Anchored(Result):
@@ -29,7 +29,7 @@ class Anchored(Result):
 
 
 def find_subject(graph: Snapshot, name: str) -> str:
-    return (lessons.RECORD_ID.match(name) and lessons.record_id(graph, name)) or find_name(graph, name).entity
+    return (reading.RECORD_ID.match(name) and reading.record_id(graph, name)) or find_name(graph, name).entity
 
 
 def _looked_up(store: Store, target: str) -> tuple[str, str]:

@@ -19,14 +19,14 @@ from growmos.drift.documents.repository import Repository
 from growmos.drift.findings import Finding
 from growmos.events import kinds, writer
 from growmos.events.ids import short
-from growmos.graph import lessons
-from growmos.graph.anchors import PAGE, Anchor, by_subject, watched_subjects
-from growmos.graph.lessons import Record
-from growmos.graph.rebinding import State, Tracker
+from growmos.graph.anchors.anchoring import anchoring
+from growmos.graph.anchors.rebinding import State, Tracker
+from growmos.graph.anchors.watch import PAGE, Anchor, by_subject, watched_subjects
 from growmos.languages.places import Place
+from growmos.lessons import reading
+from growmos.lessons.editing import revision
+from growmos.lessons.reading import Record
 from growmos.projections.snapshots import snapshot
-from growmos.records.anchors import anchoring
-from growmos.records.editing import revision
 
 _PENALTIES = {"error": 10, "warning": 3, "info": 1}
 _CODES: dict[str, tuple[str, Literal["error", "warning"]]] = {
@@ -101,8 +101,8 @@ class Survey:
     def renames(self) -> list[tuple[Record, dict[str, str]]]:
         """Each record that names a file which has been renamed, with the new paths."""
         graph = self.library.graph
-        records = lessons.records(
-            graph, self.store.config(), f"status <> 'archived' AND {lessons.naming_renamed(graph)}"
+        records = reading.records(
+            graph, self.store.config(), f"status <> 'archived' AND {reading.naming_renamed(graph)}"
         )
         return [(record, record.renamed) for record in records if record.renamed]
 

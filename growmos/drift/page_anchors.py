@@ -12,7 +12,7 @@ from growmos.documents.library import Library
 from growmos.documents.wiki_pages import parse_page
 from growmos.drift.findings import Finding
 from growmos.formats import front_matter
-from growmos.graph.anchors import PAGE, Anchor, by_subject
+from growmos.graph.anchors.watch import PAGE, Anchor, by_subject
 from growmos.languages.places import Code, Place
 
 

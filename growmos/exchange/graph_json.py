@@ -5,9 +5,9 @@ import msgspec
 from growmos.base.store import Store
 from growmos.events.ids import source_id
 from growmos.graph import rows
-from growmos.graph.anchors import Anchor, anchors
-from growmos.graph.marking import Marker
+from growmos.graph.anchors.watch import Anchor, anchors
 from growmos.graph.schema import Schema, schema_of
+from growmos.marks.marker import Marker
 
 
 class Export(msgspec.Struct):

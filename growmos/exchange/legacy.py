@@ -18,7 +18,7 @@ from growmos.events import kinds
 from growmos.events.ids import edge_id, entity_id, source_id
 from growmos.exchange import legacy_store as old
 from growmos.exchange.importing import Imported, Importer, from_windows
-from growmos.graph.naming import claim, link_event
+from growmos.graph.writing.naming import claim, link_event
 
 _UNSOURCED = old.Source("", "import:growmos")
 

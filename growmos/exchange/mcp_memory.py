@@ -9,7 +9,7 @@ from growmos.base import inputs
 from growmos.base.store import Store
 from growmos.events import kinds
 from growmos.exchange.importing import Imported, Importer
-from growmos.graph.naming import Namer, claim, link_event
+from growmos.graph.writing.naming import Namer, claim, link_event
 
 SOURCE = "import:mcp-memory"
 

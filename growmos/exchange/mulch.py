@@ -14,7 +14,7 @@ from growmos.base.text import counted, listed
 from growmos.events import kinds
 from growmos.exchange.importing import Imported, Importer, files_in, from_windows
 from growmos.exchange.lesson_import import RecordWriter, find_file, first_instant
-from growmos.graph import record_types
+from growmos.lessons import lesson_types
 
 _OUR_NAMES = {"classification": "tier", "dir_anchors": "directories"}
 _OUR_SETTINGS = {
@@ -88,7 +88,7 @@ def _wanted_settings(given: dict[str, Any], theirs: Settings, label: str, notes:
         dropped += [f"domains.{name}.required_fields: outcomes"] * ("outcomes" in rules.required_fields)
         wanted["domains"][name.lower()] = DomainRules(rules.allowed_types, required)
     for name, defined in (theirs.custom_types or {}).items():
-        if name in record_types.BUILT_IN:
+        if name in lesson_types.BUILT_IN:
             notes.append(f"the type {name} is built in here, so mulch's definition of it is not used")
             continue
         kind = wanted["record_types"][name] = inputs.shaped(defined, RecordType, f"{label}: custom_types.{name}")
@@ -133,7 +133,7 @@ def _merged_settings(store: Store, wanted: dict[str, Any], notes: list[str]) -> 
 
 def _tidied(given: dict[str, Any], config: Config) -> dict[str, Any]:
     """Without nulls, and with our own words in lower case, as a line edited by hand may not have them."""
-    words = {"type": [*record_types.BUILT_IN, *config.record_types], "classification": record_types.TIERS}
+    words = {"type": [*lesson_types.BUILT_IN, *config.record_types], "classification": lesson_types.TIERS}
     words["status"] = ("active", "draft", "deprecated", "archived")
     tidied = {key: value for key, value in given.items() if value is not None}
     for key, known in words.items():
@@ -150,7 +150,7 @@ def _rows(importer: Importer, folder: Path, config: Config) -> list[Row]:
                 with importer.item(file, line):
                     given = _tidied(given, config)
                     head = inputs.shaped(given, Head, str(file))
-                    kind = record_types.definition(config, head.type)
+                    kind = lesson_types.definition(config, head.type)
                     key = f"{head.type}:{given.get(kind.dedup_key, given) if kind else given}"
                     head.id = head.id or "mx-" + hashlib.sha256(key.encode(errors="replace")).hexdigest()[:6]
                     rows.append(Row(file, line, file.stem.lower(), head, given))
@@ -212,7 +212,7 @@ def import_mulch(store: Store, path: Path | None = None, *, dry_run: bool = Fals
         with importer.item(row.file, row.line):
             fields = _fields(row, ids, (theirs.custom_types or {}).get(row.head.type, {}))
             records.add(key, fields, row.head.recorded_at)
-            faulty += [key] * bool(record_types.faults(config, fields))
+            faulty += [key] * bool(lesson_types.faults(config, fields))
             # An undated outcome stays undated: its record's date can change, and it would then count twice.
             for order, each in enumerate(filter(None, [row.head.outcome, *row.head.outcomes])):
                 outcome = kinds.Outcome(key, each.status, each.notes, each.agent, each.duration, each.test_results)

@@ -14,7 +14,7 @@ from growmos.events import kinds
 from growmos.events.ids import slug
 from growmos.exchange.importing import Imported, Importer, files_in, from_windows
 from growmos.exchange.lesson_import import RecordWriter, find_file
-from growmos.graph.naming import Namer, claim, link_event
+from growmos.graph.writing.naming import Namer, claim, link_event
 
 SOURCE = "import:navigator"
 _TYPES = {"tasks": "TASK", "sops": "SOP", "system": "DOCUMENT", "markers": "MARKER", "files": "FILE"}

@@ -18,7 +18,7 @@ from growmos.exchange.lesson_import import RecordWriter
 from growmos.formats import markdown
 from growmos.formats.blocks import text_hash
 from growmos.formats.unfilled import without_comments
-from growmos.retrieval.mentioned import existing_path, path_like
+from growmos.retrieval.ranking.mentioned import existing_path, path_like
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?")
 # A line of an index, whose note is imported for itself.

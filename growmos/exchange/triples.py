@@ -14,7 +14,7 @@ from growmos.base.store import Store
 from growmos.base.text import listed
 from growmos.events.ids import slug
 from growmos.exchange.importing import Imported, Importer
-from growmos.graph.naming import Namer, claim, link_event
+from growmos.graph.writing.naming import Namer, claim, link_event
 
 _REQUIRED = {"source", "predicate", "target"}
 _HEADER_WITHIN_LINES = 20

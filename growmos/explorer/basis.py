@@ -12,7 +12,7 @@ from growmos.base import git, limits
 from growmos.documents.library import Library
 from growmos.explorer.content import Basis
 from growmos.graph import standing
-from growmos.graph.anchors import by_subject
+from growmos.graph.anchors.watch import by_subject
 from growmos.projections.literals import among
 
 # Whole rows are hashed, so that no column can be forgotten. With no claim left out, the edge's own row follows.

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from growmos.audit.changes import Changes, Diff, Row
+from growmos.audit.diff import compare, ends
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.explorer.content import Change, Content, Link, Moment, Step
 from growmos.explorer.state import state_of
 from growmos.graph.citations import with_period
 from growmos.graph.names import find_name
-from growmos.history.changes import Changes, Diff, Row
-from growmos.history.diff import compare, ends
 from growmos.projections.snapshots import snapshot
 
 _SENTENCES = {

@@ -9,12 +9,13 @@ from growmos.base.store import Store
 from growmos.documents.library import Library
 from growmos.explorer.basis import basis_of, unchanged
 from growmos.explorer.content import Evidence, Lesson, Link, Node, Note, State
-from growmos.graph import lessons, rows, standing
-from growmos.graph.anchors import by_subject
+from growmos.graph import rows, standing
+from growmos.graph.anchors.watch import by_subject
 from growmos.graph.citations import cited_edges
 from growmos.graph.disputes import Side, rivals
-from growmos.graph.marking import Marker
 from growmos.graph.shape import health
+from growmos.lessons import reading
+from growmos.marks.marker import Marker
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot
 
@@ -93,7 +94,7 @@ def _links(library: Library, ids: list[str]) -> Iterator[Link]:
 
 def _lessons(marker: Marker) -> Iterator[Lesson]:
     graph = marker.graph
-    for each in standing.watched(marker.watch, lessons.records(graph, marker.library.store.config())):
+    for each in standing.watched(marker.watch, reading.records(graph, marker.library.store.config())):
         details = _details(
             fields={name: value for name, value in each.fields.items() if name not in _PLACED_FIELDS},
             outcomes=each.outcomes,

@@ -9,8 +9,8 @@ import msgspec
 from blake3 import blake3
 
 from growmos.base import caches, git
-from growmos.base.commits import Commit, log
 from growmos.base.store import Store
+from growmos.commits.log import Commit, log
 from growmos.documents.library import Library
 from growmos.events.files import EVENTS_PATH
 from growmos.explorer.content import Content, Moment, State, Step

@@ -9,7 +9,7 @@ from growmos.base.text import arrow, one_line, quoted
 from growmos.documents.library import Library
 from growmos.formats.office import page_of
 from growmos.graph import rows, standing
-from growmos.graph.anchors import Watch
+from growmos.graph.anchors.watch import Watch
 from growmos.graph.periods import Period, periods_of
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from growmos.base import dates, limits
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import ENTRY_KINDS
+from growmos.base.parameters import ENTRY_KINDS
 from growmos.base.paths import covers, repository_path
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -67,7 +67,7 @@ def add_entry(
 def read_journal(
     store: Store, tail: int = 10, kind: str | None = None, files: Sequence[str] = (), since: str | None = None
 ) -> Journal:
-    from growmos.graph.lesson_files import Tree
+    from growmos.commits.file_history import Tree
     from growmos.projections.literals import among
     from growmos.projections.snapshots import snapshot
 

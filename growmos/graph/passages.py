@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,9 +13,10 @@ from blake3 import blake3
 
 from growmos.base import dates
 from growmos.base.store import Store
+from growmos.commits.file_history import Tree
 from growmos.events.files import WorkingFiles
-from growmos.graph.lesson_files import Tree
-from growmos.graph.lesson_passages import lesson_of, lesson_sources
+from growmos.graph.anchors.watch import by_subject
+from growmos.graph.standing import disputed
 from growmos.index.passages import Passage
 from growmos.index.shards import Content, Shard, Sources, open_shard
 from growmos.projections.literals import among
@@ -48,20 +49,10 @@ def card_of(passage: Passage) -> Card:
     return msgspec.json.decode(passage.details, type=Card)
 
 
-def marks_of(store: Store, passages: Sequence[Passage]) -> list[list[str]]:
-    """The marks of each lesson, entity, profile or note. Only what may have one costs a DuckDB import."""
-    entities, profiles = ([each.id for each in passages if each.kind == kind] for kind in ("entity", "profile"))
-    found = {}
-    entities = sorted(Knowledge(store).open_to_doubt().intersection(entities)) if entities else []
-    if entities or profiles:
-        from growmos.graph.marking import Marker
-
-        marker = Marker.of(store)
-        found = {"entity": marker.descriptions(entities), "profile": marker.profiles(profiles)}
-    return [
-        lesson_of(each).marks_now(store) if each.kind == "lesson" else found.get(each.kind, {}).get(each.id, [])
-        for each in passages
-    ]
+def _open_to_doubt(graph: Snapshot) -> set[str]:
+    """The entities whose description has any of the evidence that `standing` weighs."""
+    read = "SELECT DISTINCT entity FROM mentions WHERE kind IN ('extraction', 'harvest') AND description <> ''"
+    return {*graph.column(read), *by_subject(graph), *disputed(graph)}
 
 
 class Knowledge:
@@ -94,15 +85,17 @@ class Knowledge:
         """The entities whose description could have a mark."""
         kept = self.store.recall("open-to-doubt.json", tuple[str, set[str]])
         if kept is None or kept[0] != self._state("") or not kept[0]:
-            from growmos.graph.marking import open_to_doubt
-
-            found = open_to_doubt(self.graph)
+            found = _open_to_doubt(self.graph)
             self.store.keep("open-to-doubt.json", kept := (self._state(""), found))
         return kept[1]
 
-    def shard(self, name: str) -> AbstractContextManager[Shard]:
+    def shard(
+        self, name: str, sources: Callable[[Store, Snapshot], Sources] | None = None
+    ) -> AbstractContextManager[Shard]:
+        """Open one of the graph's own shards, or one whose content `sources` gives."""
+
         def survey() -> Sources:
-            return lesson_sources(self.store, self.graph) if name == "lessons" else self._rows(_ROWS[name])
+            return sources(self.store, self.graph) if sources else self._rows(_ROWS[name])
 
         file = name if self.store.at is None else f"{name}_past"
         return open_shard(self.store, file, survey, lambda: self._state(name))

@@ -6,19 +6,15 @@ Hooks load this module, so it needs no DuckDB.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from growmos.base import dates
 from growmos.base.text import listed
 from growmos.graph.disputes import disputes, is_of_substance
 from growmos.graph.periods import are_over, periods_of
-from growmos.graph.record_types import is_decision
 
 if TYPE_CHECKING:
-    from growmos.base.config import Config
     from growmos.documents.document import Document
-    from growmos.graph.anchors import Watch
+    from growmos.graph.anchors.watch import Watch
     from growmos.graph.rows import Profile, Relation
     from growmos.projections.snapshots import Snapshot
 
@@ -47,19 +43,6 @@ MARKED_SCORE = 0.7
 
 def has_ended(graph: Snapshot, edge: Relation) -> bool:
     return edge.when is not None and are_over(periods_of(graph, edge.id), graph.day())
-
-
-def is_past_shelf_life(config: Config, type_: str, tier: str, written: str | None, day: str) -> bool:
-    """A decision has none: it holds until another replaces it."""
-    is_old = config.is_stale(tier, dates.days_since(written, date.fromisoformat(day)))
-    return is_old and not is_decision(config, type_)
-
-
-def lesson_is_stale(
-    config: Config, type_: str, tier: str, worded: str, day: str, code_has_changed: Callable[[], bool] | None
-) -> bool:
-    """Age counts only for a lesson that names no code, or whose code has changed since it was last worded."""
-    return is_past_shelf_life(config, type_, tier, worded, day) and (code_has_changed is None or code_has_changed())
 
 
 def disputed(graph: Snapshot) -> set[str]:

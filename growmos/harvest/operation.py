@@ -11,8 +11,8 @@ from growmos.base.text import counted, one_line
 from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.formats.blocks import text_hash
-from growmos.graph.bars import Bars
-from growmos.graph.naming import Namer, claim
+from growmos.graph.writing.naming import Namer, claim
+from growmos.graph.writing.removed_facts import Bars
 from growmos.harvest.facts import Fact, Thing
 from growmos.harvest.gathering import Gathering
 from growmos.projections.snapshots import Snapshot, snapshot

@@ -19,12 +19,12 @@ from growmos.graph.schema import schema_of
 from growmos.health.measures import status_of
 from growmos.index.meaning import Meaning
 from growmos.index.model import chosen_model
+from growmos.lessons.upkeep import invalid_records
 from growmos.pipeline.evaluation import evaluate, gold_spelling
 from growmos.pipeline.gold import gold_files
 from growmos.pipeline.reviews import days_since_review
 from growmos.projections.literals import among
 from growmos.projections.snapshots import distrust_cache, snapshot
-from growmos.records.upkeep import invalid_records
 
 Level = Literal["ok", "warn", "fail"]
 _MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}

@@ -3,17 +3,17 @@
 import msgspec
 
 from growmos.base import git
-from growmos.base.commits import log
 from growmos.base.store import Store
 from growmos.base.text import counted
+from growmos.commits.log import log
 from growmos.documents.library import Library
 from growmos.events.files import EVENTS_PATH, uncommitted_events
 from growmos.formats.unfilled import ROUTER, WIKI, is_unfilled
-from growmos.graph.anchors import Watch, watched_subjects
-from growmos.graph.domains import domain_summaries
+from growmos.graph.anchors.watch import Watch, watched_subjects
 from growmos.graph.schema import schema_of
 from growmos.graph.shape import Health, health
 from growmos.health.reports import Point, Status
+from growmos.lessons.domains import domain_summaries
 from growmos.pipeline.misquotes import facts_to_quote
 from growmos.pipeline.profiles import profiles_due
 from growmos.projections.snapshots import code_version, snapshot

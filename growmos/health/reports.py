@@ -4,8 +4,8 @@ import msgspec
 
 from growmos.base.result import Result
 from growmos.base.text import counted
-from growmos.graph.domains import Domain
 from growmos.graph.shape import Health
+from growmos.lessons.domains import Domain
 
 
 class Point(msgspec.Struct):

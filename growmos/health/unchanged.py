@@ -13,9 +13,9 @@ from blake3 import blake3
 from growmos import __version__
 from growmos.base import dates, git
 from growmos.base.store import Store
+from growmos.commits.file_history import Tree
 from growmos.documents.shelf import included
 from growmos.events.files import WorkingFiles, uncommitted_files
-from growmos.graph.lesson_files import Tree
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library
@@ -60,7 +60,7 @@ def kept_summary(
             return summary
 
     from growmos.documents.library import Library
-    from growmos.graph.anchors import by_subject
+    from growmos.graph.anchors.watch import by_subject
     from growmos.projections.snapshots import snapshot
 
     warnings: list[str] = []

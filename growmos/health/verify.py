@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from growmos.audit.removals import removals
 from growmos.base import git
 from growmos.base.result import Message, Result
 from growmos.base.store import Store
@@ -14,7 +15,6 @@ from growmos.events import envelope
 from growmos.events.envelope import Event
 from growmos.events.files import EVENTS_PATH, Problem, copies
 from growmos.events.ids import short
-from growmos.health.removals import removals
 from growmos.pipeline.sources import describe_followed
 from growmos.projections.digest import state_digest
 from growmos.projections.snapshots import Reorder, Snapshot, distrust_cache, located, snapshot

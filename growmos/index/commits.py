@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager
 
 import msgspec
 
-from growmos.base import commits, git
+from growmos.base import git
 from growmos.base.secrets import masked
 from growmos.base.store import Store
+from growmos.commits import log
 from growmos.index.passages import Passage
 from growmos.index.shards import Content, Shard, Sources, open_shard
 
@@ -17,7 +18,7 @@ _LONGEST_MESSAGE = 4000
 _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id|cc): .*\n?", re.I | re.M)
 
 
-def _passage(commit: commits.Commit) -> Passage:
+def _passage(commit: log.Commit) -> Passage:
     message = masked(f"{commit.subject}\n{_TRAILER.sub('', commit.body)}").strip()[:_LONGEST_MESSAGE]
     details = msgspec.json.encode([commit.date, commit.author])
     return Passage("commit", commit.id, message, details=details)
@@ -27,7 +28,7 @@ def commits_shard(store: Store) -> AbstractContextManager[Shard]:
     tip = git.find_commit(store.root, store.at or "HEAD") or git.find_commit(store.root, "HEAD")
 
     def read(ids: Collection[str]) -> Iterator[tuple[str, Content]]:
-        found = {commit.id: [_passage(commit)] for commit in commits.log(store.root, ids=ids)}
+        found = {commit.id: [_passage(commit)] for commit in log.log(store.root, ids=ids)}
         return ((key, found.get(key, [])) for key in ids)
 
     def survey() -> Sources:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 Taken = TypeVar("Taken", contravariant=True)
 P = ParamSpec("P")
 
-_MADE_BY = ("index/*.py", "formats/*.py", "languages/**/*.py", "base/terms.py", "base/secrets.py", "graph/*passages.py")
+_MADE_BY = ("index/*.py", "formats/*.py", "languages/**/*.py", "base/terms.py", "base/secrets.py", "*/passages.py")
 _TABLES = """
 CREATE TABLE sources (n INTEGER PRIMARY KEY, key UNIQUE, stamp, digest, problem);
 CREATE TABLE state (state);

@@ -11,15 +11,15 @@ from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
 from growmos.events import kinds
-from growmos.graph import lessons, record_types
-from growmos.graph.lessons import Record
+from growmos.lessons import lesson_types, reading
+from growmos.lessons.editing import revision, status_fields
+from growmos.lessons.reading import Record
+from growmos.lessons.recording import new_id, overlap
 from growmos.pipeline.answers import CompactionAnswer, MergedRecord
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
 from growmos.projections.literals import among
 from growmos.projections.snapshots import snapshot
-from growmos.records.editing import revision, status_fields
-from growmos.records.recording import new_id, overlap
 
 _SIMILAR = 0.3
 _MOST_SHARING = 50
@@ -48,11 +48,11 @@ def _groups(records: Sequence[Record]) -> Iterator[list[Record]]:
 
 def compact_records(store: Store, domain: str | None = None) -> Packet:
     config = store.config()
-    where = f"{lessons.IN_FORCE} AND {among('domain', [domain.lower()]) if domain else 'true'}"
-    groups = list(_groups(lessons.records(snapshot(store), config, where)))[:_GROUPS_PER_PACKET]
+    where = f"{reading.IN_FORCE} AND {among('domain', [domain.lower()]) if domain else 'true'}"
+    groups = list(_groups(reading.records(snapshot(store), config, where)))[:_GROUPS_PER_PACKET]
     lines = []
     for group in groups:
-        kind = record_types.definition(config, group[0].type)
+        kind = lesson_types.definition(config, group[0].type)
         lines += [one_line(f"{group[0].domain}, with the fields {', '.join(kind.required if kind else [])}:")]
         lines += [f"- {record.line(chars=1200)}" for record in group]
     meta = {"groups": [[record.id for record in group] for group in groups]}
@@ -72,7 +72,7 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
         key: ", ".join(dict.fromkeys(str(value) for its, value in cited if its == key)) for key, _ in cited
     }
     fields["tier"] = next(
-        (tier for tier in record_types.TIERS if any(each.tier == tier for each in originals)), "tactical"
+        (tier for tier in lesson_types.TIERS if any(each.tier == tier for each in originals)), "tactical"
     )
     fields |= {field.name: field.value for field in merged.fields if field.name not in kinds.COMMON_FIELDS}
     return {key: value for key, value in fields.items() if value not in ([], {})}
@@ -81,14 +81,14 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
 def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnswer]]) -> None:
     used: set[str] = set()
     for merged in (merged for _, answer in answered for merged in answer.merged):
-        originals = [lessons.find_record(plan.graph, plan.config, cited) for cited in merged.records]
+        originals = [reading.find_record(plan.graph, plan.config, cited) for cited in merged.records]
         ids = {record.id for record in originals if record.status == "active"} - used
         if len(ids) < max(len(originals), 2) or len({(record.domain, record.type) for record in originals}) > 1:
             raise GrowmosError(
                 f"cannot merge {', '.join(merged.records)}", "name two or more active records of one group, each once"
             )
         used |= ids
-        kind = record_types.known_type(plan.config, originals[0].type)
+        kind = lesson_types.known_type(plan.config, originals[0].type)
         if missing := set(kind.required) - {field.name for field in merged.fields if field.value.strip()}:
             raise GrowmosError(
                 f"the merge of {', '.join(merged.records)} lacks {', '.join(sorted(missing))}", "give every field"

@@ -10,16 +10,16 @@ from growmos.documents.prompts import enclosed
 from growmos.drift.operation import Survey, Tie
 from growmos.events import kinds
 from growmos.events.ids import short
-from growmos.graph import lessons, record_types
-from growmos.graph.anchors import PAGE, by_subject
+from growmos.graph.anchors.anchoring import find_place, split_target
+from growmos.graph.anchors.watch import PAGE, by_subject
 from growmos.graph.disputes import describers
 from growmos.graph.names import find_entity
+from growmos.lessons import lesson_types, reading
+from growmos.lessons.editing import revision
 from growmos.pipeline.answers import DriftAnswer
 from growmos.pipeline.packets import Target, Task
 from growmos.pipeline.plan import Plan
 from growmos.projections.literals import among
-from growmos.records.anchors import find_place, split_target
-from growmos.records.editing import revision
 
 _TOKENS = 1500
 
@@ -30,7 +30,7 @@ def _note(library: Library, subject: str) -> str:
     if "/" in subject:
         entity = find_entity(library.graph, subject)
         return f"{entity.name}: {entity.description}"
-    return lessons.as_written(library.graph, library.store.config(), among("id", [subject]))[0].summary
+    return reading.as_written(library.graph, library.store.config(), among("id", [subject]))[0].summary
 
 
 def _state_hash(tie: Tie) -> str:
@@ -74,9 +74,9 @@ def _rewritten(plan: Plan, subject: str, note: str) -> kinds.Data:
     if "/" in subject:
         mention = kinds.Mention(subject, find_entity(plan.graph, subject).name, note, preferred=True)
         return kinds.Remember("drift", [mention], replaces=describers(plan.graph, subject))
-    record = lessons.find_record(plan.graph, plan.config, subject)
+    record = reading.find_record(plan.graph, plan.config, subject)
     return revision(
-        plan.graph, subject, {record_types.known_type(plan.config, record.type).required[-1]: note}, "its code changed"
+        plan.graph, subject, {lesson_types.known_type(plan.config, record.type).required[-1]: note}, "its code changed"
     )
 
 

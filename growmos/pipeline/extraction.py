@@ -14,9 +14,9 @@ from growmos.events import kinds
 from growmos.events.ids import edge_id, slug, source_id
 from growmos.formats import blocks
 from growmos.formats.blocks import Block, text_hash
-from growmos.graph.bars import Bars
-from growmos.graph.naming import Namer, claim
 from growmos.graph.schema import schema_of
+from growmos.graph.writing.naming import Namer, claim
+from growmos.graph.writing.removed_facts import Bars
 from growmos.pipeline.answers import ExtractedEntity, ExtractedRelation, ExtractionAnswer
 from growmos.pipeline.packets import Packet, Target, Task, packet
 from growmos.pipeline.plan import Plan

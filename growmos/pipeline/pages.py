@@ -14,13 +14,14 @@ from growmos.documents.wiki_pages import page_refs, page_text, parse_page, read_
 from growmos.drift import page_anchors
 from growmos.formats import front_matter
 from growmos.formats.unfilled import WIKI, is_unfilled
-from growmos.graph import lessons, rows, standing
-from growmos.graph.anchors import PAGE, Watch
+from growmos.graph import rows, standing
+from growmos.graph.anchors.anchoring import anchoring
+from growmos.graph.anchors.watch import PAGE, Watch
 from growmos.languages.places import Code
+from growmos.lessons import reading
 from growmos.pipeline.answers import PageAnswer
 from growmos.pipeline.packets import Target, Task
 from growmos.pipeline.plan import Plan
-from growmos.records.anchors import anchoring
 from growmos.wiki.survey import Survey
 
 _MOST = 15
@@ -68,7 +69,7 @@ class _Material:
         return self._entities(_DECISIONS) + noted
 
     def _records(self) -> list[str]:
-        found = lessons.records(self.library.graph, self.library.store.config(), lessons.IN_FORCE)
+        found = reading.records(self.library.graph, self.library.store.config(), reading.IN_FORCE)
         best = [record for record in found if not record.superseded_by][: 2 * _MOST]
         watch = Watch(self.library.store, self.library.graph)
         return [record.line(chars=300) for record in standing.watched(watch, best)]

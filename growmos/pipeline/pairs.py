@@ -8,17 +8,18 @@ from growmos.base.text import listed, one_line, quoted
 from growmos.documents.library import Library
 from growmos.documents.prompts import enclosed
 from growmos.events import kinds
-from growmos.graph import disputes, lessons
-from growmos.graph.alike_facts import fact_pairs
-from growmos.graph.alike_lessons import lesson_pairs
+from growmos.graph import disputes
 from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.edges import EDGE_ID
-from growmos.graph.endings import unlinking
-from growmos.graph.lessons import Record
+from growmos.graph.writing.endings import unlinking
+from growmos.graph.writing.similar_facts import fact_pairs
+from growmos.lessons import reading
+from growmos.lessons.editing import revision
+from growmos.lessons.reading import Record
+from growmos.lessons.similar import lesson_pairs
 from growmos.pipeline.answers import PairAnswer
 from growmos.pipeline.packets import Target, Task
 from growmos.pipeline.plan import Plan
-from growmos.records.editing import revision
 
 _READ_AT_ONCE = 200
 _VERDICTS: tuple[Literal["same", "compatible", "opposed"], ...] = ("same", "compatible", "opposed")
@@ -27,7 +28,7 @@ _OVER = {"ended", "superseded", "rejected"}
 
 def _in_force(library: Library, ids: Sequence[str]) -> dict[str, Record | Edge]:
     edges = cited_edges(library, [key for key in ids if EDGE_ID.fullmatch(key)])
-    records = lessons.records_by_id(library.graph, library.store.config(), ids).values()
+    records = reading.records_by_id(library.graph, library.store.config(), ids).values()
     found: dict[str, Record | Edge] = {edge.id: edge for edge in edges if _OVER.isdisjoint(edge.marks)}
     return found | {each.id: each for each in records if each.status == "active" and not each.superseded_by}
 

@@ -16,7 +16,7 @@ from growmos.pipeline.answers import ProfileAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
 from growmos.projections.snapshots import Snapshot, snapshot
-from growmos.retrieval.show import EntityCard, entity_card
+from growmos.retrieval.facts.show import EntityCard, entity_card
 
 _MOST_EDGES = 40
 _MOST_DESCRIPTIONS = 6

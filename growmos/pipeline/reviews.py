@@ -11,13 +11,13 @@ from growmos.base.text import counted, one_line, quoted
 from growmos.documents.library import Library
 from growmos.events import kinds
 from growmos.graph.edges import current_edge_id, edge_ids
-from growmos.graph.endings import unlinking
+from growmos.graph.writing.endings import unlinking
 from growmos.pipeline.answers import ReviewAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
 from growmos.pipeline.profiles import heading
 from growmos.projections.snapshots import Snapshot, snapshot
-from growmos.retrieval.show import EdgeCard, entity_card
+from growmos.retrieval.facts.show import EdgeCard, entity_card
 
 _MOST_EDGES = 25
 _UNLINK = re.compile(r"`?(?:growmos )?unlink:? (r_[0-9a-f]{6,12})\b", re.IGNORECASE)

@@ -12,7 +12,7 @@ from growmos.base.text import counted, listed
 from growmos.index import database
 from growmos.index.meaning import Meaning
 from growmos.index.model import fetch_chosen
-from growmos.retrieval.sources import SHARDS, open_shards
+from growmos.retrieval.ranking.sources import SHARDS, open_shards
 
 
 class Skipped(msgspec.Struct):

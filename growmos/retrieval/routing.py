@@ -4,7 +4,7 @@ import msgspec
 
 from growmos.base import limits
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import ROUTE_LIMIT
+from growmos.base.parameters import ROUTE_LIMIT
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.terms import piece_terms
@@ -13,8 +13,8 @@ from growmos.documents.wiki_pages import Page, read_pages, require_wiki
 from growmos.formats.unfilled import ROUTER, without_comments
 from growmos.index.passages import Passage
 from growmos.index.shards import shard_of
-from growmos.retrieval.ranking import rank
-from growmos.retrieval.wording import Wording
+from growmos.retrieval.ranking.scoring import rank
+from growmos.retrieval.ranking.wording import Wording
 
 _SHARE_OF_BEST = 0.5
 

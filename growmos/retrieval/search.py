@@ -3,19 +3,20 @@
 import msgspec
 
 from growmos.base import limits
-from growmos.base.operations import SEARCH_LIMIT
+from growmos.base.parameters import SEARCH_LIMIT
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import one_line, squeezed
 from growmos.events.ids import short, slug
 from growmos.graph import standing
-from growmos.graph.lesson_passages import lesson_of
-from growmos.graph.passages import card_of, marks_of
+from growmos.graph.passages import card_of
 from growmos.index.database import mending
 from growmos.index.passages import Passage
-from growmos.retrieval.ranking import rank
-from growmos.retrieval.sources import open_shards
-from growmos.retrieval.wording import Wording
+from growmos.lessons.passages import lesson_of
+from growmos.marks.passages import marks_of
+from growmos.retrieval.ranking.scoring import rank
+from growmos.retrieval.ranking.sources import open_shards
+from growmos.retrieval.ranking.wording import Wording
 
 
 class Hit(msgspec.Struct):

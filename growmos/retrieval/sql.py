@@ -14,7 +14,7 @@ import duckdb
 
 from growmos.base import limits
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import SQL_LIMIT, SQL_TIMEOUT
+from growmos.base.parameters import SQL_LIMIT, SQL_TIMEOUT
 from growmos.base.result import Result
 from growmos.base.store import Store, find_root, refuse_unimported_store
 from growmos.base.text import counted, markdown_text, one_line, spreadsheet_text

@@ -7,7 +7,7 @@ import msgspec
 
 from growmos.base import dates, inputs
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import HEARTBEAT_DAYS
+from growmos.base.parameters import HEARTBEAT_DAYS
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line

@@ -8,7 +8,7 @@ from growmos import GrowmosError
 from growmos.base import limits
 from growmos.corrections import operations as corrections
 from growmos.graph import rows
-from growmos.graph.statements import link, remember
+from growmos.graph.writing.statements import link, remember
 from growmos.pipeline.apply import apply
 from growmos.pipeline.packets import Target
 from growmos.projections.snapshots import snapshot

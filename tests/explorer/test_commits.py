@@ -8,7 +8,7 @@ from growmos.explorer import timeline
 from growmos.explorer.state import state_of
 from growmos.graph.standing import of_citation
 from growmos.projections.snapshots import snapshot
-from growmos.retrieval.show import show
+from growmos.retrieval.facts.show import show
 from tests.explorer import in_both_browsers
 
 

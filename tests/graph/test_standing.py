@@ -10,10 +10,10 @@ import sqlite3
 import duckdb
 import pytest
 
+from growmos.delivery.file_lessons import file_lessons
+from growmos.delivery.recall import recall
 from growmos.explorer.content import Lesson, Link, Node
 from growmos.explorer.timeline import with_history
-from growmos.retrieval.file_lessons import file_lessons
-from growmos.retrieval.recall import recall
 from tests.support import SOAK
 
 MARKS = re.compile(r"\b(unverified|stale|drifted|superseded|rejected|proposed|ended|disputed)\b")

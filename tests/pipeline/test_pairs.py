@@ -3,7 +3,7 @@ import json
 import pytest
 
 from growmos.agents import tools
-from tests.records.test_records import record, shown
+from tests.lessons.test_records import record, shown
 
 TEXTS = "Bulk enrolment is transactional", "Bulk enrolment stays non-transactional"
 

@@ -8,7 +8,7 @@ import pytest
 from benchmarks import quality
 from growmos import Memory
 from growmos.base.text import count_tokens
-from growmos.retrieval.predicates import meaning
+from growmos.retrieval.facts.predicates import meaning
 from tests.support import TIDEWATER, reading
 
 

@@ -5,9 +5,9 @@ import json
 from growmos import Memory
 from growmos.base.store import Store
 from growmos.index.meaning import Meaning
+from growmos.retrieval.facts.query import cited_paths
 from growmos.retrieval.indexing import index
-from growmos.retrieval.query import cited_paths
-from growmos.retrieval.sources import open_shards
+from growmos.retrieval.ranking.sources import open_shards
 
 OFF_TOPIC = """\
 Who owns the Checkout service at Brightcart?

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from growmos.base import git
-from growmos.base.commits import log
 from growmos.base.errors import GrowmosError
 from growmos.base.files import repository_files
 from growmos.base.memo import Memo
 from growmos.base.store import FOLDER, Store
+from growmos.commits.log import log
 from growmos.documents.library import Library
 from growmos.documents.shelf import wanted_among
 from growmos.formats.markdown_page import Page, is_instructions, read_page

@@ -5,10 +5,10 @@ import msgspec
 from growmos.base import limits
 from growmos.base.store import Store
 from growmos.graph import rows
-from growmos.graph.marking import Marker
 from growmos.graph.names import find_name
+from growmos.marks.marker import Marker
 from growmos.projections.literals import among
-from growmos.retrieval.related import related
+from growmos.retrieval.facts.related import related
 
 HOPS = 1
 

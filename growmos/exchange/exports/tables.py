@@ -10,7 +10,7 @@ import duckdb
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.exchange.exports.selection import Selection
-from growmos.graph.marking import Marker
+from growmos.marks.marker import Marker
 from growmos.projections.literals import literal
 from growmos.projections.snapshots import Snapshot, connect, with_files
 from growmos.retrieval.sql import PUBLIC_TABLES, Table

@@ -15,7 +15,7 @@ from growmos.pipeline.answers import outline
 from growmos.pipeline.headless.client import Client, checked_answer
 from growmos.pipeline.headless.dialects import Ask, Usage
 from growmos.pipeline.headless.endpoints import find_endpoint
-from growmos.retrieval.query import query
+from growmos.retrieval.facts.query import query
 
 _EDGE_ID = re.compile(r"\br_[0-9a-z]+\b", re.ASCII)
 

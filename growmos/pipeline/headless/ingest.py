@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 import msgspec
 
 from growmos.base.errors import GrowmosError
-from growmos.base.operations import INGEST_CONCURRENCY
+from growmos.base.parameters import INGEST_CONCURRENCY
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import count_tokens, counted, one_line

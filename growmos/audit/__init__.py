@@ -1,0 +1,1 @@
+"""Looks back through the event log: `log`, `why` and `diff`."""

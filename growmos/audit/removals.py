@@ -1,0 +1,57 @@
+"""The events that the log held at an earlier commit, and no longer holds as they were."""
+
+import re
+from collections.abc import Iterator
+
+from growmos.base import git
+from growmos.base.store import Store
+from growmos.commits.log import log
+from growmos.events import envelope
+from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, split_lines
+from growmos.events.ids import short
+from growmos.projections.literals import among
+from growmos.projections.snapshots import Snapshot
+
+
+def _reverted_files(store: Store, base: str) -> dict[str, str]:
+    """The files that were added by a commit which has been reverted since the base, with that commit."""
+    root, tip = store.root, store.at or "HEAD"
+    named = [git.find_commit(root, "REVERT_HEAD") or ""]
+    for commit in log(root, f"{base}..{tip}", "--"):
+        named += re.findall(r"\bThis reverts commit ([0-9a-f]{7,64})", commit.body)
+        # A squash keeps only the title of a forge's revert.
+        if title := re.fullmatch(r'Revert "(.+)"(?: \(#\d+\))?', commit.subject):
+            named += [each.id for each in log(root, "-F", f"--grep={title[1]}", base, "--", EVENTS_PATH)]
+    options = "--name-only", "-z", "--relative", "--no-renames", "--diff-filter=A"
+    return {
+        path: commit[:10]
+        for commit in dict.fromkeys(filter(None, named))
+        for path in git.paths(root, "diff", *options, f"{commit}^", commit, "--", EVENTS_PATH) or ()
+    }
+
+
+def removals(store: Store, base: str, graph: Snapshot) -> Iterator[tuple[Problem, bool]]:
+    """Each, and whether a `git revert` took it out."""
+    committed = CommittedFiles(store.root, base)
+    damaged = {problem.file.removeprefix(f"{EVENTS_PATH}/") for problem in graph.manifest.problems}
+    present = set(graph.names)
+    suspects = [name for name in committed.names() if name not in present or name in damaged]
+    if not suspects:
+        return
+    places = {
+        event: (name, number)
+        for name, content in zip(suspects, committed.read(suspects), strict=True)
+        for number, line in split_lines(content)
+        if (event := envelope.stated_id(line))
+    }
+    kept = {*graph.column(f"SELECT id FROM log WHERE {among('id', places)}"), *graph.manifest.redacted}
+    reverted = _reverted_files(store, base)
+    for event, (name, number) in places.items():
+        path = f"{EVENTS_PATH}/{name}"
+        if event in kept:
+            continue
+        if path in reverted and name not in present:
+            yield Problem(path, number, f"event {short(event)} went with the revert of {reverted[path]}"), True
+        else:
+            message = f"event {short(event)} of {base[:10]} has gone or changed; use `undo` to take one back"
+            yield Problem(path, number, message), False

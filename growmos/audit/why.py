@@ -1,0 +1,201 @@
+"""`why`: the evidence for an edge or an entity, who gave it, and what became of it."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from growmos.audit.stories import LoggedEvent, logged_events
+from growmos.audit.subjects import edge_ever, entity_ever, events_about, events_of_record, regroupings, with_their_fates
+from growmos.base import git
+from growmos.base.result import Result
+from growmos.base.store import Store
+from growmos.base.text import arrow, one_line, plain_value, quoted
+from growmos.commits.log import log
+from growmos.documents.library import Library
+from growmos.events import kinds
+from growmos.events.files import EVENTS_PATH
+from growmos.events.ids import short
+from growmos.graph import standing
+from growmos.graph.anchors.watch import Watch
+from growmos.graph.citations import Citation, cited_edges, placed
+from growmos.graph.edges import EDGE_ID
+from growmos.lessons import reading
+from growmos.marks.marker import Marker
+from growmos.projections.literals import among
+from growmos.projections.snapshots import snapshot
+
+_MOST_SHOWN = 40
+_MOST_PATHSPECS = 200
+_REASONS = {"stale": ": the text has changed", "unverified": ": it gave no quote that the text holds"}
+
+
+class Evidence(msgspec.Struct):
+    """One claim of an edge, or one mention of an entity."""
+
+    event: str
+    kind: str
+    ref: str
+    line: int | None
+    # A claim's quote, or a mention's description.
+    quote: str | None
+    by: str
+    at: str | None
+    ended_by: str | None
+    as_written: str
+    stale: bool = False
+    commit: str | None = None
+    page: int | None = None
+    marks: list[str] = []
+
+
+class Story(Result):
+    id: str
+    title: str
+    live: bool
+    evidence: list[Evidence]
+    history: list[LoggedEvent]
+
+    def render(self) -> str:
+        endings = {event.id: event for event in self.history}
+        lines = [self.title if self.live else f"{self.title}  [{one_line(self.id)}; no longer in the graph]"]
+        for each in self.evidence[-_MOST_SHOWN:]:
+            place = one_line(each.ref + (f" p. {each.page}" if each.page else f":{each.line}" if each.line else ""))
+            if each.kind == "record":
+                origin = f"recorded on the evidence of {place}" if place else "recorded, with no evidence"
+            else:
+                origin = (
+                    f"{'stated by hand, naming' if each.kind in ('link', 'remember') else 'extracted from'} {place}"
+                )
+            doubts = "".join(f" ({mark}{_REASONS.get(mark, '')})" for mark in each.marks)
+            lines += ["", f"{'-' if each.ended_by else '+'} {origin}{doubts}"]
+            if each.quote:
+                lines.append(f"    {quoted(each.quote, 300)}")
+            if not self.title.startswith(each.as_written):
+                lines.append(f"    written as {each.as_written}")
+            signed = (
+                f"by {each.by}, {each.at or 'undated'}, event {short(each.event)}, {each.commit or 'not committed'}"
+            )
+            lines.append(f"    {one_line(signed)}")
+            if each.ended_by in endings:
+                lines.append(f"    ended: {endings[each.ended_by].line()}")
+        if len(self.evidence) > _MOST_SHOWN:
+            lines.append(f"\n… and {len(self.evidence) - _MOST_SHOWN:,} earlier: --json has them all")
+        if self.history:
+            lines += ["", "History", *(f"  {event.line()}" for event in self.history[-_MOST_SHOWN:])]
+        return "\n".join(lines)
+
+
+def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
+    """For each log file, the commit that added it."""
+    root, paths = library.store.root, [f"{EVENTS_PATH}/{file}" for file in files]
+    wanted = paths if 0 < len(paths) <= _MOST_PATHSPECS else [EVENTS_PATH]
+    shallow = git.line(root, "rev-parse", "--is-shallow-repository") == "true"
+    commits = {}
+    for commit in log(root, "--diff-filter=A", library.shelf.commit or "HEAD", "--", *wanted, files=True):
+        # A shallow clone's first commit seems to add every file.
+        doubt = " or earlier (a shallow clone)" if shallow and not commit.parents else ""
+        for added in commit.files:
+            commits[added.path.removeprefix(f"{EVENTS_PATH}/")] = f"commit {commit.short_id}{doubt}"
+    return commits
+
+
+def why(store: Store, *subject: str) -> Story:
+    library = Library(store, snapshot(store))
+    is_edge = len(subject) > 1 or EDGE_ID.fullmatch(subject[0])
+    story = (
+        _of_edge(library, *subject) if is_edge else _of_record(library, subject[0]) or _of_entity(library, subject[0])
+    )
+    files = dict(library.graph.rows(f"SELECT id, file FROM log WHERE {among('id', (e.event for e in story.evidence))}"))
+    commits = commits_of(library, set(files.values()))
+    for each in story.evidence:
+        each.commit = commits.get(files[each.event])
+    return story
+
+
+def _history(library: Library, events: Iterable[str], evidence: list[Evidence]) -> list[LoggedEvent]:
+    endings = {each.ended_by for each in evidence if each.ended_by}
+    others = set(events).difference(each.event for each in evidence) | endings
+    return logged_events(library.graph, among("id", others))[::-1]
+
+
+def _of_edge(library: Library, *words: str) -> Story:
+    graph = library.graph
+    edge = edge_ever(graph, *words)
+    found = graph.rows(
+        """WITH claim AS MATERIALIZED (FROM claim_history WHERE edge = ?),
+        named AS (
+            SELECT event, written, min(name) AS name FROM stated_mentions
+            WHERE event IN (SELECT event FROM claim) GROUP BY ALL
+        )
+        SELECT claim.event, kind, ref, line, quote, author, written_at, ended_by,
+            tail.name, predicate, head.name, written_source, written_target, source, target
+        FROM claim JOIN named AS tail ON tail.event = claim.event AND tail.written = written_source
+        JOIN named AS head ON head.event = claim.event AND head.written = written_target ORDER BY clock, claim.event""",
+        edge,
+    )
+    evidence = []
+    for event, kind, ref, line, quote, by, at, ended_by, tail, predicate, head, *_ in found:
+        each = Evidence(event, kind, ref, line, quote, by, at, ended_by, arrow(tail, predicate, head))
+        if each.ended_by is None:
+            today = placed(library, Citation(each.ref, each.line, each.quote, each.event, each.kind != "link"))
+            each.line, each.page, each.stale = today.line, today.page, today.stale
+            each.marks = standing.of_citation(today)
+        evidence.append(each)
+    touched = regroupings(graph, (written for row in found for written in row[11:]))
+    # An unlink that was undone ends nothing, and still belongs to the story.
+    touched += graph.column(
+        f"""SELECT id FROM (SELECT id, unnest(data ->> '$.claims[*]') AS claim FROM log
+            WHERE {among("kind", kinds.names_of(kinds.Ending))})
+        WHERE claim IN (SELECT id FROM claim_history WHERE edge = ?)""",
+        edge,
+    )
+    related = with_their_fates(graph, [*touched, *(each.event for each in evidence)])
+    live = cited_edges(library, [edge])
+    title = str(live[0]) if live else evidence[-1].as_written
+    return Story(edge, title, bool(live), evidence, _history(library, related, evidence))
+
+
+def _of_entity(library: Library, name: str) -> Story:
+    graph = library.graph
+    entity = entity_ever(graph, name)
+    evidence = graph.structs(
+        Evidence,
+        """SELECT event, kind, ref, NULL, nullif(description, ''), author, written_at, ended_by, name
+        FROM mention_history WHERE entity = ? ORDER BY clock, event, position""",
+        entity,
+    )
+    for each in evidence:
+        each.as_written = one_line(each.as_written)
+        if each.ended_by is None:
+            source = Citation(each.ref, None, None, each.event, each.kind in ("extraction", "harvest"))
+            each.marks = standing.of_citation(placed(library, source, of_claim=False))
+            each.stale = source.stale
+    live = graph.value("SELECT name FROM entities WHERE id = ?", entity)
+    notes = [entity, *Marker(library).descriptions([entity])[entity]]
+    title = one_line(f"{live}{standing.noted(notes)}") if live else evidence[-1].as_written
+    return Story(entity, title, bool(live), evidence, _history(library, events_about(graph, entity), evidence))
+
+
+def _of_record(library: Library, cited: str) -> Story | None:
+    events = logged_events(library.graph, among("id", events_of_record(library.graph, cited)))[::-1]
+    made = [(event, event.data) for event in events if isinstance(event.data, kinds.Record)]
+    if not made:
+        return None
+    key = made[0][1].record
+    evidence = [
+        Evidence(
+            event.id,
+            "record",
+            plain_value(data.fields.get("evidence", "")),
+            None,
+            None,
+            event.by,
+            event.at,
+            None,
+            "",
+        )
+        for event, data in made
+    ]
+    live = reading.records_by_id(library.graph, library.store.config(), [key]).get(key)
+    standing.watched(Watch(library.store, library.graph), filter(None, [live]))
+    return Story(key, live.line(live.domain) if live else made[0][0].summary, bool(live), evidence, events)

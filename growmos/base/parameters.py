@@ -1,0 +1,49 @@
+"""The defaults, bounds and choices of operations' parameters, which the CLI needs without importing the operations."""
+
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar, cast
+
+Default = TypeVar("Default")
+Given = TypeVar("Given", bound=float | None)
+
+
+class Amount(NamedTuple, Generic[Default]):
+    """A number that an operation takes."""
+
+    name: str
+    default: Default
+    help: str
+    least: float = 1
+    most: int | None = 10**9
+    # Whether a program may ask for none at all.
+    or_zero: bool = False
+
+    def fit(self, given: Given, warn: Callable[[str], None]) -> Given:
+        """The nearest value within bounds. Only the command line refuses one outside them, as wrong usage."""
+        if given is None or (given == 0 and self.or_zero):
+            return given
+        nearest = max(self.least, min(given, self.most or given))
+        if nearest != given:
+            warn(f"{self.name} {given} is out of bounds, so {nearest} is used")
+        return cast(Given, nearest)
+
+
+ASK_BUDGET = Amount("budget", 1500, "The most to print.", least=100)
+ASK_LIMIT = Amount("limit", 10, "At most this many hits.")
+QUERY_BUDGET = Amount("budget", 800, "{default}, unless --max-triples is given.", least=40, most=None)
+QUERY_TRIPLES = Amount("max_triples", None, "At most this many edges.", or_zero=True)
+SEARCH_LIMIT = Amount("limit", 10, "At most this many hits.", or_zero=True)
+CONTEXT_BUDGET = Amount("budget", 800, "{default} by default.", least=100, most=None)
+PRIME_BUDGET = Amount("budget", 4000, "The setting prime_budget by default.", least=60, most=None)
+SQL_LIMIT = Amount("limit", 10_000, "At most this many rows.", or_zero=True)
+SQL_TIMEOUT = Amount("timeout", 30, "In seconds.", least=0.1, most=86_400)
+LOG_LIMIT = Amount("limit", 20, "At most this many events.")
+SCOPE_BUDGET = Amount("budget", 4500, "The most to print.", least=300)
+IMPACT_DEPTH = Amount("depth", 2, "How far to follow callers.", or_zero=True)
+ROUTE_LIMIT = Amount("limit", 3, "The most pages to name.")
+HEARTBEAT_DAYS = Amount("days", 7, "The age past which a page is stale.", least=0)
+INGEST_CONCURRENCY = Amount("concurrency", 4, "Requests at once.", most=64)
+HIT_KINDS = ("document", "code", "lesson", "fact", "note", "commit")
+ENTRY_KINDS = ("decision", "note", "risk", "todo")
+REVIEW_LEVELS = ("error", "warning", "never")
+CODE_RELATIONS = ("where-defined", "who-calls", "what-calls")

@@ -1,0 +1,86 @@
+"""Commands that look back, and check the log."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from growmos.base.parameters import LOG_LIMIT
+from growmos.cli.common import amount, as_json, command, one_or_three, show, wants_json, write_data
+
+if TYPE_CHECKING:
+    from growmos.base.result import Result
+    from growmos.base.store import Store
+
+
+@command("plain")
+@click.argument("first", metavar="[REF]", default="HEAD")
+@click.argument("second", metavar="[REF]", required=False)
+@click.option("--format", "format_", type=click.Choice(["text", "json", "markdown"]), default="text")
+@click.option("--stat", is_flag=True, help="Print the counts alone.")
+@click.option("--exit-code", is_flag=True, help="Exit 1 if anything differs.")
+def diff(store: Store, first: str, second: str | None, format_: str, stat: bool, exit_code: bool) -> None:
+    """Show how the graph changed: since REF, from A to B, or as A..B or A...B."""
+    from growmos.audit.diff import diff
+
+    found = diff(store, first, second)
+    if format_ == "json" or wants_json():
+        write_data(as_json(found.counts() if stat else found))
+    else:
+        show(found.stat() if stat else found.markdown() if format_ == "markdown" else found.render())
+    if exit_code and found.sections():
+        sys.exit(1)
+
+
+@command("reads")
+@click.option("--base", metavar="REF", help="Fail if an event at the merge base with REF has gone or changed.")
+@click.option("--expect", metavar="DIGEST", help="Fail unless the graph has this digest.")
+@click.option("--fresh", is_flag=True, help="Fail if a document is pending.")
+@click.option("--allow-removed", is_flag=True, help="With --base: only warn of such events.")
+def verify(store: Store, **options: Any) -> Result:
+    """Check every hash, and that any replay gives the same graph."""
+    from growmos.health.verify import verify
+
+    return verify(store, **options)
+
+
+@command("reads")
+def replay(store: Store) -> Result:
+    """Rebuild the graph from the log, and print its digest."""
+    from growmos.health.verify import replay
+
+    return replay(store)
+
+
+@command("plain")
+def compact(store: Store) -> Result:
+    """Tidy the cache. The log is never touched."""
+    from growmos.health.verify import compact
+
+    return compact(store)
+
+
+@command("reads")
+@amount(LOG_LIMIT, "-n")
+@click.option("--kind", multiple=True, metavar="KIND", help="Only events of this kind.")
+@click.option("--by", metavar="WHO", help="Only authors whose name holds this.")
+@click.option("--since", metavar="WHEN", help="From this date on, or what a git ref lacks.")
+@click.option("--until", metavar="WHEN", help="Up to the end of this date.")
+@click.option("--entity", metavar="NAME|ID", help="Only events that touch this entity.")
+@click.option("--oneline", is_flag=True, help="One line for each event.")
+def log(store: Store, **options: Any) -> Result:
+    """List events, newest first."""
+    from growmos.audit.log import log
+
+    return log(store, **options)
+
+
+@command("reads")
+@click.argument("subject", metavar="EDGE | ENTITY | RECORD | A PREDICATE B", nargs=-1, required=True)
+def why(store: Store, subject: tuple[str, ...]) -> Result:
+    """Tell a fact's whole story: its evidence, authors, commits, and what ended it."""
+    from growmos.audit.why import why
+
+    return why(store, *one_or_three(subject))

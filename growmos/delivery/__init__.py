@@ -1,0 +1,1 @@
+"""Decides what an agent is told, and at which moment of its work."""

@@ -1,0 +1,106 @@
+"""Anchors as they are read, and whether their code still says what it said."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from growmos.base.memo import Memo, stamp
+from growmos.base.paths import spelled_place
+from growmos.base.store import Store
+from growmos.commits.file_history import Tree
+from growmos.projections.literals import among
+
+if TYPE_CHECKING:
+    from growmos.languages.places import Code, Place
+    from growmos.projections.snapshots import Snapshot
+
+PAGE = "page:"
+
+
+class Anchor(msgspec.Struct):
+    id: str
+    # An entity's id, a record's id, or "page:" and a path.
+    subject: str
+    path: str
+    symbol: str
+    body: str = ""
+    fingerprint: str = ""
+    commit: str = ""
+    by: str = ""
+    file: str = ""
+    # Every live event for this subject and place: two branches may each have written one.
+    events: list[str] = []
+
+    def place(self) -> str:
+        return spelled_place(self.path, self.symbol)
+
+
+def anchors(graph: Snapshot, where: str = "true") -> list[Anchor]:
+    query = f"""SELECT id, subject, path, symbol, body, fingerprint, commit_id, author, file, events
+        FROM anchors WHERE {where} ORDER BY subject, path, symbol"""
+    return graph.structs(Anchor, query)
+
+
+def by_subject(graph: Snapshot) -> dict[str, list[Anchor]]:
+    def grouped() -> dict[str, list[Anchor]]:
+        found = defaultdict(list)
+        for anchor in anchors(graph) if graph.value("SELECT 1 FROM log WHERE kind = 'anchor' LIMIT 1") else ():
+            found[anchor.subject].append(anchor)
+        return dict(found)
+
+    return graph.remembered("anchors", grouped)
+
+
+def watched_subjects(graph: Snapshot) -> list[str]:
+    """The anchored entities and records that are still there."""
+    known = by_subject(graph)
+    query = f"""SELECT id FROM entities WHERE {among("id", known)}
+        UNION SELECT id FROM records WHERE status <> 'archived' AND {among("id", known)} ORDER BY 1"""
+    return graph.column(query) if known else []
+
+
+class Watch:
+    """Tells which knowledge has drifted, reading only the files that it is asked about."""
+
+    def __init__(self, store: Store, known: Snapshot | dict[str, list[Anchor]]) -> None:
+        self.store = store
+        self.anchors = {} if store.at is not None else known if isinstance(known, dict) else by_subject(known)
+
+    @cached_property
+    def _code(self) -> Code:
+        from growmos.languages.places import Code
+
+        return Code(self.store.root)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self.store)
+
+    def _place(self, anchor: Anchor) -> Place | None:
+        """Code is no different for its file's having been renamed."""
+        place = self._code.place(anchor.path, anchor.symbol)
+        return place or self._code.place(self._tree.renamed(anchor.path), anchor.symbol)
+
+    @cached_property
+    def _verdicts(self) -> Memo[bool]:
+        return Memo(self.store, "anchors-holding", bool, "languages")
+
+    def _holds(self, anchor: Anchor) -> bool:
+        def look() -> bool:
+            place = self._place(anchor)
+            return place.says(anchor.body) if place else self._code.is_left_out(anchor.path)
+
+        return self._verdicts.get(anchor.id, stamp(self.store.root, anchor.path), look)
+
+    def drifted(self, subject: str) -> list[str]:
+        return [anchor.place() for anchor in self.anchors.get(subject, ()) if not self._holds(anchor)]
+
+    def drifted_among(self, subjects: Sequence[str]) -> list[str]:
+        """What it finds spares later readers the parsing of files that stay as they are."""
+        with self._verdicts:
+            return [place for subject in subjects for place in self.drifted(subject)]

@@ -1,0 +1,1 @@
+"""Turns names and facts that someone states into events."""

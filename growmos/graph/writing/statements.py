@@ -1,0 +1,133 @@
+"""`remember` and `link`: facts stated by hand."""
+
+from growmos.base import dates
+from growmos.base.paths import as_ref
+from growmos.base.result import Result
+from growmos.base.store import Store
+from growmos.base.text import arrow, one_line
+from growmos.events import kinds, writer
+from growmos.events.ids import edge_id, short
+from growmos.graph.disputes import describers, rivals
+from growmos.graph.names import checked
+from growmos.graph.periods import Period, periods
+from growmos.graph.writing.naming import Namer, claim, link_event
+from growmos.graph.writing.shortcut import graph_for
+from growmos.graph.writing.similar_facts import facts_like
+from growmos.projections.literals import among
+
+_REPEAT = "nothing was written (another --source adds evidence)"
+
+
+class Remembered(Result):
+    event: str
+    id: str
+    name: str
+    created: bool
+    written: bool
+
+    def render(self) -> str:
+        if not self.written:
+            return f"✓ already known: {one_line(self.id)}; {_REPEAT}"
+        return f"✓ {'created' if self.created else 'updated'} {one_line(self.id)}  (event {short(self.event)})"
+
+
+class Linked(Result):
+    event: str
+    id: str
+    source: str
+    predicate: str
+    target: str
+    created: bool
+    written: bool
+    new_entities: list[str]
+    placeholders: list[str]
+    text: str
+
+    def render(self) -> str:
+        if not self.written:
+            return f"✓ already known: {self.text}  [{self.id}]; {_REPEAT}"
+        lines = [
+            f"✓ {'created' if self.created else 'confirmed'} {self.text}  [{self.id}]  (event {short(self.event)})"
+        ]
+        for entity in self.new_entities:
+            advice = " as a placeholder: `growmos remember NAME --type TYPE` gives it a type"
+            lines.append(f"  created {one_line(entity)}{advice if entity in self.placeholders else ''}")
+        return "\n".join(lines)
+
+
+def _label(store: Store, source: str | None) -> str:
+    return as_ref(store.root, checked(source, "the source")) if source else f"session:{dates.today()}"
+
+
+def remember(store: Store, name: str, type_: str, description: str = "", source: str | None = None) -> Remembered:
+    store.refuse_secrets(type_)
+    graph, newer_names = graph_for(store, [checked(name)])
+    namer = Namer(graph, [name])
+    mention = namer.mention(name, checked(type_, "the type"), description)
+    mention.preferred = bool(mention.description)
+    known, ref = namer.known(mention), _label(store, source)
+    if not namer.created and not namer.merges:
+        # Saying again what is known, on no new authority, is no evidence: an agent may be echoing its brief.
+        repeated = graph.value(
+            """SELECT max(event) FROM mentions JOIN entities ON entities.id = entity
+            WHERE written = $1 AND NOT mentions.placeholder AND ($2 OR (ref = $3 AND kind = 'remember'))
+                AND $4 IN ('', entities.description)""",
+            *(mention.id, not source, ref, mention.description),
+        )
+        if repeated and not (mention.description and rivals(graph, known.entity)):
+            return Remembered(repeated, known.entity, known.name, created=False, written=False)
+    statement = kinds.Remember(ref, [mention], schema=namer.schema_version)
+    if mention.preferred:
+        statement.replaces = [] if namer.created and not namer.merges else describers(graph, known.entity)
+    event, *_ = writer.append(store, [statement, *namer.companions()])
+    store.warn(*namer.surprises(newer_names))
+    return Remembered(event, known.entity, known.name, created=bool(namer.created), written=True)
+
+
+def link(
+    store: Store,
+    a: str,
+    predicate: str,
+    b: str,
+    *,
+    type_a: str | None = None,
+    type_b: str | None = None,
+    source: str | None = None,
+    start: str | None = None,
+    end: str | None = None,
+) -> Linked:
+    store.refuse_secrets(predicate, type_a or "", type_b or "")
+    graph, newer_names = graph_for(store, [checked(a), checked(b)])
+    namer = Namer(graph, [a, b])
+    tail, head = namer.mention(a, type_a), namer.mention(b, type_b)
+    stated = claim(tail, predicate, head, dates.period(start, "the start"), dates.period(end, "the end"))
+    origin, goal, ref = namer.known(tail), namer.known(head), _label(store, source)
+    if origin.entity == goal.entity:
+        head, stated.target = tail, tail.id
+    edge = edge_id(origin.entity, stated.predicate, goal.entity)
+    query = (
+        f"SELECT valid_from, valid_to, ref FROM claims WHERE {among('edge', [edge])} ORDER BY clock, event, position"
+    )
+    claimed = [] if namer.created else graph.structs(Period, query)
+    held = [(each.start or "", each.end or "") for each in periods(claimed)]
+    event = None
+    if claimed and not namer.merges and (not (start or end) or (stated.start, stated.end) in held):
+        query = "SELECT max(event) FROM claims WHERE edge = $1 AND ($2 OR (ref = $3 AND kind = 'link'))"
+        event = graph.value(query, edge, not source, ref)
+    written = event is None
+    if event is None:
+        if end and not start:  # It closes the last period that had begun by then.
+            stated.start = max((since for since, _ in held if since[: len(stated.end)] <= stated.end), default="")
+        statement = link_event(ref, tail, stated, head, namer.schema_version)
+        near = [] if claimed or namer.created else facts_like(graph, origin.entity, stated.predicate, goal.entity)
+        event, *_ = writer.append(store, [statement, *namer.companions()])
+        store.warn(*(f"this may repeat or oppose {each}: `growmos next` asks which stands" for each in near))
+        store.warn(*namer.surprises(newer_names))
+    return Linked(
+        *(event, edge, origin.entity, stated.predicate, goal.entity),
+        created=not claimed,
+        written=written,
+        new_entities=[known.entity for known in namer.created],
+        placeholders=[known.entity for known in namer.created if known.placeholder],
+        text=arrow(origin.name, stated.predicate, goal.name),
+    )

@@ -1,1 +1,0 @@
-"""`review`: what a change does to the repository's memory."""

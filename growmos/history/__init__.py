@@ -1,1 +1,0 @@
-"""The graph over time: what changed, and why a fact is there."""

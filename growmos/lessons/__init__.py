@@ -1,0 +1,1 @@
+"""Lessons: recording, reading, editing and retiring them."""

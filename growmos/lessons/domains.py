@@ -1,0 +1,49 @@
+"""How many records each domain holds, and how fresh they are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from growmos.base.config import Config
+from growmos.base.text import one_line
+from growmos.lessons.reading import is_past_shelf_life, records_by_id
+
+if TYPE_CHECKING:
+    from growmos.projections.snapshots import Snapshot
+
+
+class Domain(msgspec.Struct):
+    name: str
+    records: int = 0
+    stale: int = 0
+    types: dict[str, int] = {}
+    newest: str | None = None
+    crowded: bool = False
+
+    def __str__(self) -> str:
+        kinds = ", ".join(f"{count} {name}" for name, count in self.types.items())
+        notes = [
+            kinds or "empty",
+            *[f"{self.stale} stale"] * bool(self.stale),
+            *["over max_domain_records"] * self.crowded,
+        ]
+        return one_line(f"{self.name}: {'; '.join(notes)}{f'; newest {self.newest[:10]}' if self.newest else ''}")
+
+
+def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = True) -> list[Domain]:
+    found = {name: Domain(name) for name in config.domains}
+    query = """SELECT domain, type, tier, recorded[:10], count(*), list(id) FROM records
+        WHERE status <> 'archived' GROUP BY ALL ORDER BY 1, 2, 3, 4"""
+    old: list[str] = []
+    for name, type_, tier, recorded, count, ids in graph.rows(query):
+        domain = found.setdefault(name, Domain(name))
+        domain.records += count
+        domain.types[type_] = domain.types.get(type_, 0) + count
+        old += ids if count_stale and is_past_shelf_life(config, type_, tier, recorded, graph.day()) else []
+        domain.newest = max(domain.newest or "", recorded or "") or None
+        domain.crowded = domain.records > config.max_domain_records
+    for record in records_by_id(graph, config, old).values():
+        found[record.domain].stale += record.stale
+    return [found[name] for name in sorted(found)]

@@ -1,0 +1,138 @@
+"""Checks the fields that someone gives a record, and puts them in the form that the log holds."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from growmos.base import inputs, limits
+from growmos.base.config import Config, RecordType
+from growmos.base.errors import GrowmosError
+from growmos.base.paths import absent, repository_path
+from growmos.base.store import Store
+from growmos.base.text import listed
+from growmos.commits.file_history import Tree
+from growmos.events import kinds
+from growmos.graph.anchors.watch import by_subject
+from growmos.graph.names import suggestion
+from growmos.graph.writing.naming import Namer
+from growmos.lessons import lesson_types
+from growmos.lessons.reading import BASE_CONFIDENCE, find_record
+from growmos.projections.snapshots import Snapshot
+
+if TYPE_CHECKING:
+    from growmos.graph.anchors.anchoring import Anchorer
+
+# What other tools call the same fields.
+_OTHER_NAMES = {"classification": "tier", "dir_anchors": "directories", "concepts": "about"}
+_CHOICES = {
+    "tier": lesson_types.TIERS,
+    "separation": lesson_types.SEPARATIONS,
+    "status": ("active", "draft", "deprecated"),
+    "origin": tuple(BASE_CONFIDENCE),
+}
+
+
+def domain_name(text: str) -> str:
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", text.strip()):
+        raise GrowmosError(
+            f"{text[:80]!r} cannot be a domain", "use one short word, such as `testing`; the text comes after it"
+        )
+    return text.strip().lower()
+
+
+def spelled(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {_OTHER_NAMES.get(key.lower(), key.lower()): value for key, value in given.items() if value is not None}
+
+
+class FieldReader:
+    def __init__(self, store: Store, graph: Snapshot, config: Config, *, allow_new_concept: bool = False) -> None:
+        self.store = store
+        self.graph = graph
+        self.config = config
+        self.allow_new_concept = allow_new_concept
+        self.new_concepts: dict[str, kinds.Mention] = {}
+        self.paths: set[str] = set()
+        # Each PATH::SYMBOL among the files that were last read.
+        self.targets: list[str] = []
+        self._anchorer: Anchorer | None = None
+
+    def read(self, kind: RecordType | None, given: Mapping[str, Any]) -> dict[str, Any]:
+        """An empty value stands for a field that is to be taken out."""
+        limits.enforce("the record", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
+        self.targets = []
+        if kind:
+            given = lesson_types.with_current_names(kind, given)
+            own = kind.required + kind.optional
+            demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
+            if strays := [key for key in given if key not in (*own, *demanded, *kinds.COMMON_FIELDS)]:
+                raise GrowmosError(f"this type of record has no field {strays[0]!r}", f"its own are {', '.join(own)}")
+        fields = {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+        if folders := [path for path in fields.get("files") or () if os.path.isdir(self.store.root / path)]:
+            fields["files"] = [path for path in fields["files"] or () if path not in folders] or None
+            fields["directories"] = list(dict.fromkeys([*(fields.get("directories") or ()), *folders]))
+        return fields
+
+    def _value(self, key: str, value: Any) -> Any:
+        if key in kinds.LIST_FIELDS:
+            items = inputs.shaped(value.split(",") if isinstance(value, str) else value, list[str], key)
+            return list(dict.fromkeys(self._item(key, item.strip()) for item in items if item.strip())) or None
+        if key in _CHOICES:
+            if str(value).lower() not in _CHOICES[key]:
+                raise GrowmosError(f"{value!r} is no {key}", f"choose from {', '.join(_CHOICES[key])}")
+            return value.lower()
+        if key == "confidence":
+            number = inputs.shaped(value, float, key)
+            if not 0 <= number <= 1:
+                raise GrowmosError(f"a confidence of {value} is out of range", "give it from 0 to 1")
+            return number
+        if key == "evidence":
+            return inputs.shaped(value, dict[str, str], key, 'write it as {"commit": "…", "issue": "…"}')
+        if key == "domain":
+            return domain_name(str(value))
+        return value.strip() or None if isinstance(value, str) else value
+
+    def _item(self, key: str, item: str) -> str:
+        if key in ("files", "directories"):
+            file, _, symbol = item.partition("::")
+            self.targets += [item] * bool(symbol)
+            self.paths.add(path := repository_path(self.store.root, file))
+            return path
+        if key in ("relates_to", "supersedes"):
+            return find_record(self.graph, self.config, item).id
+        if key != "about":
+            return item
+        namer = Namer(self.graph, [item])
+        mention = namer.mention(item)
+        if namer.created:
+            if not self.allow_new_concept:
+                raise GrowmosError(
+                    f"no entity is called {item!r}", f"{suggestion(self.graph, item)} (--allow-new-concept adds it)"
+                )
+            self.new_concepts[mention.id] = mention
+        return mention.id
+
+    def anchors(self, record: str, *, reworded: bool) -> list[kinds.Anchor]:
+        """The anchors that the fields last read call for."""
+        if not self.targets and not (reworded and record in by_subject(self.graph)):
+            return []
+        from growmos.graph.anchors.anchoring import Anchorer  # Most records need no parser.
+
+        self._anchorer = self._anchorer or Anchorer(self.store, self.graph)
+        return list(self._anchorer.events(record, self.targets, reworded=reworded))
+
+    def warn_of_unknown_paths(self) -> None:
+        tree = Tree(self.store)
+        for path in sorted(self.paths):
+            if len(fitting := tree.ending_in(path)) > 1:
+                self.store.warn(f"{path} may be {listed(fitting, 3)}, and is taken for none: give its whole path")
+        if unknown := absent(self.store.root, self.paths):
+            self.store.warn(
+                f"the repository has no {listed(sorted(unknown))}, so `records prune` would archive the record "
+                "(`growmos records edit ID --files PATH` corrects it; a pattern with * is not expanded)"
+            )
+
+    def companions(self) -> list[kinds.Data]:
+        return [kinds.Remember("records", list(self.new_concepts.values()))] if self.new_concepts else []

@@ -1,0 +1,268 @@
+"""Records as they are read. Confidence, freshness and rank depend on the date, so none of them is stored."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from growmos.base import dates
+from growmos.base.config import Config
+from growmos.base.errors import GrowmosError
+from growmos.base.paths import covers
+from growmos.base.text import listed, one_line, quoted
+from growmos.commits.file_history import Tree, Written
+from growmos.events import kinds
+from growmos.events.files import WorkingFiles
+from growmos.graph import standing
+from growmos.graph.anchors.watch import Anchor, by_subject
+from growmos.lessons import lesson_types
+from growmos.projections.literals import among
+
+if TYPE_CHECKING:
+    from growmos.projections.snapshots import Snapshot
+
+# Ours, and those kept from mulch and Navigator.
+RECORD_ID = re.compile(r"(m_|mx-|mem-)\w")
+BASE_CONFIDENCE = {"explicit": 0.9, "correction": 0.8, "research": 0.7}
+_UNKNOWN_ORIGIN = 0.5
+_WEEKLY_DECAY = 0.01
+_GAIN_PER_USE = 0.05
+_MOST_GAIN = 0.25
+_TIER_RANK = {"foundational": 50, "tactical": 20, "observational": 10}
+# What an agent should be told: no draft, and nothing deprecated or archived.
+IN_FORCE = "status = 'active'"
+
+
+def lesson_line(type_: str, summary: str, notes: Iterable[str], chars: int) -> str:
+    return one_line(f"{type_} {quoted(summary, chars)}  [{'; '.join(notes)}]")
+
+
+class Record(msgspec.Struct, gc=False):
+    id: str
+    domain: str
+    type: str
+    tier: str
+    status: str
+    tags: list[str]
+    files: list[str]
+    directories: list[str]
+    about: list[str]
+    confirmations: float
+    author: str
+    recorded: str | None
+    fields: dict[str, Any]
+    outcomes: list[dict[str, Any]]
+    summary: str
+    confidence: float
+    stale: bool
+    superseded_by: list[str]
+    rank: float
+    # Its anchors whose code has changed or gone.
+    drifted: list[str] = []
+    disputed: bool = False
+    # The path today of each file that it names and git has renamed.
+    renamed: dict[str, str] = {}
+
+    def marks(self) -> list[str]:
+        return standing.of_lesson(self)
+
+    def line(self, *notes: str, chars: int = 600) -> str:
+        return lesson_line(self.type, self.summary, [self.id, *notes, *self.marks()], chars)
+
+    def covers(self, path: str, root: Path | None = None) -> bool:
+        return covers(self.files, self.directories, path, root)
+
+
+def tree_of(graph: Snapshot) -> Tree | None:
+    """The past has no working tree."""
+    if graph.cutoff is not None or not isinstance(graph.files, WorkingFiles):
+        return None
+    # The store of a read-only checkout's snapshot stands in a temporary folder.
+    return Tree(graph.store.replace(root=Path(graph.files.folder).parent.parent))
+
+
+def is_past_shelf_life(config: Config, type_: str, tier: str, written: str | None, day: str) -> bool:
+    """Whether a lesson is older than its tier allows. A decision never is: it holds until another replaces it."""
+    is_old = config.is_stale(tier, dates.days_since(written, date.fromisoformat(day)))
+    return is_old and not lesson_types.is_decision(config, type_)
+
+
+class LessonCode:
+    """The code that some records name, as it is now."""
+
+    def __init__(self, graph: Snapshot, records: Sequence[Record]) -> None:
+        self.graph, self.records = graph, records
+        self.tree, self.anchors = tree_of(graph), by_subject(graph)
+
+    @cached_property
+    def _written(self) -> dict[str, list[Written]]:
+        """For each record, the last event that worded it, and the last that named its files."""
+        query = f"""SELECT json_array(record, coalesce(max(event) FILTER (worded), min(event)),
+                coalesce(max(event) FILTER (placed), min(event)))
+            FROM (
+                SELECT data ->> 'record' AS record, json_keys(data, '$.fields') AS keys, 'files' IN keys AS placed,
+                    NOT list_has_all(?, keys) AS worded,
+                    [lpad(clock::VARCHAR, 20, '0'), file, coalesce(written_at, ''), author,
+                        coalesce(data ->> '$.fields.evidence.commit', '')] AS event
+                FROM live_log
+                WHERE kind IN ('record', 'revise') AND {among("record", (each.id for each in self.records))}
+            ) GROUP BY record"""
+        rows = self.graph.column(query, list(kinds.NOT_WORDING))
+        return {
+            key: [Written(file, at, by.startswith("import:"), commit) for _, file, at, by, commit in events]
+            for key, *events in msgspec.json.decode(f"[{','.join(rows)}]")
+        }
+
+    def worded(self, record: Record) -> Written:
+        return self._written[record.id][0]
+
+    def place(self, record: Record) -> None:
+        """Give it the paths that its files, folders and anchors have today."""
+        tree, anchors = self.tree, self.anchors.get(record.id, ())
+        if tree and record.files:
+            now = {path: tree.file_now(path, lambda: self._written[record.id][1]) for path in record.files}
+            record.renamed = {old: new for old, new in now.items() if tree.is_rename(old, new)}
+            record.files = list(dict.fromkeys(now.values()))
+        if tree and record.directories:
+            record.directories = list(dict.fromkeys(map(tree.folder_now, record.directories)))
+        for anchor in anchors:
+            paths = record.directories if anchor.body == "directory" else record.files
+            path = record.renamed.get(anchor.path) or self._anchored_path(anchor)
+            paths += [path] * (path not in paths)
+
+    def _anchored_path(self, anchor: Anchor) -> str:
+        if not self.tree:
+            return anchor.path
+        return self.tree.folder_now(anchor.path) if anchor.body == "directory" else self.tree.file_now(anchor.path)
+
+    def is_stale(self, config: Config, record: Record, day: str) -> bool:
+        """Age counts only for a lesson that names no code, or whose code has changed since it was last worded."""
+        if not is_past_shelf_life(config, record.type, record.tier, record.recorded, day):
+            return False  # Most are spared the look at the log.
+        worded = max(self.worded(record).at, record.recorded or "")
+        if not is_past_shelf_life(config, record.type, record.tier, worded, day):
+            return False
+        return self.has_changed(record) if record.files or record.directories else True
+
+    def has_changed(self, record: Record) -> bool:
+        """Where it has an anchor, that is the finer judge, and says `drifted`."""
+        anchored = set(map(self._anchored_path, self.anchors.get(record.id, ())))
+        paths = (path for path in record.files + record.directories if path not in anchored)
+        return any(self.tree and self.tree.has_changed(path, self.worded(record)) for path in paths)
+
+
+def stated_confidence(fields: dict[str, Any]) -> float:
+    given = fields.get("confidence")
+    origin = str(fields.get("origin", "explicit"))
+    return given if isinstance(given, int | float) else BASE_CONFIDENCE.get(origin, _UNKNOWN_ORIGIN)
+
+
+def _superseders(graph: Snapshot) -> dict[str, list[str]]:
+    pairs = set(graph.rows(f"SELECT unnest(supersedes), id FROM records WHERE {IN_FORCE}"))
+    found: dict[str, list[str]] = {}
+    for old, new in sorted(pairs):
+        if (new, old) not in pairs:  # Two branches may each have replaced the other's.
+            found.setdefault(old, []).append(new)
+    return found
+
+
+def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
+    """The records, highest rank first, for a reader that shows no standing: their paths and marks are not today's."""
+    query = f"""SELECT json_array(
+        id, domain, type, tier, status, tags, files, directories, about, confirmations, author, recorded,
+        fields, outcomes, last_used) FROM records WHERE {where}"""
+    rows = msgspec.json.decode(f"[{','.join(graph.column(query))}]")
+    superseders = graph.remembered("superseders", lambda: _superseders(graph)) if rows else {}
+    day = date.fromisoformat(graph.day())
+    definitions = {name: lesson_types.definition(config, name) for name in {row[2] for row in rows}}
+    found = []
+    for *stored, last_used in rows:
+        key, _, type_, tier, *_, confirmations, _, recorded, fields, _ = stored
+        base = stated_confidence(fields)
+        decay = _WEEKLY_DECAY * dates.days_since(max(recorded or "", last_used or ""), day) / 7
+        confidence = round(min(1, max(0, base - decay + min(_GAIN_PER_USE * confirmations, _MOST_GAIN))), 2)
+        rank = round(100 * confirmations + _TIER_RANK.get(tier, 0) + 10 * confidence, 1)
+        summary = lesson_types.summary(definitions[type_], fields)
+        stored += [summary, confidence, False, superseders.get(key, []), rank]
+        found.append(Record(*stored))
+    found.sort(key=lambda record: record.id)
+    found.sort(key=lambda record: (record.rank, record.recorded or ""), reverse=True)
+    return found
+
+
+def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record]:
+    """The records, highest rank first."""
+    if found := as_written(graph, config, where):
+        code, today, disputed = LessonCode(graph, found), graph.day(), standing.disputed(graph)
+        for record in found:
+            code.place(record)
+            record.stale, record.disputed = code.is_stale(config, record, today), record.id in disputed
+        if code.tree:
+            code.tree.watch()
+    return found
+
+
+def bearing_on(graph: Snapshot, config: Config, paths: Sequence[str]) -> list[Record]:
+    """The lessons in force that name one of the paths or a folder of one, or are anchored there. Best first."""
+    where = f"{IN_FORCE} AND ({naming(graph, paths)} OR {among('id', by_subject(graph))})"
+    return [each for each in records(graph, config, where) if not each.superseded_by and any(map(each.covers, paths))]
+
+
+def _holders(column: str, named: Iterable[str]) -> str:
+    return f"id IN (SELECT id FROM (SELECT id, unnest({column}) AS path FROM records) WHERE {among('path', named)})"
+
+
+def naming_renamed(graph: Snapshot) -> str:
+    """An SQL test for the records that name a file by a path which has been renamed."""
+    tree, named = tree_of(graph), graph.column("SELECT DISTINCT unnest(files) FROM records")
+    return _holders("files", filter(tree.was_renamed, named) if tree else ())
+
+
+def naming(graph: Snapshot, paths: Sequence[str], root: Path | None = None) -> str:
+    """An SQL test for the records that name one of the paths, or a folder of one. `root` is as in `covers`."""
+    tree, tests, unsure = tree_of(graph), [], []
+    for column in ("files", "directories"):
+        fitting, moved = [], []
+        for each in graph.column(f"SELECT DISTINCT unnest({column}) FROM records"):
+            now = each if not tree else tree.file_now(each) if column == "files" else tree.folder_now(each)
+            files, directories = ([now], []) if column == "files" else ([], [now])
+            if tree and tree.was_renamed(each):  # Where it leads depends on when the record named it.
+                moved.append(each)
+            elif any(covers(files, directories, path, root) for path in paths):
+                fitting.append(each)
+        tests.append(_holders(column, fitting))
+        unsure += records(graph, graph.store.config(), _holders(column, moved)) if moved else []
+    tests.append(among("id", (each.id for each in unsure if any(each.covers(path, root) for path in paths))))
+    return f"({' OR '.join(tests)})"
+
+
+def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
+    wanted = list(ids)
+    return {record.id: record for record in records(graph, config, among("id", wanted))} if wanted else {}
+
+
+def record_id(graph: Snapshot, cited: str, *, deleted_too: bool = False) -> str | None:
+    """The id of the one record that has this id, or an id that starts so."""
+    ids = (
+        "SELECT DISTINCT data ->> 'record' AS id FROM log WHERE kind = 'record'"
+        if deleted_too
+        else "SELECT id FROM records"
+    )
+    query = f"FROM ({ids}) WHERE id = $1 OR (length($1) >= 6 AND starts_with(id, $1)) ORDER BY length(id), id LIMIT 5"
+    found: list[str] = graph.column(query, cited)
+    if len(found) > 1 and found[0] != cited:
+        raise GrowmosError(f"{cited} is the start of several record ids: {listed(found)}", "give more of it")
+    return found[0] if found else None
+
+
+def find_record(graph: Snapshot, config: Config, cited: str) -> Record:
+    key = record_id(graph, cited)
+    if key is None:
+        raise GrowmosError(f"no record has the id {cited!r}", "list them with `growmos records list`")
+    return records_by_id(graph, config, [key])[key]

@@ -1,0 +1,178 @@
+"""Finds the lessons that may repeat or oppose each other.
+
+No score tells agreement from contradiction, so this only picks the pairs that an agent is asked about.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from heapq import nlargest
+from math import sqrt
+from typing import TYPE_CHECKING, NamedTuple
+
+from growmos.base import terms
+from growmos.base.caches import code_key
+from growmos.base.paths import covers
+from growmos.base.store import Store
+from growmos.graph.passages import Knowledge
+from growmos.index.database import mending
+from growmos.index.meaning import Meaning
+from growmos.index.passages import Passage, gist_key
+from growmos.index.shards import Shard
+from growmos.lessons.passages import lesson_of, lesson_shard
+
+if TYPE_CHECKING:
+    from growmos.projections.snapshots import Snapshot
+
+# A score is the cosine plus half the share of words in common; with no vectors, one and a half times that share.
+_ALIKE = 0.6
+_RUNNER_UP_WITHIN = 0.1
+# Lessons of one import have stood side by side already, and `records compact` is the way to thin them.
+_ALIKE_IN_ONE_IMPORT = 1.2
+_SAME_CODE, _OTHER_CODE = 0.05, -0.1
+LEAST_COSINE = 0.3
+_CANDIDATES = 6
+_RAREST_TERMS = 8
+_MOST_HOLDERS = 100
+# In a small store every word would be rare or common by chance, and one word in common is never most of a lesson.
+_LEAST_SIZE, _LEAST_WEIGHT = 100, 8
+_ROWS_AT_ONCE = 256
+
+
+class Said(NamedTuple):
+    """A lesson, as it is compared."""
+
+    id: str
+    summary: str
+    files: Sequence[str]
+    directories: Sequence[str]
+
+
+def _for_code(one: Said, other: Said) -> float:
+    own, others = [*one.files, *one.directories], [*other.files, *other.directories]
+    if not set(one.files).isdisjoint(other.files):
+        return _SAME_CODE
+    meet = any(covers((), a.directories, path) for a, paths in ((one, others), (other, own)) for path in paths)
+    return _OTHER_CODE if own and others and not meet else 0
+
+
+def _closest(scores: dict[str, float]) -> list[str]:
+    best = nlargest(2, scores, key=lambda key: (scores[key], key))
+    return [key for key in best if scores[key] >= max(_ALIKE, scores[best[0]] - _RUNNER_UP_WITHIN)]
+
+
+class Lessons:
+    """The lessons in force, each under the number of its passage."""
+
+    def __init__(self, shard: Shard, meaning: Meaning) -> None:
+        self.shard, self.meaning = shard, meaning
+        self.gists = shard.gists()
+        self.said: dict[int, Said] = {}
+        passages = {n: each for n, each in shard.passages(self.gists).items() if not each.role}
+        for n, lesson in zip(passages, map(lesson_of, passages.values()), strict=True):
+            self.said[n] = Said(lesson.id, lesson.summary, lesson.files, lesson.directories)
+        held = meaning.held(shard, self.gists)
+        self.vectors = {n: held[self.gists[n]] for n in self.said if self.gists[n] in held}
+        self._holders = cache(shard.with_phrase)
+        self._weights = cache(self._weighed)
+
+    def _weighed(self, summary: str) -> dict[str, float]:
+        size = max(self.shard.size, _LEAST_SIZE)
+        return {term: terms.rarity(len(self._holders(term)) or 1, size) for term in terms.content_terms(summary)}
+
+    def _share(self, one: str, other: str) -> float:
+        """Of the words, weighed by rarity. Half of it is of the shorter text alone, which may dispute one clause."""
+        own, others = self._weights(one), self._weights(other)
+        shared = sum(weight for term, weight in own.items() if term in others)
+        less, more = sorted([sum(own.values()), sum(others.values())])
+        return shared and (shared / sqrt(less * more) + shared / max(less, _LEAST_WEIGHT)) / 2
+
+    def by_words(self, summary: str) -> dict[int, float]:
+        """Only lessons that have one of its rarest words are compared."""
+        weights = self._weights(summary)
+        rarest = nlargest(_RAREST_TERMS, filter(self._holders, weights), key=weights.__getitem__)
+        sharing = Counter(n for term in rarest for n in self._holders(term)[:_MOST_HOLDERS] if n in self.said)
+        return {n: 1.5 * self._share(summary, self.said[n].summary) for n, _ in sharing.most_common(_CANDIDATES + 1)}
+
+    def by_meaning(self, asked: Sequence[tuple[str, bytes]]) -> Iterator[dict[int, float]]:
+        """For each summary with its vector, the scores of the lessons that are nearest to it."""
+        import numpy
+
+        numbers = list(self.vectors)
+        known, rows = (
+            numpy.frombuffer(b"".join(vectors), "<f2").reshape(len(vectors), -1).astype("f4")
+            for vectors in (list(self.vectors.values()), [vector for _, vector in asked])
+        )
+        most = min(_CANDIDATES + 1, len(numbers))
+        for start in range(0, len(asked), _ROWS_AT_ONCE):
+            cosines = rows[start : start + _ROWS_AT_ONCE] @ known.T
+            nearest = numpy.argpartition(cosines, -most)[:, -most:].tolist()
+            for (summary, _), row, places in zip(asked[start:], cosines, nearest, strict=False):
+                close = ((numbers[place], float(row[place])) for place in places if row[place] >= LEAST_COSINE)
+                yield {n: cosine + self._share(summary, self.said[n].summary) / 2 for n, cosine in close}
+
+    def close_to(self, new: Said, apart_from: Sequence[str] = ()) -> list[str]:
+        """The ids of the one or two lessons that a new one may repeat or oppose."""
+        if not self.said:
+            return []
+        scores = self.by_words(new.summary)
+        gist = Passage("lesson", new.id, new.summary).gist()
+        if self.vectors and (vector := self.meaning.of_texts([gist]).get(gist_key(gist))):
+            scores = {n: score for n, score in scores.items() if n not in self.vectors}
+            scores |= next(self.by_meaning([(new.summary, vector)]))
+        others = ((self.said[n], score) for n, score in scores.items() if self.said[n].id not in (new.id, *apart_from))
+        return _closest({other.id: score + _for_code(new, other) for other, score in others})
+
+    def _neighbours(
+        self, store: Store, numbers: Iterable[int], *, by_meaning: bool
+    ) -> Iterator[tuple[int, int, float]]:
+        """Each lesson is compared with the rest once for each wording, and the cache has the result."""
+        names = {n: f"{said.id} {self.gists[n]}" for n, said in self.said.items()}
+        named = {name: n for n, name in names.items()}
+        model = self.meaning.vectors.model.key() if by_meaning and self.meaning.vectors else "words"
+        file, version = f"alike-{model}.json", code_key("lessons/similar.py", "base/terms.py")
+        made_by, kept = store.recall(file, tuple[str, dict[str, dict[str, float]]]) or ("", {})
+        # What left and comes back, as on a switch of branches, has not met what arrived meanwhile.
+        found = {name: scores for name, scores in kept.items() if name in named and made_by == version}
+        new = [n for n in numbers if names[n] not in found]
+        if new:
+            asked = [(self.said[n].summary, self.vectors.get(n, b"")) for n in new]
+            compared = self.by_meaning(asked) if by_meaning else (self.by_words(summary) for summary, _ in asked)
+            for n, scores in zip(new, compared, strict=True):
+                found[names[n]] = {names[m]: score for m, score in scores.items() if score >= _ALIKE - _SAME_CODE}
+        if new or len(found) != len(kept):
+            store.keep(file, (version, found))
+        for name, kept_scores in found.items():
+            yield from (
+                (named[name], named[it], score) for it, score in kept_scores.items() if it != name and it in named
+            )
+
+    def scored_pairs(self, store: Store) -> Iterator[tuple[Said, Said, float]]:
+        """Words stand in for a lesson that has no vector yet."""
+        pairs = list(self._neighbours(store, self.vectors, by_meaning=True)) if self.vectors else []
+        if lacking := [n for n in self.said if n not in self.vectors]:
+            by_words = self._neighbours(store, lacking, by_meaning=False)
+            pairs += [(n, m, score) for n, m, score in by_words if n not in self.vectors or m not in self.vectors]
+        return ((self.said[n], self.said[m], score) for n, m, score in pairs)
+
+
+@mending
+def lesson_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
+    """Each lesson with the one or two before it that are most like it, the likest pairs first. Ids are in order."""
+    query = """SELECT records.id, clock, if(starts_with(log.author, 'import:'), log.author, records.id)
+        FROM records JOIN log ON log.id = event WHERE status = 'active'"""
+    origins = {key: (clock, origin) for key, clock, origin in graph.rows(query)}
+    if len(origins) < 2:
+        return []
+    meaning = Meaning(store)
+    earlier: dict[str, dict[str, float]] = defaultdict(dict)
+    with lesson_shard(Knowledge(store, graph)) as shard:
+        for one, other, score in Lessons(shard, meaning).scored_pairs(store):
+            if origins[one.id][1] != origins[other.id][1] or score >= _ALIKE_IN_ONE_IMPORT:
+                old, new = sorted([one.id, other.id], key=origins.__getitem__)
+                earlier[new][old] = max(earlier[new].get(old, 0), score + _for_code(one, other))
+        meaning.catch_up()
+    chosen = sorted((-scores[old], old, new) for new, scores in earlier.items() for old in _closest(scores))
+    return [(min(old, new), max(old, new)) for _, old, new in chosen]

@@ -1,0 +1,77 @@
+"""Gathers the evidence on rows of the graph, and puts on each the marks that `standing` gives."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
+
+from growmos.base.store import Store
+from growmos.documents.library import Library
+from growmos.graph import rows, standing
+from growmos.graph.anchors.watch import Watch
+from growmos.graph.citations import Citation, cited_edges, placed
+from growmos.lessons import reading
+from growmos.projections.literals import among
+from growmos.projections.snapshots import snapshot
+
+Row = TypeVar("Row", rows.Entity, rows.Relation, rows.Profile, rows.StoredRecord)
+
+
+class Marker:
+    """`descriptions`, `profiles`, `edges` and `records` each take ids, and give the marks of each."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.graph = library.graph
+        self.watch = Watch(library.store, library.graph)
+
+    @classmethod
+    def of(cls, store: Store) -> "Marker":
+        return cls(Library(store, snapshot(store)))
+
+    def _mentions(self, entities: Sequence[str], where: str = "true") -> dict[str, list[Citation]]:
+        query = f"""SELECT entity, ref, event, kind IN ('extraction', 'harvest')
+            FROM (FROM mentions WHERE {among("entity", entities)}) AS mention JOIN entities ON entities.id = entity
+            WHERE {where} ORDER BY clock, event"""
+        found, checked = defaultdict(list), {}
+        for entity, ref, event, extracted in self.graph.rows(query) if entities else ():
+            if event not in checked:
+                checked[event] = placed(self.library, Citation(ref, None, None, event, extracted), of_claim=False)
+            found[entity].append(checked[event])
+        return found
+
+    def descriptions(self, entities: Sequence[str]) -> dict[str, list[str]]:
+        sources = self._mentions(entities, "mention.description = entities.description AND mention.description <> ''")
+        return {each: standing.of_description(self.graph, self.watch, each, sources[each]) for each in entities}
+
+    def profiles(self, entities: Sequence[str]) -> dict[str, list[str]]:
+        if not entities:
+            return {}
+        written = rows.profiles(self.graph, among("entity", entities))
+        sources = self._mentions([profile.entity for profile in written])
+        unverified = {end for claim in self.library.unverified for end in (claim.source, claim.target)}
+        return {
+            each.entity: standing.of_profile(self.watch, each, sources[each.entity], each.entity in unverified)
+            for each in written
+        }
+
+    def edges(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        return {edge.id: edge.marks for edge in cited_edges(self.library, ids)}
+
+    def records(self, ids: Sequence[str]) -> dict[str, list[str]]:
+        found = reading.records_by_id(self.graph, self.library.store.config(), ids).values()
+        return {record.id: record.marks() for record in standing.watched(self.watch, found)}
+
+    def marked(self, some: list[Row]) -> list[Row]:
+        """The rows, which are of one table, with their marks."""
+        if some:
+            of_table = {
+                rows.Entity: self.descriptions,
+                rows.Relation: self.edges,
+                rows.Profile: self.profiles,
+                rows.StoredRecord: self.records,
+            }[type(some[0])]
+            keys = [row.entity if isinstance(row, rows.Profile) else row.id for row in some]
+            marks = of_table(keys)
+            for key, row in zip(keys, some, strict=True):
+                row.marks = marks[key]
+        return some

@@ -1,1 +1,0 @@
-"""Typed lessons: writing them, getting them to the agent, and keeping them fresh."""

@@ -1,0 +1,1 @@
+"""`ask`: one question over the files, the log and the commits."""

@@ -1,0 +1,1 @@
+"""Questions about declarations: the `code` commands."""

@@ -1,0 +1,1 @@
+"""Questions that the graph's entities and edges answer: `query`, `check` and `show`."""

@@ -1,0 +1,1 @@
+"""Ranks passages of the index against a question."""

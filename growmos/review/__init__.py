@@ -1,0 +1,1 @@
+"""`review`: holds a change against what the team knows."""
