@@ -102,6 +102,7 @@ def test_each_limit_is_stated_in_its_own_row():
         "IMPORT_BYTES": "An imported file",
         "JSON_DEPTH": "JSON nesting",
         "HOPS": "`--hops`",
+        "PATTERN_CHARS": "A lesson's pattern",
     }
     units = {"CHARS": "characters", "BYTES": "bytes", "DEPTH": "levels", "SECONDS": "seconds", "HOPS": "hops"}
     assert {name for name in vars(limits) if name.isupper()} == {*rows, "LOG_FILE_BYTES"}

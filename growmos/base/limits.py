@@ -2,6 +2,7 @@
 
 from growmos.base.errors import GrowmosError
 
+PATTERN_CHARS = 2000
 NAME_CHARS = 500
 TEXT_CHARS = 100_000
 QUESTION_CHARS = 10_000
