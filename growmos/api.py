@@ -145,8 +145,11 @@ class Memory:
         return add_entry(self._store, text, author, kind, _each(files))
 
     def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
-        """Record a lesson. `fields` are named as the flags of `growmos record` are."""
-        for key in ("files", "directories"):
+        """Record a lesson. `fields` are named as the flags of `growmos record` are.
+
+        `when`, `forbid` and `forbid_command` each take one pattern or a list of them.
+        """
+        for key in ("files", "directories", "scope"):
             if fields.get(key) and not isinstance(fields[key], str):  # A string is split at commas, as the flag is.
                 fields[key] = _each(fields[key])
         return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])

@@ -100,14 +100,19 @@ def text_of(root: Path, path: str) -> str:
     return "" if b"\0" in content else content.decode(errors="replace")
 
 
-def since(root: Path, commit: str | None) -> list[Hunk]:
-    """What the working tree, with its untracked files, changes since a commit. With no commit, all is new."""
-    patch = git.run(root, "diff", *_PATCH, commit, *_OUTSIDE_THE_STORE) if commit else b""
+def new_files(root: Path, commit: str | None) -> list[str]:
+    """The files that `git diff` does not see: the untracked ones, or all where there is no commit yet."""
     listing = ["--others", "--exclude-standard"]
     if commit is None:
         listing.append("--cached")
+    return git.paths(root, "ls-files", "-z", *listing, *_OUTSIDE_THE_STORE) or []
+
+
+def since(root: Path, commit: str | None, untracked: Sequence[str] | None = None) -> list[Hunk]:
+    """What the working tree changes since a commit, with all its untracked files or only the given ones."""
+    patch = git.run(root, "diff", *_PATCH, commit, *_OUTSIDE_THE_STORE) if commit else b""
     hunks = parse(patch or b"")
-    for path in git.paths(root, "ls-files", "-z", *listing, *_OUTSIDE_THE_STORE) or ():
+    for path in new_files(root, commit) if untracked is None else untracked:
         if added := lines_of(text_of(root, path)):
             hunks.append(Hunk(os.fsencode(path).decode(errors="replace"), 1, [], added))
     return hunks

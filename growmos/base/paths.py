@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from growmos.base import git
+from growmos.base import git, globs
 from growmos.base.files import repository_files
 from growmos.base.store import FOLDER
 
@@ -65,8 +65,11 @@ def as_ref(root: Path, given: str) -> str:
 
 
 def absent(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those that name no file or folder, even by its last parts. What git's index still has is there."""
-    missing = {path for path in paths if not os.path.lexists(root / path)}
+    """Those that name no file or folder, even by its last parts. What git's index still has is there.
+
+    A glob is never absent, since it also stands for files that are yet to be written.
+    """
+    missing = {path for path in paths if not globs.is_glob(path) and not os.path.lexists(root / path)}
     for file in repository_files(root) if missing else ():
         parts = file.split("/")
         missing.difference_update("/".join(run) for cut in range(len(parts)) for run in (parts[cut:], parts[:cut]))
@@ -74,7 +77,7 @@ def absent(root: Path, paths: Iterable[str]) -> set[str]:
 
 
 def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Path | None = None) -> bool:
-    """Whether the path is one of the files or a folder of one, or lies in one of the directories.
+    """Whether the path is one of the files (which may be globs) or a folder of one, or lies in one of the directories.
 
     With `root`, the path is as someone typed it: where neither spelling is another file's, the last parts will do.
     """
@@ -84,10 +87,12 @@ def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Pa
             root and whole.endswith(f"/{short}") and not any(os.path.lexists(root / it) for it in (short, path))
         )
 
-    return any(
-        f"{file}/".startswith(f"{path}/") or (root and (is_short_for(path, file) or is_short_for(file, path)))
-        for file in files
-    ) or any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in directories)
+    for file in files:
+        if f"{file}/".startswith(f"{path}/") or (globs.is_glob(file) and globs.matches((file,), path)):
+            return True
+        if root and (is_short_for(path, file) or is_short_for(file, path)):
+            return True
+    return any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in directories)
 
 
 def spelled_place(path: str, symbol: str) -> str:

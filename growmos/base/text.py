@@ -8,6 +8,7 @@ from collections.abc import Iterable
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _CONTROL_OR_BREAK = re.compile(f"[\t\n{_CONTROLS}]")
+_SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)[)\"']?(?= [^a-z])|[。！？]")
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -38,6 +39,23 @@ def squeezed(text: str) -> str:
 def quoted(text: str, limit: int | None = None) -> str:
     """Stored text inside quotation marks that it cannot close."""
     return json.dumps(one_line(squeezed(text), limit), ensure_ascii=False)
+
+
+def quoted_verbatim(text: str) -> str:
+    """Like `quoted`, but with other quotation marks in place of escapes, so that code in the text stays right."""
+    text = one_line(squeezed(text))
+    if re.search(r'["\\]', text) and not re.search("[«»]", text):
+        return f"«{text}»"
+    return quoted(text)
+
+
+def whole_sentences(text: str, limit: int) -> str:
+    """The first sentences of a text that fit in `limit` characters. Empty if not even one does."""
+    text = squeezed(text)
+    if len(text) <= limit:
+        return text
+    ends = [found.end() for found in _SENTENCE_END.finditer(text, 0, limit + 3) if found.end() <= limit]
+    return text[: ends[-1]] if ends else ""
 
 
 def markdown_text(text: str) -> str:

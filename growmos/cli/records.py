@@ -30,18 +30,26 @@ _TEXT_FIELDS = {
     "--confidence": "From 0 to 1, in place of the origin's.",
 }
 _LIST_FIELDS = {
-    "--files": "Its files, or PATH::SYMBOL to anchor it. The changed ones by default.",
+    "--files": "The files or globs that it concerns, or PATH::SYMBOL to anchor it. The changed files by default.",
     "--directories": "The folders that it concerns.",
     "--tags": "Words to find it by.",
     "--about": "The entities that it is about.",
     "--relates-to": "Related records.",
     "--supersedes": "The records that it replaces.",
 }
+_TRIGGER_FIELDS = {
+    "--when": ("REGEX", "Show the lesson to an agent that writes a line which matches."),
+    "--forbid": ("REGEX", "Deny an edit, and fail a review, that adds a line which matches."),
+    "--forbid-command": ("REGEX", "Deny a shell command that matches."),
+    "--scope": ("GLOB", "The files in which --when and --forbid apply. Every source file by default."),
+}
 
 
 def _field_options(function: Callable[..., Result]) -> Callable[..., Result]:
     options = [click.option(flag, help=text) for flag, text in _TEXT_FIELDS.items()]
     options += [click.option(flag, multiple=True, metavar="A,B", help=text) for flag, text in _LIST_FIELDS.items()]
+    for flag, (metavar, text) in _TRIGGER_FIELDS.items():
+        options.append(click.option(flag, multiple=True, metavar=metavar, help=text))
     options += [
         click.option("--commit", metavar="REF", help="Evidence. HEAD by default."),
         click.option("--issue", metavar="ID", help="Evidence: an issue or ticket."),
@@ -56,11 +64,11 @@ def _field_options(function: Callable[..., Result]) -> Callable[..., Result]:
 def _fields(field: tuple[str, ...], commit: str | None, issue: str | None, **options: Any) -> dict[str, Any]:
     if not all("=" in pair for pair in field):
         raise click.UsageError("--field takes KEY=VALUE.")
-    given = {
-        key: ",".join(value) if isinstance(value, tuple) else value
-        for key, value in options.items()
-        if value not in (None, ())
-    }
+    given = {key: value for key, value in options.items() if value not in (None, ())}
+    for key, value in given.items():
+        if isinstance(value, tuple):  # A pattern may hold commas, so triggers stay lists.
+            is_trigger = f"--{key.replace('_', '-')}" in _TRIGGER_FIELDS
+            given[key] = list(value) if is_trigger else ",".join(value)
     if evidence := {key: value for key, value in (("commit", commit), ("issue", issue)) if value}:
         given["evidence"] = evidence
     return given | dict(pair.split("=", 1) for pair in field)

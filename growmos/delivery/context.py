@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from growmos.documents.library import Library
 
 
-def context(store: Store, budget: int = CONTEXT_BUDGET.default) -> Brief:
+def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_documents: bool = True) -> Brief:
+    """The brief. Without `with_documents`, it does not mention the work that waits on the graph."""
     budget = CONTEXT_BUDGET.fit(budget, store.warn)
 
     def composed(library: Library) -> Brief:
         from growmos.delivery.brief import compose
 
-        return compose(library, budget)
+        return compose(library, budget, with_documents=with_documents)
 
-    return kept_summary(store, f"brief-{budget}", Brief, composed, files_in_hand(store.root))
+    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, files_in_hand(store.root))

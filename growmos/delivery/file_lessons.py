@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 
 from growmos.base.budget import Budget
-from growmos.base.paths import covers
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.graph import standing
@@ -24,9 +23,7 @@ def file_lessons(store: Store, paths: Sequence[str], shown: set[str]) -> str:
         return ""
     with lesson_shard(Knowledge(store)) as shard:
         every = lessons_in_force(shard)
-    places = {
-        each.id: [path for path in paths if path in each.files or covers((), each.directories, path)] for each in every
-    }
+    places = {each.id: list(filter(each.covers, paths)) for each in every}
     found = [each for each in every if places[each.id]]
     found.sort(key=lambda each: (set(paths).isdisjoint(each.files), not each.warns))
     found = standing.sound_first(found, lambda each: each.marks)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from growmos.base.secrets import masked
-from growmos.base.text import counted, one_line, quoted, squeezed
+from growmos.base.text import counted, one_line, quoted, squeezed, whole_sentences
 from growmos.documents.shelf import Shelf
 from growmos.formats import front_matter
 from growmos.formats.decision_records import record_key
@@ -58,8 +58,8 @@ def _parts(files: list[str]) -> list[tuple[str, int]]:
 
 def outline(shelf: Shelf, files: list[str]) -> Iterator[str]:
     readme = readme_of(files)
-    if readme and (document := shelf.get(readme)) and (purpose := _purpose(document.text)):
-        yield f"{quoted(masked(purpose), 240)} ({readme})"
+    if readme and (document := shelf.get(readme)) and (purpose := whole_sentences(_purpose(document.text), 300)):
+        yield f"{quoted(masked(purpose))} ({readme})"
     if parts := _parts(files):
         yield "Source files: " + ", ".join(f"{one_line(folder, 80)} ({size:,})" for folder, size in parts)
     own = (path for path in files if record_key(path) and not roles.is_aside(path) and not roles.is_foreign(path))

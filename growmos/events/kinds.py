@@ -16,7 +16,10 @@ _GRAPH = ("relations", "aliases", "entities", "profiles", "texts")
 LIST_FIELDS = ("tags", "files", "directories", "about", "relates_to", "supersedes")
 _PLAIN_FIELDS = ("domain", "type", "tier", "status", "evidence", "origin", "confidence", "owner", "details")
 COMMON_FIELDS = (*LIST_FIELDS, *_PLAIN_FIELDS)
-NOT_WORDING = (*COMMON_FIELDS, "archive_reason")
+# A lesson's triggers, each a list. A team's own type of lesson may use one of these names for a text.
+PATTERN_FIELDS = ("when", "forbid", "forbid_command")
+TRIGGER_FIELDS = (*PATTERN_FIELDS, "scope")
+NOT_WORDING = (*COMMON_FIELDS, *TRIGGER_FIELDS, "archive_reason")
 
 
 def is_wording(field: str) -> bool:
@@ -24,9 +27,15 @@ def is_wording(field: str) -> bool:
     return field not in NOT_WORDING
 
 
+def own_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a lesson's own type: all but the common ones and its triggers."""
+    triggers = [key for key in TRIGGER_FIELDS if isinstance(fields.get(key), list)]
+    return {key: value for key, value in fields.items() if key not in COMMON_FIELDS and key not in triggers}
+
+
 def own_words(fields: Mapping[str, Any]) -> list[str]:
-    """What a record says in the fields of its own type."""
-    return [str(value) for key, value in fields.items() if key not in COMMON_FIELDS]
+    """What a lesson says in the fields of its own type."""
+    return [str(value) for value in own_fields(fields).values()]
 
 
 def _ids(events: list[str]) -> str:

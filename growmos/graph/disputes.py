@@ -56,7 +56,7 @@ class Judged(NamedTuple):
 
 
 def _own(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if kinds.is_wording(key)}
+    return {key: value for key, value in kinds.own_fields(fields).items() if key != "archive_reason"}
 
 
 def wording(lessons: Iterable[Mapping[str, Any]]) -> str:

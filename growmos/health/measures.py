@@ -38,6 +38,16 @@ def trend(store: Store, commits: int = 4) -> list[Point]:
     return points
 
 
+def log_signals(library: Library, uncommitted: int) -> list[str]:
+    """What is amiss with the log itself, which concerns a team with no graph too."""
+    signals = []
+    if damaged := len(library.graph.manifest.problems):
+        signals.append(f"{counted(damaged, 'unusable line')} in the log: growmos verify")
+    if uncommitted:
+        signals.append(f"{counted(uncommitted, 'event')} not committed: growmos sync, then git commit")
+    return signals
+
+
 def status_of(library: Library) -> Status:
     store, graph = library.store, library.graph
     unfollowed = library.reconcile() if store.at is None else []
@@ -55,16 +65,15 @@ def status_of(library: Library) -> Status:
     )
     wiki = (library.shelf.get(ref) for ref in library.refs if ref.startswith(WIKI) and ref != ROUTER)
     signals = [
-        (len(graph.manifest.problems), "unusable line", "in the log: growmos verify"),
         (len(unfollowed), "document change", "to follow: growmos scan"),
         (found.pending_sources, "document", "to extract: growmos next"),
         (len(facts_to_quote(library)), "fact", "without a quote that its text holds: growmos next"),
         (found.provisional, "name", "to resolve: growmos next"),
         (found.stale_profiles, "profile", "stale or missing: growmos next"),
         (sum(is_unfilled(each.ref, each.text) for each in wiki if each), "wiki page", "to fill: growmos next"),
-        (found.uncommitted_events, "event", "not committed: growmos sync, then git commit"),
     ]
-    found.signals = [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]
+    found.signals = log_signals(library, found.uncommitted_events)
+    found.signals += [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]
     if found.is_scattered():
         found.signals.append(
             f"the graph is in {found.components:,} pieces, so names may be unmerged: growmos resolve --all"

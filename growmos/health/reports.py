@@ -48,6 +48,8 @@ class Brief(Result):
     tokens: int
     # The hashes of the blocks that await extraction, by document.
     pending: dict[str, list[str]]
+    # The ids of the lessons that it gives.
+    lessons: list[str] = []
 
     def render(self) -> str:
         return self.text

@@ -116,6 +116,10 @@ class Shard:
     def passages(self, numbers: Iterable[int]) -> dict[int, Passage]:
         return self._select("n IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
 
+    def ids(self) -> dict[int, str]:
+        """The id of each passage, by its number."""
+        return dict(self.db.execute("SELECT n, id FROM passages"))
+
     def details(self, role: str) -> list[bytes]:
         return [details for (details,) in self.db.execute("SELECT details FROM passages WHERE role = ?", [role])]
 

@@ -23,6 +23,7 @@ from growmos.lessons.fields import FieldReader, domain_name, spelled
 from growmos.lessons.reading import Record, find_record
 from growmos.lessons.recording import setters
 from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.triggers.trial import Trial, try_triggers
 
 
 class Listing(Result):
@@ -54,6 +55,7 @@ class Revised(Result):
     event: str | None
     records: list[str]
     lines: list[str]
+    trial: Trial | None = None
 
     def render(self) -> str:
         return "\n".join([*self.lines, *([f"To take it back: growmos undo {short(self.event)}"] if self.event else [])])
@@ -130,7 +132,8 @@ def edit(
     record = find_record(graph, config, cited)
     reader = FieldReader(store, graph, config, allow_new_concept=allow_new_concept)
     given = spelled(given)
-    fields = reader.read(lesson_types.definition(config, given.get("type", record.type)), given)
+    kind = lesson_types.definition(config, given.get("type", record.type))
+    fields = reader.read(kind, given)
     if not fields:
         raise GrowmosError("no field was given", "name one, as in --content TEXT; an empty value takes it out")
     if new_faults := set(lesson_types.faults(config, record.fields | fields)) - set(
@@ -149,7 +152,13 @@ def edit(
         ]
     event, *_ = writer.append(store, [revision(graph, record.id, fields, reason), *anchors, *reader.companions()])
     reader.warn_of_unknown_paths()
-    return Revised(event, [record.id], list(map(one_line, [f"✓ {record.id}: set {', '.join(fields)}", *confirmed])))
+    lines = [f"✓ {record.id}: set {', '.join(fields)}", *confirmed]
+    trial = None
+    if not fields.keys().isdisjoint(lesson_types.trigger_names(kind)):
+        trial = try_triggers(store, {record.id: lesson_types.triggers_in(kind, record.fields | fields)}).get(record.id)
+    if trial:
+        lines += [f"  {line}" for line in trial.report()]
+    return Revised(event, [record.id], list(map(one_line, lines)), trial)
 
 
 def status_fields(status: str, reason: str) -> dict[str, Any]:

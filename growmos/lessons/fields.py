@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from growmos.base import inputs, limits
+from growmos.base import globs, inputs, limits
 from growmos.base.config import Config, RecordType
 from growmos.base.errors import GrowmosError
-from growmos.base.paths import absent, repository_path
+from growmos.base.paths import absent, repository_path, slashed
 from growmos.base.store import Store
 from growmos.base.text import listed
 from growmos.commits.file_history import Tree
@@ -26,7 +26,12 @@ if TYPE_CHECKING:
     from growmos.graph.anchors.anchoring import Anchorer
 
 # What other tools call the same fields.
-_OTHER_NAMES = {"classification": "tier", "dir_anchors": "directories", "concepts": "about"}
+_OTHER_NAMES = {
+    "forbid-command": "forbid_command",
+    "classification": "tier",
+    "dir_anchors": "directories",
+    "concepts": "about",
+}
 _CHOICES = {
     "tier": lesson_types.TIERS,
     "separation": lesson_types.SEPARATIONS,
@@ -47,7 +52,25 @@ def spelled(given: Mapping[str, Any]) -> dict[str, Any]:
     return {_OTHER_NAMES.get(key.lower(), key.lower()): value for key, value in given.items() if value is not None}
 
 
+def read_trigger(name: str, value: Any) -> list[str]:
+    """Check one trigger field. A string is one pattern, or for `scope` globs with commas between."""
+    from growmos.triggers import syntax
+
+    items = inputs.shaped([value] if isinstance(value, str) else value, list[str], name)
+    if name == "scope":
+        items = [slashed(glob.strip()) for item in items for glob in globs.split_at_commas(item)]
+    items = list(dict.fromkeys(item for item in items if item.strip()))
+    for item in items:
+        if name == "scope":
+            globs.check(item)
+        else:
+            syntax.check(item, name)
+    return items
+
+
 class FieldReader:
+    """Reads the fields of the lessons of one write, and gathers the entities, paths and anchors that they name."""
+
     def __init__(self, store: Store, graph: Snapshot, config: Config, *, allow_new_concept: bool = False) -> None:
         self.store = store
         self.graph = graph
@@ -63,21 +86,29 @@ class FieldReader:
         """An empty value stands for a field that is to be taken out."""
         limits.enforce("the record", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
         self.targets = []
+        demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
+        # Where a domain demands a field of a trigger's name, a text given for it stays a text.
+        texts = [key for key in demanded if isinstance(given.get(key), str)]
+        triggers = [key for key in lesson_types.trigger_names(kind) if key in given and key not in texts]
         if kind:
             given = lesson_types.with_current_names(kind, given)
             own = kind.required + kind.optional
-            demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
-            if strays := [key for key in given if key not in (*own, *demanded, *kinds.COMMON_FIELDS)]:
+            if strays := [key for key in given if key not in (*own, *demanded, *triggers, *kinds.COMMON_FIELDS)]:
                 raise GrowmosError(f"this type of record has no field {strays[0]!r}", f"its own are {', '.join(own)}")
         fields = {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+        for key in triggers:
+            fields[key] = read_trigger(key, given[key] or []) or None
         if folders := [path for path in fields.get("files") or () if os.path.isdir(self.store.root / path)]:
             fields["files"] = [path for path in fields["files"] or () if path not in folders] or None
             fields["directories"] = list(dict.fromkeys([*(fields.get("directories") or ()), *folders]))
+        if patterns := [path for path in fields.get("directories") or () if globs.is_glob(path)]:
+            fields["directories"] = [path for path in fields["directories"] or () if path not in patterns] or None
+            fields["files"] = [*(fields.get("files") or ()), *(f"{path}/**" for path in patterns)]
         return fields
 
     def _value(self, key: str, value: Any) -> Any:
         if key in kinds.LIST_FIELDS:
-            items = inputs.shaped(value.split(",") if isinstance(value, str) else value, list[str], key)
+            items = inputs.shaped(globs.split_at_commas(value) if isinstance(value, str) else value, list[str], key)
             return list(dict.fromkeys(self._item(key, item.strip()) for item in items if item.strip())) or None
         if key in _CHOICES:
             if str(value).lower() not in _CHOICES[key]:
@@ -97,8 +128,12 @@ class FieldReader:
     def _item(self, key: str, item: str) -> str:
         if key in ("files", "directories"):
             file, _, symbol = item.partition("::")
-            self.targets += [item] * bool(symbol)
-            self.paths.add(path := repository_path(self.store.root, file))
+            if symbol:
+                self.targets.append(item)
+            path = repository_path(self.store.root, file)
+            if globs.is_glob(path):
+                globs.check(path)
+            self.paths.add(path)
             return path
         if key in ("relates_to", "supersedes"):
             return find_record(self.graph, self.config, item).id
@@ -131,7 +166,7 @@ class FieldReader:
         if unknown := absent(self.store.root, self.paths):
             self.store.warn(
                 f"the repository has no {listed(sorted(unknown))}, so `records prune` would archive the record "
-                "(`growmos records edit ID --files PATH` corrects it; a pattern with * is not expanded)"
+                "(`growmos records edit ID --files PATH` corrects it)"
             )
 
     def companions(self) -> list[kinds.Data]:

@@ -9,7 +9,7 @@ import msgspec
 from growmos.base.config import Config, RecordType
 from growmos.base.errors import GrowmosError
 from growmos.base.text import squeezed
-from growmos.events.kinds import own_words
+from growmos.events.kinds import TRIGGER_FIELDS, own_words
 
 TIERS = ("foundational", "tactical", "observational")
 SEPARATIONS = ("time", "space", "condition", "level")
@@ -76,6 +76,18 @@ def known_type(config: Config, name: str) -> RecordType:
 def with_current_names(kind: RecordType, fields: Mapping[str, Any]) -> dict[str, Any]:
     renamed = {old: new for new, olds in kind.aliases.items() for old in olds if new not in fields}
     return {renamed.get(key, key): value for key, value in fields.items()}
+
+
+def trigger_names(kind: RecordType | None) -> list[str]:
+    """The fields that are triggers in this type of lesson: those that it does not define for itself."""
+    own = kind.required + kind.optional if kind else []
+    return [name for name in TRIGGER_FIELDS if name not in own]
+
+
+def triggers_in(kind: RecordType | None, fields: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The triggers among a lesson's fields. An empty list says that none could be found for it."""
+    lists = {name: fields[name] for name in trigger_names(kind) if isinstance(fields.get(name), list)}
+    return {name: [item for item in items if isinstance(item, str)] for name, items in lists.items()}
 
 
 def summary(kind: RecordType | None, fields: Mapping[str, Any]) -> str:

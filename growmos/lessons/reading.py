@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from growmos.base import dates
+from growmos.base import dates, globs
 from growmos.base.config import Config
 from growmos.base.errors import GrowmosError
 from growmos.base.paths import covers
@@ -68,6 +68,18 @@ class Record(msgspec.Struct, gc=False):
     disputed: bool = False
     # The path today of each file that it names and git has renamed.
     renamed: dict[str, str] = {}
+    when: list[str] = []
+    forbid: list[str] = []
+    forbid_command: list[str] = []
+    scope: list[str] = []
+
+    def triggers(self) -> dict[str, list[str]]:
+        """The triggers that it has, by name."""
+        return {name: getattr(self, name) for name in kinds.TRIGGER_FIELDS if getattr(self, name)}
+
+    def is_about_a_kind_of_code(self) -> bool:
+        """Whether it has triggers or globs. Then neither its age nor the fate of one file tells against it."""
+        return bool(self.triggers()) or any(map(globs.is_glob, self.files))
 
     def marks(self) -> list[str]:
         return standing.of_lesson(self)
@@ -77,6 +89,17 @@ class Record(msgspec.Struct, gc=False):
 
     def covers(self, path: str, root: Path | None = None) -> bool:
         return covers(self.files, self.directories, path, root)
+
+
+def merged_triggers(lessons: Sequence[Record]) -> dict[str, list[str]]:
+    """The triggers of one lesson that takes the place of these, so that it fires wherever any of them did."""
+    merged: dict[str, list[str]] = {}
+    for lesson in lessons:
+        for name, items in lesson.triggers().items():
+            merged[name] = list(dict.fromkeys([*merged.get(name, ()), *items]))
+    if "scope" in merged and any(not each.scope and (each.when or each.forbid) for each in lessons):
+        merged["scope"] = []
+    return merged
 
 
 def tree_of(graph: Snapshot) -> Tree | None:
@@ -126,7 +149,10 @@ class LessonCode:
         """Give it the paths that its files, folders and anchors have today."""
         tree, anchors = self.tree, self.anchors.get(record.id, ())
         if tree and record.files:
-            now = {path: tree.file_now(path, lambda: self._written[record.id][1]) for path in record.files}
+            now = {
+                path: path if globs.is_glob(path) else tree.file_now(path, lambda: self._written[record.id][1])
+                for path in record.files
+            }
             record.renamed = {old: new for old, new in now.items() if tree.is_rename(old, new)}
             record.files = list(dict.fromkeys(now.values()))
         if tree and record.directories:
@@ -143,6 +169,8 @@ class LessonCode:
 
     def is_stale(self, config: Config, record: Record, day: str) -> bool:
         """Age counts only for a lesson that names no code, or whose code has changed since it was last worded."""
+        if record.is_about_a_kind_of_code():
+            return False
         if not is_past_shelf_life(config, record.type, record.tier, record.recorded, day):
             return False  # Most are spared the look at the log.
         worded = max(self.worded(record).at, record.recorded or "")
@@ -190,7 +218,8 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         rank = round(100 * confirmations + _TIER_RANK.get(tier, 0) + 10 * confidence, 1)
         summary = lesson_types.summary(definitions[type_], fields)
         stored += [summary, confidence, False, superseders.get(key, []), rank]
-        found.append(Record(*stored))
+        triggers: dict[str, Any] = lesson_types.triggers_in(definitions[type_], fields)
+        found.append(Record(*stored, **triggers))
     found.sort(key=lambda record: record.id)
     found.sort(key=lambda record: (record.rank, record.recorded or ""), reverse=True)
     return found

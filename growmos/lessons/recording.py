@@ -26,6 +26,7 @@ from growmos.lessons import lesson_types, reading, similar
 from growmos.lessons.fields import FieldReader, domain_name, spelled
 from growmos.lessons.passages import lesson_shard
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
+from growmos.triggers.trial import Trial, try_triggers
 
 _UNRELATED_WORDS = 0.1
 _MOST_FILES_FROM_GIT = 20
@@ -45,6 +46,8 @@ class Entry(msgspec.Struct):
     # The changed files and folders that it was tied to, since it named none.
     from_git: list[str] = []
     anchored: list[str] = []
+    # How its triggers did on today's code and on recent commits.
+    trial: Trial | None = None
 
 
 class Recorded(Result):
@@ -63,6 +66,10 @@ class Recorded(Result):
             text += f"\n  anchored to {listed(anchored)}"
         if tied := next((each.from_git for each in self.records if each.from_git), None):
             text += f"\n  for what has changed: {listed(tied)} (--files names others; --no-git makes it general)"
+        for each in self.records:
+            if each.trial:
+                label = f"{each.id}: " if len(self.records) > 1 else ""
+                text += "".join(f"\n  {line}" for line in each.trial.report(label))
         return text
 
 
@@ -106,6 +113,7 @@ class _Recorder:
         self.reworded: list[Entry] = []
         self.peers: dict[tuple[str, str], dict[str, str]] = {}
         self.drafted: dict[str, dict[str, Any]] = {}
+        self.triggers: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
     def _from_git(self) -> dict[str, Any]:
@@ -145,7 +153,8 @@ class _Recorder:
         _placed_text(kind, fields)
         fields = {key: value for key, value in self.reader.read(kind, fields).items() if value is not None}
         whole = fields | {"evidence": self._commit | fields.get("evidence", {})}
-        if not fields.keys() & {"files", "directories"}:
+        triggers = lesson_types.triggers_in(kind, fields)
+        if not triggers and not fields.keys() & {"files", "directories"}:
             whole |= self._from_git
         whole = {key: value for key, value in whole.items() if value not in ([], {})}
         if faults := lesson_types.faults(self.config, whole):
@@ -153,6 +162,9 @@ class _Recorder:
         if type_ in self.config.disabled_types:
             self.store.warn(f"the type {type_} is disabled in the settings; the record is kept all the same")
         self._place(kind, fields, whole)
+        if triggers:
+            key = self.entries[-1].id
+            self.triggers[key] = lesson_types.triggers_in(kind, self.drafted[key])
 
     def _place(self, kind: RecordType, fields: dict[str, Any], whole: dict[str, Any]) -> None:
         summary = lesson_types.summary(kind, fields)
@@ -164,7 +176,7 @@ class _Recorder:
             # The same lesson for another file holds for both. `records edit` replaces a list.
             fields = fields | {
                 name: list(dict.fromkeys([*current.get(name, ()), *fields[name]]))
-                for name in kinds.LIST_FIELDS
+                for name in (*kinds.LIST_FIELDS, *lesson_types.triggers_in(kind, fields))
                 if name in fields
             }
             changes = {
@@ -285,6 +297,9 @@ def record(
     recorder.point_out_neighbours()
     written = [] if dry_run else writer.append(store, events)
     recorder.reader.warn_of_unknown_paths()
+    trials = try_triggers(store, recorder.triggers)
+    for entry in recorder.entries:
+        entry.trial = trials.get(entry.id)
     return Recorded(recorder.entries[0].id, next(iter(written), None), recorder.entries, dry_run)
 
 

@@ -13,7 +13,7 @@ from growmos.base.result import Result
 from growmos.base.store import FOLDER, Store
 from growmos.base.text import counted, listed, one_line
 from growmos.commits.file_history import Tree
-from growmos.events import writer
+from growmos.events import kinds, writer
 from growmos.events.files import uncommitted_events, uncommitted_problems
 from growmos.lessons import lesson_types, reading
 from growmos.lessons.domains import Domain, domain_summaries
@@ -32,6 +32,8 @@ def _why_spent(config: Config, record: Record, gone: set[str]) -> str | None:
     anchors = record.files + record.directories
     if record.superseded_by:
         return "superseded"
+    if record.is_about_a_kind_of_code():
+        return None
     if anchors and gone.issuperset(anchors):
         return "its files are gone"
     if record.stale:
@@ -88,7 +90,7 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
     graph, config = snapshot(store), store.config()
     records = reading.records(graph, config, "status <> 'archived'")
     conventions = [record for record in records if record.type == "convention"]
-    ties = ("evidence", "relates_to", "files", "directories", "about")
+    ties = ("evidence", "relates_to", "files", "directories", "about", *kinds.TRIGGER_FIELDS)
     tests: list[tuple[str, list[Record], Callable[[Record], object], float, float]] = [
         ("of records cite a commit or an issue", records, lambda each: each.fields.get("evidence"), 0.5, 0.3),
         ("of records are tied to something", records, lambda each: any(map(each.fields.get, ties)), 0.8, 0.6),

@@ -13,7 +13,7 @@ from growmos.base.text import counted, one_line
 from growmos.events import kinds
 from growmos.lessons import lesson_types, reading
 from growmos.lessons.editing import revision, status_fields
-from growmos.lessons.reading import Record
+from growmos.lessons.reading import Record, merged_triggers
 from growmos.lessons.recording import new_id, overlap
 from growmos.pipeline.answers import CompactionAnswer, MergedRecord
 from growmos.pipeline.packets import Packet, Target, Task, several
@@ -64,6 +64,7 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
     fields: dict[str, Any] = {}
     for record in originals:
         fields |= record.fields
+    fields |= merged_triggers(originals)
     for key in kinds.LIST_FIELDS:
         fields[key] = list(dict.fromkeys(item for record in originals for item in record.fields.get(key, ())))
     fields["supersedes"] += [record.id for record in originals]
@@ -74,7 +75,8 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
     fields["tier"] = next(
         (tier for tier in lesson_types.TIERS if any(each.tier == tier for each in originals)), "tactical"
     )
-    fields |= {field.name: field.value for field in merged.fields if field.name not in kinds.COMMON_FIELDS}
+    protected = (*kinds.COMMON_FIELDS, *merged_triggers(originals))
+    fields |= {field.name: field.value for field in merged.fields if field.name not in protected}
     return {key: value for key, value in fields.items() if value not in ([], {})}
 
 

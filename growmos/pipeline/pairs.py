@@ -82,6 +82,8 @@ def _setting_aside(
         fields |= {
             key: list(dict.fromkeys(paths)) for key, paths in both.items() if set(paths) - set(getattr(kept, key))
         }
+    if verdict.verdict == "same" and other.triggers():
+        fields |= reading.merged_triggers([kept, other])
     return [revision(plan.graph, kept.id, fields, verdict.reason)]
 
 

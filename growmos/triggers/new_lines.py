@@ -97,3 +97,19 @@ def new_lines(hunks: Sequence[Hunk]) -> list[Line]:
             origins[origin] -= 1
         found.append(each._replace(moved_from=origin))
     return found
+
+
+def taken_out(hunks: Sequence[Hunk]) -> list[Hunk]:
+    """The lines that a change removes and does not add again anywhere, as hunks that add nothing."""
+    added = Counter(without_formatting(line) for hunk in hunks for line in hunk.added)
+    removals = []
+    for hunk in hunks:
+        gone = []
+        for line in hunk.removed:
+            if added[without_formatting(line)]:
+                added[without_formatting(line)] -= 1
+            else:
+                gone.append(line)
+        if gone:
+            removals.append(Hunk(hunk.path, hunk.start, gone, []))
+    return removals

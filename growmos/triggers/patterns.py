@@ -77,13 +77,20 @@ class Triggers(msgspec.Struct, array_like=True, gc=False):
 
     @classmethod
     def of(cls, fields: Mapping[str, Sequence[str]]) -> "Triggers":
-        """Prepare the trigger fields of a lesson."""
-        from growmos.triggers.syntax import required_literals
+        """The triggers in a lesson's fields."""
 
         def patterns(name: str) -> list[Pattern]:
-            return [Pattern(text, required_literals(text)) for text in fields.get(name, ())]
+            return [Pattern(text, []) for text in fields.get(name, ())]
 
         return cls(patterns("when"), patterns("forbid"), patterns("forbid_command"), tuple(fields.get("scope", ())))
+
+    def prepare(self) -> "Triggers":
+        """Find each pattern's literals, which spare most searches."""
+        from growmos.triggers.syntax import required_literals
+
+        for pattern in (*self.when, *self.forbid, *self.forbid_command):
+            pattern.literals = required_literals(pattern.text)
+        return self
 
     def has_patterns(self) -> bool:
         return bool(self.when or self.forbid or self.forbid_command)

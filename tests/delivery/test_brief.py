@@ -1,3 +1,6 @@
+import json
+
+
 def test_on_day_one_it_says_what_the_repository_is_and_where_things_are(repo):
     repo.write(
         "README.md", "# Herald\n\n[![ci](b.svg)](x)\n\nHerald is a service that sends [texts](docs/a.md) to people.\n"
@@ -12,15 +15,38 @@ def test_on_day_one_it_says_what_the_repository_is_and_where_things_are(repo):
     assert "package.json" not in repo.run("context").out
 
 
-def test_the_lessons_for_the_branchs_files_come_first(repo):
+def record_many(repo, count, text, **fields):
+    lessons = [{"type": "convention", "content": text.format(n=n), **fields} for n in range(count)]
+    repo.write("../batch.json", json.dumps(lessons))
+    repo.run("record", "app", "--batch", "../batch.json", "--no-git")
+
+
+LONG = (
+    "Rule {n}: the ledger of region {n} is closed by hand. " + "Nobody may reopen it without a second signature. " * 4
+)
+
+
+def test_lessons_that_fit_all_arrive_whole_and_once(repo):
+    record_many(repo, 18, LONG)
+    brief = repo.run("context").out
+    assert [brief.count(LONG.format(n=n).strip()) for n in range(18)] == [1] * 18
+    assert "left out" not in brief and len(brief) < 10_000
+
+
+def test_of_too_many_lessons_those_that_nothing_else_would_bring_come_first(repo):
     for name in ("send", "retry"):
         repo.write(f"{name}.py", "")
-        repo.run("record", "app", f"Mind {name}", "--files", f"{name}.py")
+    repo.commit()
+    repo.run("record", "app", "Speak to customers in their own language", "--no-git")
+    repo.run("record", "app", "Mind retry", "--files", "retry.py")
+    record_many(repo, 60, "File. " + LONG, files=["send.py"])
+    repo.run("record", "app", "Sleep with jitter", "--when", "sleep")
     repo.commit()
     repo.git("checkout", "-qb", "work")
-    assert "this branch changes" not in repo.run("context").out
     repo.write("retry.py", "tries = 3")
-    for _ in range(2):
-        section = repo.run("context").out.partition("this branch changes:\n")[2].partition("Lessons")[0]
-        assert "Mind retry" in section and "Mind send" not in section
-        repo.commit()
+    brief = repo.run("context").out
+    assert brief.index("own language") < brief.index("Mind retry") < brief.index("File. Rule")
+    assert "jitter" not in brief and len(brief) < 10_000
+    shown = brief.count("\n- convention")
+    assert f"({63 - shown} lessons left out." in brief
+    assert brief.count('second signature."') == shown - 2

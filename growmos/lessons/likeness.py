@@ -1,0 +1,122 @@
+"""Scores lessons against new code by words and meaning."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from heapq import nlargest
+from math import sqrt
+from typing import NamedTuple
+
+from growmos.base import terms
+from growmos.base.store import Store
+from growmos.index.meaning import Meaning
+from growmos.index.shards import Shard
+from growmos.lessons.passages import Lesson
+from growmos.triggers.new_lines import Line
+from growmos.triggers.patterns import is_source
+
+# A score is the cosine plus this much of the share of the lesson's words that the code holds.
+WORDS_WEIGHT = 0.5
+LEAST_SCORE = 0.4
+# Without a model, the share of words must reach this.
+LEAST_SHARE = 0.25
+MOST_LESSONS = 2
+_MARKED_PENALTY = 0.08
+_STRETCH_LINES = 30
+_LINE_CHARS = 300
+_WORDS_EMBEDDED = 64
+# Only the stretches that share most words with some lesson are embedded.
+_MOST_EMBEDDED = 8
+# In a small store every word would be rare or common by chance.
+_LEAST_SIZE = 100
+
+
+class Likeness(NamedTuple):
+    score: float
+    lesson: Lesson
+    # The line that holds most of the lesson's words.
+    line: Line
+
+
+def _stretches(lines: Sequence[Line]) -> Iterator[list[Line]]:
+    """Runs of new lines of source that are near each other, each about the size of a function."""
+    stretch: list[Line] = []
+    for line in lines:
+        if line.moved_from or not is_source(line.path):
+            continue
+        if stretch and (line.path != stretch[0].path or line.number >= stretch[0].number + _STRETCH_LINES):
+            yield stretch
+            stretch = []
+        stretch.append(line)
+    if stretch:
+        yield stretch
+
+
+def _terms(line: Line) -> set[str]:
+    return {term for term in terms.content_terms(line.text[:_LINE_CHARS]) if len(term) > 1}
+
+
+def _gist(stretch: Sequence[Line]) -> str:
+    """The code as the plain words that its names are made of, which is what the model understands."""
+    pieces = terms.pieces(
+        " ".join([stretch[0].path.rpartition(".")[0], *(each.text[:_LINE_CHARS] for each in stretch)])
+    )
+    words = dict.fromkeys(word for piece in pieces for word in terms.spelled_parts(piece) if len(word) > 1)
+    return " ".join(list(words)[:_WORDS_EMBEDDED])
+
+
+class _Words:
+    """How much of each lesson's wording a piece of code holds, with rare words counting most."""
+
+    def __init__(self, shard: Shard, lessons: Sequence[Lesson]) -> None:
+        size = max(shard.size, _LEAST_SIZE)
+        self.holders: dict[str, list[str]] = defaultdict(list)
+        self.of_lesson = {lesson.id: set(terms.content_terms(lesson.text)) for lesson in lessons}
+        for key, its_terms in self.of_lesson.items():
+            for term in its_terms:
+                self.holders[term].append(key)
+        self.weight = cache(lambda term: terms.rarity(len(self.holders[term]), size))
+        self._total = cache(lambda key: sum(map(self.weight, self.of_lesson[key])))
+
+    def shares(self, stretch: Sequence[Line]) -> dict[str, float]:
+        own = set().union(*map(_terms, stretch))
+        shared: dict[str, list[float]] = defaultdict(list)
+        for term in own.intersection(self.holders):
+            for key in self.holders[term]:
+                shared[key].append(self.weight(term))
+        own_total = sum(map(self.weight, own.intersection(self.holders)))
+        # One word in common is chance.
+        return {key: sum(its) / sqrt(self._total(key) * own_total) for key, its in shared.items() if len(its) > 1}
+
+    def best_line(self, lesson: Lesson, stretch: Sequence[Line]) -> Line:
+        return max(stretch, key=lambda line: sum(map(self.weight, _terms(line) & self.of_lesson[lesson.id])))
+
+
+def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
+    """Each lesson's best score over the new code, best first."""
+    words, by_id = _Words(shard, lessons), {lesson.id: lesson for lesson in lessons}
+    by_words = [(stretch, words.shares(stretch)) for stretch in _stretches(lines)]
+    by_words = nlargest(_MOST_EMBEDDED, (each for each in by_words if each[1]), key=lambda each: max(each[1].values()))
+    if not by_words:
+        return []
+    meaning, ids = Meaning(store), shard.ids()
+    best: dict[str, tuple[float, list[Line]]] = {}
+    for stretch, shares in by_words:
+        cosines = {ids[n]: cosine for n, cosine in meaning.to_passages(_gist(stretch), shard).items()}
+        for key in (shares.keys() | cosines.keys()) & by_id.keys():
+            lesson, share = by_id[key], shares.get(key, 0)
+            if lesson.triggers.scope and not lesson.triggers.covers(stretch[0].path):
+                continue
+            score = cosines[key] + WORDS_WEIGHT * share if key in cosines else share * LEAST_SCORE / LEAST_SHARE
+            if lesson.marks:
+                score -= _MARKED_PENALTY
+            if key not in best or score > best[key][0]:
+                best[key] = score, stretch
+    meaning.catch_up()
+    ranked = nlargest(10 * MOST_LESSONS, best, key=lambda key: (best[key][0], key))
+    return [Likeness(best[key][0], by_id[key], words.best_line(by_id[key], best[key][1])) for key in ranked]
+
+
+def likest(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
+    """The few lessons that are like enough to the new code to be worth an agent's attention."""
+    return [each for each in scores(store, shard, lessons, lines)[:MOST_LESSONS] if each.score >= LEAST_SCORE]
