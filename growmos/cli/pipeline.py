@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from growmos.base.result import Result
     from growmos.base.store import Store
 
+_ANSWER_KINDS = [
+    *("extraction", "resolution", "profile", "page", "gold", "review"),
+    *("compaction", "drift", "pair", "triggers"),
+]
+
 
 @command("writes")
 @click.option("--quiet", is_flag=True, help="Print nothing.")
@@ -45,10 +50,7 @@ def next_(store: Store, force: bool, batch: bool) -> Result:
 
 
 @command("writes")
-@click.argument(
-    "kind",
-    type=click.Choice(["extraction", "resolution", "profile", "page", "gold", "review", "compaction", "drift", "pair"]),
-)
+@click.argument("kind", type=click.Choice(_ANSWER_KINDS))
 @click.argument("file", type=FILE)
 @click.option("--source", metavar="REF|ID", help="The document that was read, or the page to fill.")
 @click.option("--chunk", type=COUNT, metavar="N", help="The chunk that was read, from 0. Else the whole document.")

@@ -282,6 +282,15 @@ def compact(store: Store, domain: str | None) -> Result:
     return compact_records(store, domain)
 
 
+@command("plain", group=records)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+def triggers(store: Store, ids: tuple[str, ...]) -> Result:
+    """Print a packet that asks your agent to write triggers for these lessons, or for some that have none."""
+    from growmos.pipeline.triggers import trigger_packet
+
+    return trigger_packet(store, ids)
+
+
 @command("reads", group=records)
 @click.option("--strict", is_flag=True, help="Exit 1 when a measure fails.")
 def audit(store: Store, strict: bool) -> Result:

@@ -18,8 +18,6 @@ class Briefing(NamedTuple):
     # Each lesson's line, by its id.
     lines: dict[str, str]
     left_out: int
-    # Whether every lesson without a mark is among them.
-    has_all_sound: bool
 
 
 def _priority(lesson: Lesson, changed_files: Sequence[str]) -> int:
@@ -31,6 +29,10 @@ def _priority(lesson: Lesson, changed_files: Sequence[str]) -> int:
     if not (lesson.files or lesson.directories or lesson.triggers.scope):
         return 0
     return 1 if any(map(lesson.covers, changed_files)) else 2
+
+
+def _line(store: Store, lesson: Lesson) -> str:
+    return f"- {lesson.line(store, limits.TEXT_CHARS)}"
 
 
 def choose(store: Store, lessons: Sequence[Lesson], tokens: float, changed_files: Sequence[str] = ()) -> Briefing:
@@ -45,7 +47,7 @@ def choose(store: Store, lessons: Sequence[Lesson], tokens: float, changed_files
     room = Budget(tokens)
     lines: dict[str, str] = {}
     for _, group in sorted(groups.items()):
-        spelled = {lesson.id: f"- {lesson.line(store, limits.TEXT_CHARS)}" for lesson in group}
+        spelled = {lesson.id: _line(store, lesson) for lesson in group}
         # One lesson that could never fit must not take room from the others.
         needed = sum(cost for cost in map(Budget.cost, spelled.values()) if cost <= tokens)
         is_too_long = needed > room.room
@@ -53,5 +55,10 @@ def choose(store: Store, lessons: Sequence[Lesson], tokens: float, changed_files
         lines.update(room.pack(spelled, spelled.__getitem__, share=share))
         if is_too_long:
             break
-    has_all_sound = all(lesson.id in lines for lesson in lessons if not lesson.marks)
-    return Briefing(lines, len(lessons) - len(lines), has_all_sound)
+    return Briefing(lines, len(lessons) - len(lines))
+
+
+def all_fit(store: Store, lessons: Sequence[Lesson], tokens: float) -> bool:
+    """Whether `choose` would leave none of these out."""
+    room = Budget(tokens)
+    return all(room.take(_line(store, lesson)) for lesson in lessons)

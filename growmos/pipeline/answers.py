@@ -95,6 +95,18 @@ class PairAnswer(msgspec.Struct):
     reason: Text = ""
 
 
+class LessonTriggers(msgspec.Struct):
+    id: Name
+    when: list[Text] = []
+    forbid: list[Text] = []
+    forbid_command: list[Text] = []
+    scope: list[Text] = []
+
+
+class TriggersAnswer(msgspec.Struct):
+    lessons: list[LessonTriggers]
+
+
 class FieldValue(msgspec.Struct):
     name: Name
     value: Text

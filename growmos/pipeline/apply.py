@@ -26,11 +26,13 @@ from growmos.pipeline.profiles import plan_profiles
 from growmos.pipeline.resolution import plan_resolutions
 from growmos.pipeline.reviews import plan_reviews
 from growmos.pipeline.sources import describe_followed
+from growmos.pipeline.triggers import plan_triggers
 
 _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "extraction": plan_extractions,
     "drift": plan_drift,
     "pair": plan_pairs,
+    "triggers": plan_triggers,
     "resolution": plan_resolutions,
     "profile": plan_profiles,
     "page": plan_pages,

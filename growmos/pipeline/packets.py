@@ -19,6 +19,7 @@ KINDS: dict[str, tuple[str, type]] = {
     "extraction": ("extraction", answers.ExtractionAnswer),
     "drift": ("drift", answers.DriftAnswer),
     "pair": ("pair", answers.PairAnswer),
+    "triggers": ("triggers", answers.TriggersAnswer),
     "resolution": ("resolution", answers.ResolutionAnswer),
     "profile": ("profile", answers.ProfileAnswer),
     "page": ("page", answers.PageAnswer),

@@ -22,6 +22,7 @@ from growmos.pipeline.profiles import profile_tasks
 from growmos.pipeline.resolution import resolution_tasks
 from growmos.pipeline.reviews import review_tasks
 from growmos.pipeline.sources import record_page_anchors, refresh_harvest
+from growmos.pipeline.triggers import trigger_tasks
 from growmos.projections.snapshots import snapshot
 
 BATCH_CHARS = 16_000
@@ -58,6 +59,7 @@ class Queue:
         # What is served and may be wrong comes before what is only missing.
         yield drift_tasks(self.library)
         yield pair_tasks(self.library)
+        yield trigger_tasks(self.library)
         yield self._extractions()
         yield resolution_tasks(self.library.store, self.library.graph)
         for tasks in (profile_tasks, page_tasks, gold_tasks, review_tasks):

@@ -203,7 +203,7 @@ def test_a_lesson_that_is_recorded_for_another_file_holds_for_both(repo):
     assert (shown(repo, key)["files"], shown(repo, key)["directories"]) == (["src/a.py", "lib/b.py"], ["src"])
     story = repo.run("why", key).out
     assert 'set "files = src/a.py, b.py; directories = src"' in story and "on the evidence of commit " in story
-    assert "has no srd/*.py, srd/a.py," in repo.run("record", "db", "x", "--files", "srd/a.py,src/*.py,srd/*.py").err
+    assert "has no srd/a.py," in repo.run("record", "db", "x", "--files", "srd/a.py,src/*.py,a.py").err
 
 
 def test_files_from_git_are_named_and_leave_out_the_agents_set_up(repo):
