@@ -16,8 +16,8 @@ from growmos.triggers.new_lines import Line
 from growmos.triggers.patterns import is_source
 
 # A score is the cosine plus this much of the share of the lesson's words that the code holds.
-WORDS_WEIGHT = 0.5
-LEAST_SCORE = 0.4
+WORDS_WEIGHT = 1.0
+LEAST_SCORE = 0.5
 # Without a model, the share of words must reach this.
 LEAST_SHARE = 0.25
 MOST_LESSONS = 2
