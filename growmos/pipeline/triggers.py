@@ -1,7 +1,7 @@
 """Trigger packets: the agent writes patterns for lessons that the brief has no room for."""
 
 import posixpath
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import islice
@@ -50,7 +50,7 @@ def _is_open(config: Config, lesson: Record) -> bool:
 
 @mending
 def _wanting_triggers(store: Store, *, even_if_they_fit: bool) -> list[str]:
-    """The ids of the lessons that have no patterns, sound ones first. Age alone does not keep one out."""
+    """The ids of the lessons that have no patterns: sound ones first, then the newest. Age alone keeps none out."""
     with lesson_shard(Knowledge(store)) as shard:
         lessons = [lesson for lesson in lessons_in_force(shard) if set(lesson.marks) <= {"stale"}]
     lacking = [lesson for lesson in lessons if not lesson.triggers.has_patterns()]
@@ -58,7 +58,8 @@ def _wanting_triggers(store: Store, *, even_if_they_fit: bool) -> list[str]:
         return []
     if not even_if_they_fit and briefing.all_fit(store, lessons, CONTEXT_BUDGET.default - briefing.BRIEF_FRAME):
         return []
-    return [lesson.id for lesson in sorted(lacking, key=lambda lesson: bool(lesson.marks))]
+    lacking.sort(key=lambda lesson: (not lesson.marks, lesson.precedence[1]), reverse=True)
+    return [lesson.id for lesson in lacking]
 
 
 def _open_lessons(store: Store, graph: Snapshot, ids: Sequence[str]) -> Iterator[Record]:
@@ -82,26 +83,40 @@ def _samples(store: Store, lesson: Record, files: set[str]) -> list[str]:
     return ["  " + one_line(masked(line), 200) for _, line in best]
 
 
+def _kinds_of_file(store: Store, files: set[str]) -> str:
+    """A sentence on the commonest suffixes of source files, which tell the languages."""
+    by_suffix = defaultdict(list)
+    for path in sorted(files):
+        by_suffix[posixpath.splitext(path)[1]].append(path)
+    kinds = []
+    for suffix in nlargest(_KINDS_OF_FILE, by_suffix, key=lambda suffix: len(by_suffix[suffix])):
+        if suffix and any(diffs.text_of(store.root, path) for path in by_suffix[suffix][:_FILES_SAMPLED]):
+            kinds.append(f"{suffix} ({len(by_suffix[suffix]):,})")
+    return one_line(f"The source files are {', '.join(kinds)}.") if kinds else ""
+
+
 def _tasks(store: Store, lessons: Iterator[Record]) -> Iterator[Task]:
-    files: set[str] = set()
-    while group := list(islice(lessons, _LESSONS_PER_PACKET)):
-        files = files or set(filter(is_source, repository_files(store.root)))
+    group = list(islice(lessons, _LESSONS_PER_PACKET))
+    if not group:
+        return
+    files = set(filter(is_source, repository_files(store.root)))
+    kinds = _kinds_of_file(store, files)
+    while group:
         lines = []
         for lesson in group:
             places = lesson.files + lesson.directories
             notes = [f"learned in {listed(places)}"] if places else []
             lines += [f"- {lesson.line(*notes, chars=2000)}", *_samples(store, lesson, files)]
-        suffixes = Counter(filter(None, (posixpath.splitext(path)[1] for path in sorted(files))))
-        kinds = ", ".join(f"{suffix} ({count:,})" for suffix, count in suffixes.most_common(_KINDS_OF_FILE))
         ids = [lesson.id for lesson in group]
         yield Task(
             "triggers",
             counted(len(ids), "lesson"),
             Target(entity=",".join(ids), blocks=disputes.wording(lesson.fields for lesson in group)),
             enclosed("\n".join(lines)),
-            preamble=one_line(f"The source files are {kinds}.") if kinds else "",
+            preamble=kinds,
             meta={"lessons": ids},
         )
+        group = list(islice(lessons, _LESSONS_PER_PACKET))
 
 
 def trigger_tasks(library: Library) -> Iterator[Task]:
