@@ -62,7 +62,7 @@ def measure(size, folder):
     yield row("`query`", *question)
     yield row("`search`", "search", "{name}")
     yield row("`status`", "status")
-    forget_status = partial((ours / ".growmos/cache/status.json").unlink, missing_ok=True)
+    forget_status = partial((ours / ".growmos/cache/results/status.json").unlink, missing_ok=True)
     yield row("`status`, the first since a change", "status", before=forget_status)
     yield row("`context`", "context")
     yield row("`hook session-start`", "hook", "session-start")

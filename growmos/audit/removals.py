@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from growmos.base import git
 from growmos.base.store import Store
-from growmos.commits.log import log
+from growmos.commits.history import History
 from growmos.events import envelope
 from growmos.events.files import EVENTS_PATH, CommittedFiles, Problem, split_lines
 from growmos.events.ids import short
@@ -15,13 +15,14 @@ from growmos.projections.snapshots import Snapshot
 
 def _reverted_files(store: Store, base: str) -> dict[str, str]:
     """The files that were added by a commit which has been reverted since the base, with that commit."""
-    root, tip = store.root, store.at or "HEAD"
+    root, tip = store.root, git.find_commit(store.root, store.at or "HEAD")
     named = [git.find_commit(root, "REVERT_HEAD") or ""]
-    for commit in log(root, f"{base}..{tip}", "--"):
+    for commit in History(store, tip).select(f"^{base}") if tip else ():
         named += re.findall(r"\bThis reverts commit ([0-9a-f]{7,64})", commit.body)
         # A squash keeps only the title of a forge's revert.
         if title := re.fullmatch(r'Revert "(.+)"(?: \(#\d+\))?', commit.subject):
-            named += [each.id for each in log(root, "-F", f"--grep={title[1]}", base, "--", EVENTS_PATH)]
+            titled = History(store, base).select("-F", f"--grep={title[1]}", paths=[EVENTS_PATH])
+            named += [each.id for each in titled]
     options = "--name-only", "-z", "--relative", "--no-renames", "--diff-filter=A"
     return {
         path: commit[:10]
@@ -33,7 +34,7 @@ def _reverted_files(store: Store, base: str) -> dict[str, str]:
 def removals(store: Store, base: str, graph: Snapshot) -> Iterator[tuple[Problem, bool]]:
     """Each, and whether a `git revert` took it out."""
     committed = CommittedFiles(store.root, base)
-    damaged = {problem.file.removeprefix(f"{EVENTS_PATH}/") for problem in graph.manifest.problems}
+    damaged = {each.file.removeprefix(f"{EVENTS_PATH}/") for each in graph.manifest.problems if not each.needs_upgrade}
     present = set(graph.names)
     suspects = [name for name in committed.names() if name not in present or name in damaged]
     if not suspects:

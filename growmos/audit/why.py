@@ -6,11 +6,11 @@ import msgspec
 
 from growmos.audit.stories import LoggedEvent, logged_events
 from growmos.audit.subjects import edge_ever, entity_ever, events_about, events_of_record, regroupings, with_their_fates
-from growmos.base import git
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import arrow, one_line, plain_value, quoted
-from growmos.commits.log import log
+from growmos.commits.history import History
+from growmos.commits.log_files import first_added
 from growmos.documents.library import Library
 from growmos.events import kinds
 from growmos.events.files import EVENTS_PATH
@@ -87,15 +87,13 @@ class Story(Result):
 
 def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
     """For each log file, the commit that added it."""
-    root, paths = library.store.root, [f"{EVENTS_PATH}/{file}" for file in files]
+    paths = [f"{EVENTS_PATH}/{file}" for file in files]
     wanted = paths if 0 < len(paths) <= _MOST_PATHSPECS else [EVENTS_PATH]
-    shallow = git.line(root, "rev-parse", "--is-shallow-repository") == "true"
+    history = History(library.store, library.shelf.commit)
     commits = {}
-    for commit in log(root, "--diff-filter=A", library.shelf.commit or "HEAD", "--", *wanted, files=True):
-        # A shallow clone's first commit seems to add every file.
-        doubt = " or earlier (a shallow clone)" if shallow and not commit.parents else ""
-        for added in commit.files:
-            commits[added.path.removeprefix(f"{EVENTS_PATH}/")] = f"commit {commit.short_id}{doubt}"
+    for name, commit in first_added(history, wanted).items():
+        doubt = " or earlier (a shallow clone)" if commit.id in history.boundary else ""
+        commits[name] = f"commit {commit.id[:7]}{doubt}"
     return commits
 
 

@@ -5,6 +5,7 @@ import re
 import time
 from datetime import UTC, date, datetime, timedelta
 
+from growmos.base import tracking
 from growmos.base.errors import GrowmosError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -32,6 +33,7 @@ def stamp(clock: int) -> str:
     return from_clock(clock).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+@tracking.tracked
 def today() -> str:
     return stamp(now_clock())[:10]
 

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from growmos.base import git
+from growmos.base import git, tracking
 from growmos.base.errors import GrowmosError
 from growmos.base.store import FOLDER
 
 
+@tracking.tracked
 def repository_files(root: Path) -> list[str]:
     """Every file that git does not ignore. Outside git, every file that is not in a hidden folder."""
     found = git.paths(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", f":!{FOLDER}")

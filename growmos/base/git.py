@@ -6,7 +6,9 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from growmos.base import tracking
 from growmos.base.errors import GrowmosError
+from growmos.base.stamps import exists
 
 LOWEST_VERSION = 2, 30
 _TRUNKS = [f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")]
@@ -110,8 +112,9 @@ def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
     return contents
 
 
-def left_out(root: Path) -> Callable[[str], bool]:
-    """A test for the files and folders that a sparse checkout or an absent submodule hides, and are not gone."""
+@tracking.tracked
+def _hidden(root: Path) -> tuple[set[str], list[str]]:
+    """The paths outside a sparse checkout, and the folders of absent submodules."""
     hidden: set[str] = set()
     submodules = []
     for entry in paths(root, "ls-files", "-z", "-t", "--stage") or ():
@@ -120,4 +123,15 @@ def left_out(root: Path) -> Callable[[str], bool]:
             hidden.update(path[:cut] for cut, mark in enumerate(f"{path}/") if mark == "/")
         if details[2:].startswith("160000") and not (root / path / ".git").exists():
             submodules.append(f"{path}/")
-    return lambda path: (path in hidden or path.startswith(tuple(submodules))) and not os.path.lexists(root / path)
+    return hidden, submodules
+
+
+def left_out(root: Path) -> Callable[[str], bool]:
+    """A test for the files and folders that a sparse checkout or an absent submodule hides, and are not gone."""
+    listing = tracking.once(_hidden)
+
+    def is_left_out(path: str) -> bool:
+        hidden, submodules = listing(root)
+        return (path in hidden or path.startswith(tuple(submodules))) and not exists(root, path)
+
+    return is_left_out

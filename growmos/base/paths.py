@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from growmos.base import git, globs
+from growmos.base import git, globs, tracking
 from growmos.base.files import repository_files
 from growmos.base.store import FOLDER
 
@@ -18,6 +18,15 @@ _AGENT_SET_UP = (
 
 def changed_files(root: Path, since: str = "HEAD", until: str | None = None) -> list[str]:
     """The files that differ from a commit: in another, or in the working tree with its untracked files."""
+    return _differing(root, since, until) if until else _changed_since(root, since)
+
+
+@tracking.tracked
+def _changed_since(root: Path, since: str) -> list[str]:
+    return _differing(root, since, None)
+
+
+def _differing(root: Path, since: str, until: str | None) -> list[str]:
     outside_the_store = ["--", ".", f":!{FOLDER}"]
     known = git.paths(
         root,

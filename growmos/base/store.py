@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from growmos.base import caches, git, inputs
+from growmos.base import cache_folders, git, inputs, tracking
 from growmos.base.config import Config
 from growmos.base.errors import GrowmosError
 from growmos.base.secrets import find_secret, masked
@@ -73,6 +73,7 @@ class Store(msgspec.Struct):
         """A copy that warns of nothing, and keeps no warning from this one."""
         return self.replace(on_warning=lambda message: None, warned=set(), **changes)
 
+    @tracking.tracked
     def config(self) -> Config:
         if not self.config_path.exists():
             return Config()
@@ -143,7 +144,7 @@ class Store(msgspec.Struct):
         self.save(path, text.encode())
 
     def recall(self, name: str, shape: type[T]) -> T | None:
-        """What `keep` cached under this name, unless it is gone or damaged."""
+        """What `keep` saved under this name, unless it is gone or damaged. Derived results belong in `base.cache`."""
         try:
             checksum, _, content = (self.cache / name).read_bytes().partition(b"\n")
             return msgspec.json.decode(content, type=shape) if int(checksum) == zlib.crc32(content) else None
@@ -201,7 +202,7 @@ def open_repository(start: Path) -> Store:
     )
     if root is None:
         raise GrowmosError(f"no git repository or growmos store in or above {start.resolve()}", "run `git init`")
-    return Store(root, outside=caches.cache_outside(root))
+    return Store(root, outside=cache_folders.cache_outside(root))
 
 
 def refuse_hidden_store(start: Path) -> None:

@@ -6,23 +6,22 @@ Hooks load this module, so it needs no DuckDB.
 import os
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
-from blake3 import blake3
 
-from growmos.base import git
+from growmos.base import git, tracking
+from growmos.base.cache import cached
 from growmos.base.files import repository_files
 from growmos.base.store import FOLDER, Store
-from growmos.commits.log import log
+from growmos.commits.history import History
 from growmos.events.files import EVENTS_PATH, uncommitted_files
 
 _MOST_COMMITS = 2000
 _LARGEST_MATCHED = 5_000_000
-_WATCHED = "lesson-files.json"
 
 
 class Written(NamedTuple):
@@ -35,7 +34,7 @@ class Written(NamedTuple):
     commit: str
 
 
-class _History(msgspec.Struct):
+class RecentChanges(msgspec.Struct):
     """The latest commits, parents first. A position is an index into them."""
 
     commits: list[str] = []
@@ -48,34 +47,28 @@ class _History(msgspec.Struct):
     renames: dict[str, list[tuple[int, str]]] = {}
 
 
-class _Watched(msgspec.Struct):
-    """The paths that readers have asked about, so that a cache can tell without the log whether the answers hold."""
-
-    placed: set[str] = set()
-    judged: set[str] = set()
+def recent_changes(store: Store) -> RecentChanges:
+    """What the latest commits did to each file."""
+    return cached(store, "recent-changes", RecentChanges, lambda: _summarise(History(store)))
 
 
-def _read_history(store: Store) -> _History:
-    """Git is asked for the changes of each commit once."""
-    ids = git.line(store.root, "rev-list", "--date-order", "--reverse", f"-{_MOST_COMMITS}", "HEAD", "--").split()
-    known = store.recall("commit-changes.json", dict[str, tuple[str, list[tuple[str, str, str | None]]]]) or {}
-    for commit in log(store.root, files=True, renames=True, ids=[each for each in ids if each not in known]):
-        changes = [(each.status, each.path, each.renamed_from) for each in commit.files if each.path.isprintable()]
-        telling = [each for each in changes if each[0] != "A" or each[1].startswith(EVENTS_PATH)]
-        known[commit.id] = commit.date, [each for each in telling if (each[2] or "").isprintable()]
-    known = {each: known[each] for each in ids if each in known}
-    store.keep("commit-changes.json", known)
-    history = _History(list(known), list(accumulate((day for day, _ in known.values()), max)))
-    for position, (_, changes) in enumerate(known.values()):
-        for status, path, old in changes:
+def _summarise(source: History) -> RecentChanges:
+    commits = source.recent(_MOST_COMMITS, files=True)[::-1]
+    history = RecentChanges([each.id for each in commits], list(accumulate((each.date for each in commits), max)))
+    for position, commit in enumerate(commits):
+        for change in commit.files:
+            status, path, old = change.status, change.path, change.renamed_from
+            if not f"{path}{old}".isprintable():
+                continue
             if path.startswith(EVENTS_PATH):
                 history.logged.setdefault(path[len(EVENTS_PATH) + 1 :], position)
             elif old:
                 history.renames.setdefault(old, []).append((position, path))
                 history.edited[path] = history.edited.pop(old, -1)
-            else:
+            elif status != "A":
                 history.edited[path] = position
-                history.deleted.update([path] * (status == "D"))
+                if status == "D":
+                    history.deleted.add(path)
     return history
 
 
@@ -84,12 +77,14 @@ def _folders(path: str) -> list[str]:
 
 
 class Tree:
-    """The working tree and its history. It is for one read, and runs git only for what that read asks."""
+    """The working tree and its history. It is for one read, and runs git only for what that read asks.
+
+    Its answers are tracked, so a cached result outlasts every commit and edit that leaves them as they were.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root
         self._present: dict[str, bool] = {}
-        self._asked = _Watched()
 
     def _exists(self, path: str) -> bool:
         if path not in self._present:
@@ -97,12 +92,8 @@ class Tree:
         return self._present[path]
 
     @cached_property
-    def _history(self) -> _History:
-        head = git.find_commit(self.root, "HEAD")
-        history = self.store.recall("file-history.json", _History) if head else _History()
-        if history is None or (head and history.commits[-1:] != [head]):
-            self.store.keep("file-history.json", history := _read_history(self.store))
-        return history
+    def _history(self) -> RecentChanges:
+        return recent_changes(self.store)
 
     @cached_property
     def _uncommitted(self) -> tuple[dict[str, str], dict[str, str]]:
@@ -144,12 +135,14 @@ class Tree:
             found[path.rpartition("/")[2]].append(path)
         return found
 
+    @tracking.tracked
     def ending_in(self, path: str) -> list[str]:
         """The files that a path may be short for. One that was a file's whole path is short for none."""
         if self._exists(path) or self.was_deleted(path):
             return []
         return [each for each in self._by_name.get(path.rpartition("/")[2], ()) if f"/{each}".endswith(f"/{path}")]
 
+    @tracking.tracked
     def was_deleted(self, path: str) -> bool:
         return not self._exists(path) and (path in self._history.deleted or path in self._uncommitted[0])
 
@@ -169,19 +162,30 @@ class Tree:
                 return history.commits.index(written.commit)
         return bisect_right(history.days, written.at[:10]) - 1
 
+    @tracking.tracked
     def was_renamed(self, path: str) -> bool:
         return path in self._history.renames or (not self._exists(path) and path in self._uncommitted[1])
 
+    @tracking.tracked
     def is_rename(self, old: str, new: str) -> bool:
         return old != new and self.was_renamed(old) and self._exists(new)
 
+    @tracking.tracked
     def _may_have_moved(self, path: str) -> bool:
         return not self._exists(path) or self.was_renamed(path)
 
-    def renamed(self, path: str, written: Callable[[], Written] | None = None) -> str:
-        """Where renames have taken a file. With `written`, also away from a name that a new file has since taken."""
+    @tracking.tracked
+    def _has_renames(self, path: str) -> bool:
+        return path in self._history.renames
+
+    def renamed(self, path: str) -> str:
+        """Where renames have taken a file."""
+        return self._renamed(path, None)
+
+    @tracking.tracked
+    def _renamed(self, path: str, written: Written | None) -> str:
         renames, taken = self._history.renames, set()
-        since = self._position(written()) if written and path in renames else len(self._history.commits)
+        since = self._position(Written(*written)) if written else len(self._history.commits)
         while steps := [step for step in renames.get(path, ()) if step not in taken]:
             later = [step for step in steps if step[0] > since]
             if not later and self._exists(path):
@@ -191,10 +195,11 @@ class Tree:
         return path if self._exists(path) else self._uncommitted[1].get(path, path)
 
     def file_now(self, path: str, written: Callable[[], Written] | None = None) -> str:
-        self._asked.placed.add(path)
+        """A file's path today. With `written`, renames also lead away from a name that a new file has since taken."""
         if not self._may_have_moved(path):
             return path
-        fitting = self.ending_in(now) if (now := self.renamed(path, written)) == path else []
+        now = self._renamed(path, written() if written and self._has_renames(path) else None)
+        fitting = self.ending_in(now) if now == path else []
         return fitting[0] if len(fitting) == 1 else now
 
     @cached_property
@@ -205,9 +210,9 @@ class Tree:
                 found[folder].append(old)
         return found
 
+    @tracking.tracked
     def folder_now(self, path: str) -> str:
         """A folder that is gone is where its files went, if they went to one place."""
-        self._asked.placed.add(path)
         if self._exists(path):
             return path
         moves = ((old[len(path) :], self.renamed(old)) for old in self._moved_from.get(path, ()))
@@ -237,9 +242,10 @@ class Tree:
     def _is_left_out(self) -> Callable[[str], bool]:
         return git.left_out(self.root)
 
+    @tracking.tracked
     def has_changed(self, path: str, written: Written) -> bool:
         """Whether a file or folder, by its path today, was edited or has gone since then."""
-        self._asked.judged.add(path)
+        written = Written(*written)  # A check of the cache passes it as a list.
         if not self._exists(path):
             return not self._is_left_out(path)
         if self._edited.get(path, -1) > self._position(written):
@@ -248,25 +254,3 @@ class Tree:
             return False
         is_new = not written.is_imported and written.file in self._new_events
         return not is_new or self._touched[path] > os.lstat(self.store.events / written.file).st_mtime
-
-    def watch(self) -> None:
-        """Have `stamp` cover what was asked of this tree."""
-        if self._asked.placed or self._asked.judged:
-            kept = self.store.recall(_WATCHED, _Watched) or _Watched()
-            if not (self._asked.placed <= kept.placed and self._asked.judged <= kept.judged):
-                self.store.keep(_WATCHED, _Watched(kept.placed | self._asked.placed, kept.judged | self._asked.judged))
-
-    def _edits(self, paths: Iterable[str]) -> list[object]:
-        last = ((path, self._edited.get(path, -1)) for path in paths)
-        return [(self._exists(path), at >= 0 and self._history.commits[at], path in self._touched) for path, at in last]
-
-    def stamp(self) -> str:
-        """Changes when a lesson's file moves, or an old lesson's is edited. Other commits and edits leave it alone."""
-        watched = self.store.recall(_WATCHED, _Watched) or _Watched()
-        places = [
-            (path, self.file_now(path), self.folder_now(path), [new for _, new in self._history.renames.get(path, ())])
-            for path in sorted(watched.placed)
-            if self._may_have_moved(path)
-        ]
-        seen = [len(watched.placed), places, self._edits(sorted(watched.judged))]
-        return blake3(msgspec.json.encode(seen)).hexdigest(8)

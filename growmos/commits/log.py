@@ -1,4 +1,4 @@
-"""Reads `git log`, with the same result whatever the user's git settings are."""
+"""Reads `git log`, with the same result whatever the user's git settings are. Readers go through `history`."""
 
 import os
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ _LOG = (
     *("--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8", "--root", "--relative"),
 )
 # Only NUL can be in neither a message nor a path. The empty field in front tells a commit from a file's status.
-_FIELDS = ("", "%H", "%h", "%P", "%cs", "%an", "%s", "%b")
+_FIELDS = ("", "%H", "%P", "%cs", "%as", "%an", "%s", "%b")
 
 
 class Change(msgspec.Struct, frozen=True):
@@ -25,11 +25,12 @@ class Change(msgspec.Struct, frozen=True):
 
 class Commit(msgspec.Struct, frozen=True):
     id: str
-    short_id: str
     # A shallow clone's first commit has none, and seems to add every file.
     parents: tuple[str, ...]
     # The day it was committed.
     date: str
+    # The day it was written, which a rebase keeps.
+    authored: str
     author: str
     subject: str
     body: str
@@ -55,9 +56,9 @@ def log(
     commits, position = [], 0
     while position + len(_FIELDS) < len(fields):
         header = fields[position + 1 : position + len(_FIELDS)]
-        full_id, short_id, parents, date, author, subject, body = (each.decode(errors="replace") for each in header)
+        full_id, parents, date, authored, author, subject, body = (each.decode(errors="replace") for each in header)
         changes, position = _changes(fields, position + len(_FIELDS))
-        commits.append(Commit(full_id, short_id, tuple(parents.split()), date, author, subject, body.strip(), changes))
+        commits.append(Commit(full_id, tuple(parents.split()), date, authored, author, subject, body.strip(), changes))
     return commits
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Container
-from pathlib import Path
 
 import msgspec
 
 from growmos.base.text import squeezed
-from growmos.commits.log import Commit, log
+from growmos.commits.history import History
+from growmos.commits.log import Commit
 
 _AGAIN = r"re-?appl(?:y|ies|ied)|re-?land(?:s|ed)?"
 _VERB = rf"(?:revert(?:s|ed|ing)?|(?P<again>{_AGAIN}))"
@@ -57,13 +57,13 @@ class _Effect(msgspec.Struct):
         return _Effect(self.subject, self.id, not (again or self.undoes))
 
 
-def standing_reverts(root: Path, commits: list[Commit], elsewhere: Container[str]) -> list[Revert]:
+def standing_reverts(history: History, commits: list[Commit], elsewhere: Container[str]) -> list[Revert]:
     """The reverts among a path's commits that no later one undid. Both are newest first.
 
     `elsewhere` has the ids of commits that are known to have left the path alone.
     """
     wanted = sorted({found["id"] for commit in commits for found in _references(commit) if found["id"]})
-    past = _Past(log(root, ids=wanted), elsewhere)
+    past = _Past(history.named(wanted), elsewhere)
     standing: dict[str, Revert] = {}
     for commit in reversed(commits):
         for effect in past.add(commit):

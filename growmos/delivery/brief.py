@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import zip_longest
 
 from growmos.audit.stories import LoggedEvent, logged_events
-from growmos.base import git
+from growmos.base import git, tracking
 from growmos.base.budget import Budget
 from growmos.base.files import repository_files
 from growmos.base.paths import files_in_hand
@@ -46,8 +46,9 @@ _HUBS = """SELECT id, name, type, degree, entities.description,
     GROUP BY id, name, type, degree, entities.description ORDER BY degree DESC, id"""
 
 
+@tracking.tracked
 def _branch_point(store: Store) -> str:
-    trunk = git.default_branch(store.root) if store.at is None else None
+    trunk = git.default_branch(store.root)
     return git.line(store.root, "merge-base", "HEAD", trunk) if trunk else ""
 
 
@@ -117,7 +118,7 @@ def compose(library: Library, budget: int, *, with_documents: bool) -> Brief:
     size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     opening = _OPENING.format(size=f" ({size})" if size else "")
 
-    base = _branch_point(store)
+    base = _branch_point(store) if store.at is None else ""
     changed = files_in_hand(store.root, base or "HEAD")[:_MOST_FILES] if store.at is None else []
     chosen = briefing.choose(store, lessons, budget - briefing.BRIEF_FRAME, changed)
     lesson_lines = [*chosen.lines.values(), *left_out_note(chosen)]

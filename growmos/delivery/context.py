@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from growmos.base.parameters import CONTEXT_BUDGET
-from growmos.base.paths import files_in_hand
 from growmos.base.store import Store
 from growmos.health.reports import Brief
-from growmos.health.unchanged import kept_summary
+from growmos.health.summaries import kept_summary
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library
@@ -23,4 +22,4 @@ def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_document
 
         return compose(library, budget, with_documents=with_documents)
 
-    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, files_in_hand(store.root))
+    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from growmos.base.cache import cached
 from growmos.base.store import Store
 
 # "always" mentions documents to extract. "auto" does so once the team has begun a graph.
@@ -15,9 +16,13 @@ _BEGUN = """SELECT 1 FROM live_log
 
 def has_begun_graph(store: Store) -> bool:
     """Whether anyone has extracted or added a document, or stated a fact."""
-    from growmos.projections.snapshots import snapshot
 
-    return bool(snapshot(store).value(_BEGUN))
+    def look() -> bool:
+        from growmos.projections.snapshots import snapshot
+
+        return bool(snapshot(store).value(_BEGUN))
+
+    return cached(store, "graph-begun", bool, look) if store.at is None else look()
 
 
 def wants_documents(store: Store, graph: GraphMode) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.documents import quotes
@@ -40,12 +41,8 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        name = f"outlines/{self.digest}{self.scheme}.json"
-        outline = self.store.recall(name, list[Block])
-        if outline is None:
-            outline = blocks.split(self.text, self.scheme)
-            self.store.keep(name, outline)
-        return outline
+        name = f"outlines/{self.digest}{self.scheme}"
+        return cached(self.store, name, list[Block], lambda: blocks.split(self.text, self.scheme))
 
     @cached_property
     def hashes(self) -> frozenset[str]:

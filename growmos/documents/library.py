@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from growmos.base.cache import Table
 from growmos.base.errors import GrowmosError
 from growmos.base.files import matching
-from growmos.base.memo import Memo
 from growmos.base.paths import as_ref
 from growmos.base.store import Store
 from growmos.base.workers import spread
@@ -91,26 +91,30 @@ class Library:
     def documents(self) -> Iterator[Document]:
         return (document for ref in self.refs if (document := self.shelf.get(ref)))
 
-    def _is_settled(self, document: Document) -> bool:
-        coverage = Coverage(document, self.readings[document.ref])
+    def _is_settled(self, ref: str) -> bool:
+        document = self.shelf.get(ref)
+        if document is None:
+            return False
+        coverage = Coverage(document, self.readings[ref])
         return not coverage.pending() and all(each.is_current(coverage.document) for each in coverage.live)
 
     @cached_property
     def _settled(self) -> set[str]:
         """The files that are wholly extracted, with nothing stale. They are not opened until they change."""
-        bases = {
-            ref: " ".join([saved, *(each.id[:16] for each in readings if each.live)])
+        live = {
+            ref: [each.id for each in readings if each.live]
             for ref, readings in self.readings.items()
-            if (saved := self.shelf.stamp(ref))
+            if self.shelf.is_file(ref)
         }
-        with Memo(self.store, "settled", bool, "formats", "documents") as memo:
-            found = {ref: memo.recall(ref, basis) for ref, basis in bases.items()}
+        with Table(self.store, "settled", bool) as table:
+            found = {ref: table.find(ref, ids) for ref, ids in live.items()}
             unknown = [document for ref in found if found[ref] is None and (document := self.shelf.get(ref))]
             outlines = spread(blocks.split, [(each.text, each.scheme) for each in unknown])
             # Most are never cut again, so their outlines are not worth a file each.
             for document, outline in zip(unknown, outlines, strict=True):
                 document.blocks = outline
-                found[document.ref] = memo.keep(document.ref, bases[document.ref], self._is_settled(document))
+                ref = document.ref
+                found[ref] = table.get(ref, partial(self._is_settled, ref), live[ref])
         return {ref for ref in found if found[ref]}
 
     def pending(self) -> list[Coverage]:

@@ -4,20 +4,14 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-import msgspec
-from blake3 import blake3
-
-from growmos.base import git, inputs, limits, memo
+from growmos.base import git, inputs, limits, tracking
+from growmos.base.cache import cached
 from growmos.base.config import Config
 from growmos.base.errors import GrowmosError
 from growmos.base.files import inside, matching, repository_files
+from growmos.base.stamps import exists, note_file
 from growmos.base.store import Store
 from growmos.documents.document import Document
-
-
-class _Matches(msgspec.Struct):
-    key: str
-    paths: list[str]
 
 
 def wanted_among(config: Config, files: list[str]) -> list[str]:
@@ -25,16 +19,13 @@ def wanted_among(config: Config, files: list[str]) -> list[str]:
     return sorted(set(wanted).difference(matching(config.exclude, wanted)))
 
 
+@tracking.tracked
 def included(store: Store) -> list[str]:
     """The files that the settings name as documents."""
     config = store.config()
     files = repository_files(store.root)
-    key = blake3(msgspec.json.encode([config.include, config.exclude, files])).hexdigest(16)
-    known = store.recall("included.json", _Matches)
-    if known is None or known.key != key:
-        known = _Matches(key, wanted_among(config, files))
-        store.keep("included.json", known)
-    return known.paths
+    given = config.include, config.exclude, files
+    return cached(store, "included", list[str], lambda: wanted_among(config, files), given)
 
 
 class Shelf:
@@ -42,13 +33,14 @@ class Shelf:
         self.store = store
         self.kept = kept
         self._blobs: dict[str, bytes | None] = {}
-        self._stamps: dict[str, str] = {}
+        self._note_file = tracking.once(note_file)
         self._read: dict[str, Document | None] = {}
 
     def get(self, ref: str) -> Document | None:
         """The document, or None where it is missing or cannot be read."""
+        if self.is_file(ref):
+            self._note_file(self.store.root, ref)
         if ref not in self._read:
-            self.stamp(ref)  # first, so that it is never newer than the text
             try:
                 text = self.kept[ref] if ref in self.kept else self._file_text(ref)
             except GrowmosError as error:
@@ -57,12 +49,9 @@ class Shelf:
             self._read[ref] = None if text is None else Document(self.store, ref, text)
         return self._read[ref]
 
-    def stamp(self, ref: str) -> str:
-        """What a result about the document rests on."""
-        if ref not in self._stamps:
-            is_file = self.store.at is None and ref not in self.kept
-            self._stamps[ref] = memo.stamp(self.store.root, ref) if is_file else ""
-        return self._stamps[ref]
+    def is_file(self, ref: str) -> bool:
+        """Whether the document is read from the working tree, rather than from the log or a commit."""
+        return self.store.at is None and ref not in self.kept
 
     def fetch(self, refs: Iterable[str]) -> None:
         """Get many of a commit's documents from git at once."""
@@ -72,7 +61,7 @@ class Shelf:
         )
 
     def is_gone(self, ref: str) -> bool:
-        return ref not in self.kept and not os.path.lexists(f"{self.store.root}/{ref}") and not self._is_left_out(ref)
+        return ref not in self.kept and not exists(self.store.root, ref) and not self._is_left_out(ref)
 
     @cached_property
     def _is_left_out(self) -> Callable[[str], bool]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import unquote
 
+from growmos.base.cache import Table
 from growmos.base.errors import GrowmosError
-from growmos.base.memo import Memo
 from growmos.documents.document import Document
 from growmos.documents.library import Library
 from growmos.documents.wiki_pages import parse_page
@@ -39,10 +39,11 @@ def declaring(library: Library, problems: list[Finding]) -> dict[str, list[str]]
         return declared(document) if (document := library.shelf.get(ref)) else []
 
     found = {}
-    with Memo(library.store, "page-anchors", list[str], "formats", "documents", "drift") as memo:
+    with Table(library.store, "page-anchors", list[str]) as table:
         for ref in library.refs:
             try:
-                if own := memo.get(ref, library.shelf.stamp(ref), partial(targets, ref)):
+                own = table.get(ref, partial(targets, ref)) if library.shelf.is_file(ref) else targets(ref)
+                if own:
                     found[ref] = own
             except GrowmosError as error:
                 problems.append(Finding("ANCHOR_UNREADABLE", "error", f"{error.message}: {error.hint}", ref, 1))

@@ -14,6 +14,7 @@ from growmos.events.kinds import KINDS, Data
 
 FORMAT = 2
 MAX_CLOCK = 2**53 - 1
+NEWER_FORMAT = "the event needs format"
 
 _ID = re.compile(rb'\{"id":"([0-9a-f]{40})",')
 _BODY = len('{"id":"",') + 40
@@ -111,4 +112,4 @@ def _newer_format(body: bytes) -> str | None:
         version = msgspec.json.decode(body, type=_Version).v
     except (msgspec.DecodeError, UnicodeError):
         return None
-    return f"the event needs format {version}: upgrade growmos" if version > FORMAT else None
+    return f"{NEWER_FORMAT} {version}: upgrade growmos" if version > FORMAT else None

@@ -9,7 +9,7 @@ from typing import Protocol
 import msgspec
 from blake3 import blake3
 
-from growmos.base import dates, git
+from growmos.base import dates, git, tracking
 from growmos.base.store import FOLDER, Store
 from growmos.events import envelope
 from growmos.events.clocks import Clocks
@@ -23,6 +23,11 @@ class Problem(msgspec.Struct, frozen=True, order=True):
     line: int
     message: str
 
+    @property
+    def needs_upgrade(self) -> bool:
+        """Whether the line is a sound event of a newer format, and so no damage."""
+        return self.message.startswith(envelope.NEWER_FORMAT)
+
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
         return f"{place}: {self.message}" if place else self.message
@@ -35,17 +40,25 @@ class LogFiles(Protocol):
     def read(self, names: Sequence[str]) -> Iterable[bytes]: ...
 
 
+@tracking.tracked
+def log_names(root: Path) -> list[str]:
+    """The working tree's log. A file is named after its events, so the names stand for the content."""
+    events = os.path.join(root, EVENTS_PATH)
+    found: list[str] = []
+    for folder, _, files in os.walk(events):
+        day = folder[len(events) + 1 :].replace(os.sep, "/")
+        prefix = f"{day}/" if day else ""
+        found += [prefix + file for file in files if file.endswith(".jsonl")]
+    return sorted(found)
+
+
 class WorkingFiles:
     def __init__(self, root: Path) -> None:
+        self.root = root
         self.folder = os.path.join(root, EVENTS_PATH)
 
     def names(self) -> list[str]:
-        found: list[str] = []
-        for folder, _, files in os.walk(self.folder):
-            day = folder[len(self.folder) + 1 :].replace(os.sep, "/")
-            prefix = f"{day}/" if day else ""
-            found += [prefix + file for file in files if file.endswith(".jsonl")]
-        return sorted(found)
+        return log_names(self.root)
 
     def read(self, names: Sequence[str]) -> Iterator[bytes]:
         for name in names:
@@ -159,12 +172,17 @@ def _changes(store: Store) -> list[tuple[str, str]]:
 
 def uncommitted_files(store: Store) -> list[str]:
     """The log's files that HEAD lacks. `git commit -a` leaves those out."""
+    return _uncommitted(store.root) if store.at is None else []
+
+
+@tracking.tracked
+def _uncommitted(root: Path) -> list[str]:
     # `git status` would also read every file whose date leaves it in doubt, as all do in a fresh clone.
     listings = [
         ("ls-files", "--others", "--exclude-standard"),
         ("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=A"),
-    ] * (store.at is None)
-    found = (path for each in listings for path in git.paths(store.root, *each, "-z", "--", EVENTS_PATH) or ())
+    ]
+    found = (path for each in listings for path in git.paths(root, *each, "-z", "--", EVENTS_PATH) or ())
     return sorted({path.rpartition(f"{EVENTS_PATH}/")[2] for path in found})
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from blake3 import blake3
 
+from growmos.base import tracking
 from growmos.base.store import Store
 from growmos.events.clocks import Clocks
 from growmos.events.files import EVENTS_PATH, LogFiles, Problem, Reader, WorkingFiles
@@ -78,3 +79,9 @@ def survey(store: Store) -> tuple[Clocks, set[str]]:
     if known is None:
         return reader.clocks, reader.redacted
     return reader.clocks.joined(known.clocks), reader.redacted.union(known.redacted)
+
+
+@tracking.tracked
+def redacted(store: Store) -> set[str]:
+    """The ids that the working tree's log redacts, which is all that a reading of a past commit takes from it."""
+    return survey(store)[1]

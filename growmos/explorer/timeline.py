@@ -1,29 +1,25 @@
 """The page's content with its recent commits. What was worked out for a commit is cached, since it never changes."""
 
-import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import pairwise
 
-import msgspec
-from blake3 import blake3
-
-from growmos.base import caches, git
+from growmos.base import git, tracking
+from growmos.base.cache import Check, Table, cached
 from growmos.base.store import Store
-from growmos.commits.log import Commit, log
+from growmos.commits.history import History
+from growmos.commits.log import Commit
 from growmos.documents.library import Library
 from growmos.events.files import EVENTS_PATH
 from growmos.explorer.content import Content, Moment, State, Step
 from growmos.explorer.state import state_of
 from growmos.graph.names import find_name
-from growmos.projections.snapshots import Snapshot, code_version, snapshot
+from growmos.projections.snapshots import snapshot
 
 # A commit costs a snapshot the first time, so a large graph gets fewer. The page keeps moments in 31 bits.
 MOST_COMMITS = 12
 FEWEST_COMMITS = 2
 _ROWS_OF_HISTORY = 200_000
 _TABLES = ("entities", "relations", "records", "journal")
-_FOLDER = "explorer"
 
 
 def _step_back(earlier: State, later: State) -> Step:
@@ -34,21 +30,12 @@ def _step_back(earlier: State, later: State) -> Step:
 class _Past:
     """The states of commits and the steps between them."""
 
-    def __init__(self, store: Store, graph: Snapshot) -> None:
-        self.store = store
-        code = caches.code_key(*(f"{each}/*.py" for each in ("base", "formats", "documents", "graph", "explorer")))
-        # Today's settings and redactions reach into the past.
-        rules = [code, code_version(), store.config(), graph.manifest.suppressed]
-        self.version = blake3(msgspec.json.encode(rules)).hexdigest(8)
-        self._file = store.cache / _FOLDER / f"{self.version}.state"
-        self._latest = self._recalled()
+    def __init__(self, store: Store) -> None:
+        self.store, self._check = store, Check(store)
+        self._table = Table(store, "explorer/state", tuple[str, State], self._check)
+        with tracking.recording() as self._reads:
+            self._latest = self._table.find("")
         self._kept = self._latest and self._latest[0]
-
-    def _recalled(self) -> tuple[str, State] | None:
-        try:
-            return msgspec.json.decode(zlib.decompress(self._file.read_bytes()), type=tuple[str, State])
-        except (OSError, zlib.error, msgspec.DecodeError):
-            return None
 
     def latest(self) -> State | None:
         return self._latest[1] if self._latest else None
@@ -57,30 +44,29 @@ class _Past:
         if self._latest is None or self._latest[0] != commit.id:
             # An open snapshot of the same log would stand for today, and not for the commit's day.
             then = self.store.quiet(at=commit.id, opened={})
-            self._latest = commit.id, state_of(then, snapshot(then), self.latest())
+            with tracking.recording() as reads:
+                self._latest = commit.id, state_of(then, snapshot(then), self.latest())
+            self._reads |= reads  # Each state takes rows over from the one before.
+        tracking.add(self._reads)
         return self._latest[1]
 
     def step(self, earlier: Commit, later: Commit) -> Step:
-        name = f"{_FOLDER}/{self.version}-{earlier.id[:20]}-{later.id[:20]}.step"
-        found = self.store.recall(name, Step)
-        if found is None:
-            self.store.keep(name, found := _step_back(self.state(earlier), self.state(later)))
-        return found
+        def compute() -> Step:
+            return _step_back(self.state(earlier), self.state(later))
+
+        return cached(self.store, f"explorer/{earlier.id[:20]}-{later.id[:20]}", Step, compute, check=self._check)
 
     def keep(self) -> None:
         """A whole state is large, so only the latest stays, for the next to start from."""
         if self._latest and self._latest[0] != self._kept:
-            with suppress(OSError):
-                self.store.save(self._file, zlib.compress(msgspec.json.encode(self._latest), 1), durable=False)
-        folder = self._file.parent
-        if not (folder.is_symlink() or self.store.cache.is_symlink()):
-            caches.remove(path for path in folder.glob("*") if not path.name.startswith(self.version))
+            with self._table:
+                self._table.put("", self._latest, self._reads)
 
 
 def _commits(store: Store) -> list[Commit]:
     """The commits that changed the log, oldest first."""
     tip = git.find_commit(store.root, store.at or "HEAD")
-    return log(store.root, "--first-parent", tip, "--", EVENTS_PATH)[::-1] if tip else []
+    return History(store, tip).select("--first-parent", paths=[EVENTS_PATH])[::-1] if tip else []
 
 
 def _moment(commit: Commit, step: Step) -> Moment:
@@ -93,7 +79,7 @@ def with_history(store: Store, focus: str | None) -> Content:
     rows = graph.value(" + ".join(["SELECT 1", *(f"(SELECT count(*) FROM {table})" for table in _TABLES)]))
     # Much of the work is git's and DuckDB's, so the present is worked out beside the past.
     with ThreadPoolExecutor() as pool:
-        listing, past = pool.submit(_commits, store), _Past(store, graph)
+        listing, past = pool.submit(_commits, store), _Past(store)
         present, commits = pool.submit(state_of, store, graph, past.latest()), listing.result()
         shown = commits[-max(FEWEST_COMMITS, min(MOST_COMMITS, _ROWS_OF_HISTORY // rows)) :]
         # Oldest first, so that each snapshot grows from the one before.

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
-from blake3 import blake3
 
-from growmos.base import dates
+from growmos.base import tracking
+from growmos.base.cache import Check, cached
 from growmos.base.store import Store
-from growmos.commits.file_history import Tree
-from growmos.events.files import WorkingFiles
 from growmos.graph.anchors.watch import by_subject
 from growmos.graph.standing import disputed
 from growmos.index.passages import Passage
@@ -61,33 +58,27 @@ class Knowledge:
     def __init__(self, store: Store, graph: Snapshot | None = None) -> None:
         self.store = store
         self._graph = graph
+        self._check = Check(store, graph.reads() if graph else None)
 
     @property
     def graph(self) -> Snapshot:
         from growmos.projections.snapshots import snapshot
 
         self._graph = self._graph or snapshot(self.store)
+        tracking.add(self._graph.reads())
+        if self._graph.manifest.problems:
+            tracking.distrust()  # Mending a file of the log keeps its name.
         return self._graph
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return WorkingFiles(self.store.root).names()
-
-    def _state(self, name: str) -> str:
-        # Mending a damaged file of the log keeps its name, so the state would not show it.
-        if self._graph and self._graph.manifest.problems:
-            return ""
-        marks_rest_on = [self.store.config(), dates.today(), Tree(self.store).stamp()] if name == "lessons" else []
-        log = [self.graph.key] if self.store.at is not None else self._graph.names if self._graph else self._names
-        return blake3("\n".join(log).encode(errors="replace") + msgspec.json.encode(marks_rest_on)).hexdigest(16)
+    def _past(self) -> str:
+        """Names the past state that is read, if it is one."""
+        return "" if self.store.at is None else self.graph.key
 
     def open_to_doubt(self) -> set[str]:
         """The entities whose description could have a mark."""
-        kept = self.store.recall("open-to-doubt.json", tuple[str, set[str]])
-        if kept is None or kept[0] != self._state("") or not kept[0]:
-            found = _open_to_doubt(self.graph)
-            self.store.keep("open-to-doubt.json", kept := (self._state(""), found))
-        return kept[1]
+        return cached(
+            self.store, "open-to-doubt", set[str], lambda: _open_to_doubt(self.graph), self._past(), self._check
+        )
 
     def shard(
         self, name: str, sources: Callable[[Store, Snapshot], Sources] | None = None
@@ -98,7 +89,7 @@ class Knowledge:
             return sources(self.store, self.graph) if sources else self._rows(_ROWS[name])
 
         file = name if self.store.at is None else f"{name}_past"
-        return open_shard(self.store, file, survey, lambda: self._state(name))
+        return open_shard(self.store, file, survey, self._check, self._past())
 
     def _rows(self, select: str) -> Sources:
         rows = f"""SELECT kind || ' ' || hash(id) % {_BUCKETS} AS bucket, *

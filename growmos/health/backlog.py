@@ -1,52 +1,46 @@
 """The blocks that await extraction. Hooks ask after every turn and commit, and most writes cannot change the answer."""
 
-import msgspec
-from blake3 import blake3
+import re
 
-from growmos.base.caches import code_key
+from growmos.base import tracking
+from growmos.base.cache import Table, cached
 from growmos.base.store import Store
-from growmos.documents.shelf import included
 from growmos.events import kinds
-from growmos.events.files import Reader, WorkingFiles
-from growmos.health.unchanged import stamps_of
+from growmos.events.files import WorkingFiles
 
-_FILE = "backlog.json"
-_MOST_NEW_FILES = 200
 _OF_DOCUMENTS = kinds.Extraction, kinds.Source, kinds.Control, kinds.Redact
 
 
-class _Kept(msgspec.Struct):
-    state: str
-    log: set[str]
-    documents: list[str]
-    stamps: list[tuple[int, int, int]]
-    pending: dict[str, list[str]]
-
-
-def _is_same_for_documents(log: WorkingFiles, before: set[str]) -> bool:
-    now, reader = set(log.names()), Reader(log)
-    if not before <= now or len(now) - len(before) > _MOST_NEW_FILES:
-        return False
-    has_news = any(isinstance(event.data, _OF_DOCUMENTS) for event in reader.events(sorted(now - before)))
-    return not has_news and not reader.problems
+@tracking.tracked
+def _log_files_on_documents(store: Store) -> list[str]:
+    """The log's files that may hold an event which concerns a document. Each file is looked into once."""
+    log = WorkingFiles(store.root)
+    names = log.names()
+    with Table(store, "log-files-on-documents", dict[str, bool]) as table:
+        known = table.find("") or {}
+        if new := [name for name in names if name not in known]:
+            wanted = "|".join(name for name, kind in kinds.KINDS.items() if issubclass(kind, _OF_DOCUMENTS))
+            pattern = re.compile(rf'"kind":\s*"(?:{wanted})"'.encode())
+            for name, content in zip(new, log.read(new), strict=True):
+                known[name] = not content.endswith(b"}\n") or bool(pattern.search(content))
+            table.put("", {name: known[name] for name in names}, {})
+    return [name for name in names if known[name]]
 
 
 def backlog(store: Store) -> dict[str, list[str]]:
     """The blocks' hashes, by document."""
-    inputs = [code_key("formats/*.py", "documents/*.py"), store.config(), included(store)]
-    state, kept = blake3(msgspec.json.encode(inputs)).hexdigest(16), store.recall(_FILE, _Kept)
-    is_as_it_was = kept and kept.state == state and kept.stamps == stamps_of(store, kept.documents)
-    if kept and is_as_it_was and _is_same_for_documents(WorkingFiles(store.root), kept.log):
-        return kept.pending
 
-    from growmos.documents.library import Library
-    from growmos.projections.snapshots import snapshot
+    def compute() -> dict[str, list[str]]:
+        from growmos.documents.library import Library
+        from growmos.projections.snapshots import snapshot
 
-    library = Library(store, snapshot(store))
-    documents = sorted({*library.refs, *library.readings})
-    stamps = stamps_of(store, documents)
-    library.reconcile()
-    pending = library.pending_blocks()
-    if not library.graph.manifest.problems:
-        store.keep(_FILE, _Kept(state, set(library.graph.names), documents, stamps, pending))
-    return pending
+        _log_files_on_documents(store)  # This input stands for the whole log.
+        with tracking.ignored():
+            graph = snapshot(store)
+        if graph.manifest.problems:
+            tracking.distrust()
+        library = Library(store, graph)
+        library.reconcile()
+        return library.pending_blocks()
+
+    return cached(store, "backlog", dict[str, list[str]], compute)

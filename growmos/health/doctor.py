@@ -170,7 +170,9 @@ class _Doctor:
         events = sum(1 for _ in reader.events(self.graph.names))
         if problems := reader.all_problems():
             distrust_cache(self.store, self.graph, problems)
-            return Finding("fail", f"{counted(len(problems), 'problem')}, first {problems[0]}", "growmos verify")
+            if damage := [problem for problem in problems if not problem.needs_upgrade]:
+                return Finding("fail", f"{counted(len(damage), 'problem')}, first {damage[0]}", "growmos verify")
+            return Finding("warn", f"{counted(len(problems), 'event')} of a newer format", "upgrade growmos")
         return Finding("ok", f"{counted(events, 'event')}, every hash right")
 
     def changed_documents(self) -> Finding:

@@ -1,11 +1,15 @@
 """Measures the graph's shape, and the work that waits."""
 
+from functools import partial
+
 import msgspec
 
 from growmos.base import git
+from growmos.base.cache import Check, cached
 from growmos.base.store import Store
 from growmos.base.text import counted
-from growmos.commits.log import log
+from growmos.commits.history import History
+from growmos.commits.position import head
 from growmos.documents.library import Library
 from growmos.events.files import EVENTS_PATH, uncommitted_events
 from growmos.formats.unfilled import ROUTER, WIKI, is_unfilled
@@ -16,7 +20,7 @@ from growmos.health.reports import Point, Status
 from growmos.lessons.domains import domain_summaries
 from growmos.pipeline.misquotes import facts_to_quote
 from growmos.pipeline.profiles import profiles_due
-from growmos.projections.snapshots import code_version, snapshot
+from growmos.projections.snapshots import snapshot
 
 
 def drift_signals(library: Library) -> list[str]:
@@ -27,13 +31,16 @@ def drift_signals(library: Library) -> list[str]:
 
 def trend(store: Store, commits: int = 4) -> list[Point]:
     """Health at the last commits that changed the log, oldest first, so that each snapshot grows from the last."""
-    tip = "HEAD" if store.at is None else git.find_commit(store.root, store.at)
-    points = []
-    for commit in reversed(log(store.root, f"-{commits}", "--first-parent", tip, "--", EVENTS_PATH) if tip else []):
-        name = f"health/{commit.id}-{code_version()}.json"
-        found = store.recall(name, Health)
-        if found is None:
-            store.keep(name, found := health(snapshot(store.quiet(at=commit.id))))
+    tip = head(store.root) if store.at is None else git.find_commit(store.root, store.at)
+    if tip is None:
+        return []
+
+    def health_at(commit: str) -> Health:
+        return health(snapshot(store.quiet(at=commit)))
+
+    points, check = [], Check(store)
+    for commit in reversed(History(store, tip).select(f"-{commits}", "--first-parent", paths=[EVENTS_PATH])):
+        found = cached(store, f"health/{commit.id}", Health, partial(health_at, commit.id), check=check)
         points.append(Point(commit.id[:10], commit.date, found))
     return points
 
@@ -41,8 +48,12 @@ def trend(store: Store, commits: int = 4) -> list[Point]:
 def log_signals(library: Library, uncommitted: int) -> list[str]:
     """What is amiss with the log itself, which concerns a team with no graph too."""
     signals = []
-    if damaged := len(library.graph.manifest.problems):
+    problems = library.graph.manifest.problems
+    newer = sum(problem.needs_upgrade for problem in problems)
+    if damaged := len(problems) - newer:
         signals.append(f"{counted(damaged, 'unusable line')} in the log: growmos verify")
+    if newer:
+        signals.append(f"{counted(newer, 'event')} of a newer format: upgrade growmos")
     if uncommitted:
         signals.append(f"{counted(uncommitted, 'event')} not committed: growmos sync, then git commit")
     return signals

@@ -8,7 +8,7 @@ from growmos.base.store import Store
 from growmos.events.files import is_as_committed
 from growmos.events.manifests import SUFFIX
 from growmos.health.reports import Status
-from growmos.health.unchanged import kept_summary
+from growmos.health.summaries import kept_summary
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library

@@ -48,7 +48,9 @@ class Verification(Result):
             )
         lines = [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MOST_SHOWN]]
         lines.append(f"{counted(len(self.problems), 'problem')} in {counted(self.events, 'event')}")
-        if any(problem.file.startswith(EVENTS_PATH) for problem in self.problems):
+        if any(problem.needs_upgrade for problem in self.problems):
+            lines.append("hint: upgrade growmos to read the events of a newer format; leave their files as they are")
+        if any(problem.file.startswith(EVENTS_PATH) and not problem.needs_upgrade for problem in self.problems):
             lines.append(
                 "hint: `git log -- FILE` finds a good copy, and `git restore --source=COMMIT FILE` brings it back"
             )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from blake3 import blake3
 
-from growmos.base.caches import user_cache
+from growmos.base.cache_folders import user_cache
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from growmos.base import terms
+from growmos.base import index_files, terms, tracking
+from growmos.base.cache import Check, Proof
 from growmos.base.store import Store
 from growmos.index import database
 from growmos.index.passages import Passage, gist_key
@@ -196,17 +197,32 @@ class Shard:
 
 
 def open_shard(
-    store: Store, name: str, survey: Callable[[], Sources], state: Callable[[], str] = str
+    store: Store, name: str, survey: Callable[[], Sources], check: Check | None = None, given: str = ""
 ) -> AbstractContextManager[Shard]:
-    """`survey` gives each source's stamp and the means to read them. It is spared while a `state` stays the same."""
+    """Open a shard, brought up to date. `survey` gives each source's stamp and the means to read them.
+
+    With a `check`, the survey is spared while `given` and the inputs that it read are unchanged.
+    """
+
+    def is_current(state: str) -> bool:
+        if not (check and state):
+            return False
+        made_for, proof = msgspec.json.decode(state, type=tuple[str, Proof])
+        return made_for == given and check.holds(proof)
 
     def refresh(db: sqlite3.Connection) -> Shard:
-        if not (now := state()) or now != database.state_of(db):
-            # The survey may widen what the state covers, so it is asked again.
-            database.follow(store, db, *survey(), Shard(db), state())
+        if check is None:
+            tracking.distrust()
+            database.follow(store, db, *survey(), Shard(db))
+        elif not is_current(database.state_of(db)):
+            with tracking.recording() as reads:
+                stamps, read = survey()
+            proof = check.proof(reads)
+            state = "" if proof is None else msgspec.json.encode([given, proof]).decode()
+            database.follow(store, db, stamps, read, Shard(db), state)
         return Shard(db)
 
-    return database.opened(store, name, _TABLES, refresh)
+    return index_files.opened(store, name, _TABLES, refresh)
 
 
 @contextmanager
@@ -218,6 +234,6 @@ def shard_of(passages: Iterable[Passage]) -> Iterator[Shard]:
         Shard(db).add(1, "", passages)
         return Shard(db)
 
-    db, shard = database.refreshed(":memory:", _TABLES, refresh)
+    db, shard = index_files.refreshed(":memory:", _TABLES, refresh)
     with closing(db):
         yield shard

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from typing import NamedTuple
 
+from growmos.base import index_files
 from growmos.base.paths import spelled_place
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -105,7 +106,7 @@ def open_index(store: Store) -> AbstractContextManager[Index]:
             store.warn(text_only.notice(index.text_only))
         return index
 
-    return database.opened(store, "symbols", _TABLES, refresh)
+    return index_files.opened(store, "symbols", _TABLES, refresh)
 
 
 class Indexed(Result):
@@ -126,7 +127,7 @@ class Indexed(Result):
 @database.mending
 def build(store: Store, *, rebuild: bool = False) -> Indexed:
     if rebuild:
-        database.discard(store, "symbols")
+        index_files.discard(store, "symbols")
     with open_index(store) as index:
         files, symbols = index.db.execute("SELECT count(DISTINCT path), count(*) FROM symbols").fetchone()
         problems = {path: why for path, why in index.problems.items() if why}

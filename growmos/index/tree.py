@@ -2,16 +2,14 @@
 
 import os
 import stat
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from growmos.base import git, limits
 from growmos.base.files import inside, repository_files
+from growmos.base.stamps import stamp
 from growmos.base.store import FOLDER
 
-# A file can change again within one tick of the clock, so a stamp this young is not trusted.
-_SETTLING_NS = 2 * 10**9
 # As much as git looks at to tell that a file is binary.
 _HEAD_BYTES = 8000
 _BLOBS_AT_ONCE = 200
@@ -44,13 +42,7 @@ class WorkingTree:
 
     def stamps(self, wanted: Callable[[str], object] = bool) -> dict[str, str]:
         """Something that changes with each file's content, checked-out submodules included."""
-        now = time.time_ns()
-        return {
-            path: ""
-            if abs(now - max(status.st_mtime_ns, status.st_ctime_ns)) < _SETTLING_NS
-            else f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            for path, status in _statuses(self.root, wanted)
-        }
+        return {path: stamp(status) for path, status in _statuses(self.root, wanted)}
 
     def ahead(self, paths: list[str]) -> Iterator[str]:
         return iter(paths)

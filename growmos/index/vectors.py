@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from growmos.base.background import start_detached
-from growmos.base.caches import user_cache
+from growmos.base.cache_folders import user_cache
 from growmos.base.store import untracked
 from growmos.index.model import Model, embedder
 from growmos.index.passages import gist_key

@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from growmos.base import git
+from growmos.base import git, tracking
 from growmos.base.files import inside
 from growmos.base.paths import spelled_place
+from growmos.base.stamps import note_file
 from growmos.languages import fingerprints
 from growmos.languages.extract import Symbol, declarations, unnumbered
 from growmos.languages.grammars import language_of, parse
@@ -88,6 +89,7 @@ class Code:
         self.root = root
         self.commit = commit
         self._files: dict[str, SourceFile | None] = {}
+        self._note_file = tracking.once(note_file)
 
     @cached_property
     def is_left_out(self) -> Callable[[str], bool]:
@@ -95,6 +97,8 @@ class Code:
         return git.left_out(self.root)
 
     def file(self, path: str) -> SourceFile | None:
+        if not self.commit:
+            self._note_file(self.root, path)
         if path not in self._files:
             if self.commit:
                 source = git.run(self.root, "cat-file", "blob", f"{self.commit}:./{path}")

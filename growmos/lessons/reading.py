@@ -232,8 +232,6 @@ def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record
         for record in found:
             code.place(record)
             record.stale, record.disputed = code.is_stale(config, record, today), record.id in disputed
-        if code.tree:
-            code.tree.watch()
     return found
 
 

@@ -13,7 +13,7 @@ from math import sqrt
 from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.base import terms
-from growmos.base.caches import code_key
+from growmos.base.cache import Table
 from growmos.base.paths import covers
 from growmos.base.store import Store
 from growmos.graph.passages import Knowledge
@@ -132,10 +132,10 @@ class Lessons:
         names = {n: f"{said.id} {self.gists[n]}" for n, said in self.said.items()}
         named = {name: n for n, name in names.items()}
         model = self.meaning.vectors.model.key() if by_meaning and self.meaning.vectors else "words"
-        file, version = f"alike-{model}.json", code_key("lessons/similar.py", "base/terms.py")
-        made_by, kept = store.recall(file, tuple[str, dict[str, dict[str, float]]]) or ("", {})
+        table = Table(store, f"alike-{model}", dict[str, dict[str, float]])
+        kept = table.find("") or {}
         # What left and comes back, as on a switch of branches, has not met what arrived meanwhile.
-        found = {name: scores for name, scores in kept.items() if name in named and made_by == version}
+        found = {name: scores for name, scores in kept.items() if name in named}
         new = [n for n in numbers if names[n] not in found]
         if new:
             asked = [(self.said[n].summary, self.vectors.get(n, b"")) for n in new]
@@ -143,7 +143,8 @@ class Lessons:
             for n, scores in zip(new, compared, strict=True):
                 found[names[n]] = {names[m]: score for m, score in scores.items() if score >= _ALIKE - _SAME_CODE}
         if new or len(found) != len(kept):
-            store.keep(file, (version, found))
+            with table:
+                table.put("", found, {})
         for name, kept_scores in found.items():
             yield from (
                 (named[name], named[it], score) for it, score in kept_scores.items() if it != name and it in named

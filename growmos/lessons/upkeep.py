@@ -146,7 +146,8 @@ def sync(store: Store, *, validate: bool = True) -> Synced:
                 f"imported records break the settings' rules: {listed(kept, 30)} "
                 "(correct each with `growmos records edit ID`, or put it away with `growmos records archive ID`)"
             )
-        damage = sorted({*graph.manifest.problems, *uncommitted_problems(store, graph.manifest.redacted)})
+        unread = {*graph.manifest.problems, *uncommitted_problems(store, graph.manifest.redacted)}
+        damage = sorted(problem for problem in unread if not problem.needs_upgrade)
         if problems := [*map(str, damage), *invalid_records(store, graph, f"NOT {_IMPORTED}")]:
             return Synced(0, problems)
     if git.run(store.root, "add", "--", FOLDER) is None:

@@ -17,17 +17,17 @@ from typing import Any, TypeVar
 import duckdb
 from blake3 import blake3
 
-from growmos.base import dates, git
-from growmos.base.caches import code_key
+from growmos.base import dates, git, stamps, tracking
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
+from growmos.base.text import counted
 from growmos.events import manifests
 from growmos.events.clocks import moment
 from growmos.events.envelope import Event
-from growmos.events.files import CommittedFiles, LogFiles, Problem, Reader, WorkingFiles
+from growmos.events.files import CommittedFiles, LogFiles, Problem, Reader, WorkingFiles, log_names
 from growmos.events.manifests import Manifest
 from growmos.projections.literals import literal
-from growmos.projections.sweeping import empty_cache, sweep
+from growmos.projections.sweeping import clear_redacted, empty_cache, sweep
 
 T = TypeVar("T")
 Reorder = Callable[[Iterable[Event]], Iterable[Event]]
@@ -44,8 +44,7 @@ _DAMAGE = (
 @cache
 def code_version() -> str:
     """Changes with anything that could change a snapshot's content."""
-    code = code_key("projections/*.py", "projections/sql/*.sql", "events/*.py")
-    return blake3(f"{code} {duckdb.__version__}".encode()).hexdigest(8)
+    return blake3(f"{stamps.code_version()} {duckdb.__version__}".encode()).hexdigest(8)
 
 
 def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
@@ -142,6 +141,12 @@ class Snapshot:
         if self.cutoff is None and isinstance(self.files, WorkingFiles):
             return dates.today()
         return dates.stamp(max(0, self.manifest.clocks.present if self.cutoff is None else self.cutoff))[:10]
+
+    def reads(self) -> tracking.Reads:
+        """The state of the working tree's log that this graph stands for, as an input of a cached result."""
+        if not isinstance(self.files, WorkingFiles):
+            return {}
+        return tracking.answered(log_names, (self.files.root,), self.names)
 
     def remembered(self, name: str, compute: Callable[[], T]) -> T:
         """Something derived from this snapshot alone, which therefore never changes."""
@@ -306,7 +311,13 @@ def joined(graphs: dict[str, Snapshot]) -> duckdb.DuckDBPyConnection:
 def snapshot(store: Store) -> Snapshot:
     """The graph of the working tree, or of the moment that the store is `at`."""
     found = _reused(store, located(store))
-    problems = found.manifest.problems
+    is_working = isinstance(found.files, WorkingFiles)
+    clear_redacted(store, found.manifest.redacted if is_working else found.suppressed, found.key)
+    if found.manifest.problems and is_working:
+        tracking.distrust()  # Mending a file keeps its name, and each read must warn until then.
+    problems = [each for each in found.manifest.problems if not each.needs_upgrade]
+    if newer := len(found.manifest.problems) - len(problems):
+        store.warn(f"left out {counted(newer, 'event')} of a newer format (upgrade growmos)")
     for problem in problems[:5]:
         store.warn(f"{problem} (run `growmos verify`)")
     if len(problems) > 5:
@@ -355,7 +366,7 @@ def located(store: Store) -> Snapshot:
     if store.at is None:
         return Snapshot(store, working)
     # A redaction reaches into the past too.
-    redacted = manifests.survey(store)[1]
+    redacted = manifests.redacted(store)
     if commit := git.find_commit(store.root, store.at):
         return Snapshot(store, CommittedFiles(store.root, commit), suppressed=redacted)
     return Snapshot(store, working, _cutoff(store, store.at))

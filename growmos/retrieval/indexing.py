@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import msgspec
 
+from growmos.base import index_files
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -46,7 +47,7 @@ def index(store: Store, *, rebuild: bool = False) -> Indexed:
     fetch_chosen(store)
     if rebuild:
         for name in SHARDS:
-            database.discard(store, name)
+            index_files.discard(store, name)
     meaning = Meaning(store)
     vectors = meaning.vectors if meaning.of("") is not None else None
     with open_shards(store) as shards:

@@ -1,9 +1,8 @@
 """What was wrong already at the merge base. A commit never changes, so this is worked out once."""
 
 import msgspec
-from blake3 import blake3
 
-from growmos.base.caches import code_key
+from growmos.base.cache import cached
 from growmos.documents.library import Library
 from growmos.drift.documents import document_findings
 from growmos.drift.documents.repository import Repository
@@ -61,8 +60,4 @@ def _survey(change: Change) -> Baseline:
 
 
 def baseline(change: Change) -> Baseline:
-    rests_on = msgspec.json.encode([change.base, change.store.config(), code_key("**/*.py")])
-    name = f"reviews/{blake3(rests_on).hexdigest(12)}.json"
-    if (found := change.store.recall(name, Baseline)) is None:
-        change.store.keep(name, found := _survey(change))
-    return found
+    return cached(change.store, f"reviews/{change.base}", Baseline, lambda: _survey(change))

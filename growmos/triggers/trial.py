@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
-from growmos.base import diffs, git
+from growmos.base import diffs
 from growmos.base.files import repository_files
 from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
+from growmos.commits.history import History
 from growmos.triggers.firing import LineSearch
 from growmos.triggers.new_lines import Line, new_lines
 from growmos.triggers.patterns import GivenUp, Triggers
@@ -64,9 +65,9 @@ def _lines_of(store: Store, paths: Sequence[str]) -> list[Line]:
 
 def _recent_commits(store: Store, is_wanted: Callable[[str], bool]) -> list[LineSearch]:
     """A search of the new lines of each recent commit."""
-    commits = git.line(store.root, "rev-list", "--no-merges", f"-{_COMMITS}", "HEAD", "--").split()
+    history = History(store)
     searches = []
-    for hunks in diffs.of_commits(store.root, commits).values():
+    for hunks in history.hunks(history.ids(_COMMITS, merges=False)).values():
         searches.append(LineSearch(new_lines([hunk for hunk in hunks if is_wanted(hunk.path)]), store.warn))
     return searches
 

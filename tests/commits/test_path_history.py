@@ -19,7 +19,7 @@ def change(repo, message, *paths):
 
 
 def reverted(repo, path="app/a.py"):
-    return [(each.reverted_subject, each.reason) for each in path_history(repo.root, path).reverts]
+    return [(each.reverted_subject, each.reason) for each in path_history(repo.store, path).reverts]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_ways_to_write_a_revert(project, message, reason):
     original = change(project, "Cache it (#11)")
     revert = change(project, message.replace("ID", original))
     for path in ("app/a.py", "app", "."):
-        (found,) = path_history(project.root, path).reverts
+        (found,) = path_history(project.store, path).reverts
         assert (found.commit, found.reverted_commit) == (revert, original)
         assert (found.reverted_subject, found.reason) == ("Cache it (#11)", reason)
 
@@ -93,13 +93,13 @@ def test_companions_are_frequent_and_still_there(project):
     for _ in range(4):
         change(project, "Reformat", "app/a.py", "rare", *(f"many/{number}" for number in range(30)))
     (project.root / "gone.py").unlink()
-    assert path_history(project.root, "app/a.py").companions == [
+    assert path_history(project.store, "app/a.py").companions == [
         Companion("app/b.py", 4, 8),
         Companion("test.py", 4, 8),
     ]
-    assert path_history(project.root, "app/").companions == [Companion("test.py", 4, 8)]
-    assert path_history(project.root / "app", "a.py").companions == [Companion("b.py", 4, 8)]
-    assert path_history(project.root, "app/*.py") == PathHistory()
+    assert path_history(project.store, "app/").companions == [Companion("test.py", 4, 8)]
+    assert path_history(Repo(project.root / "app").store, "a.py").companions == [Companion("b.py", 4, 8)]
+    assert path_history(project.store, "app/*.py") == PathHistory()
 
 
 def test_renames_are_followed(project):
@@ -108,13 +108,13 @@ def test_renames_are_followed(project):
     project.git("mv", "app", "lib")
     project.commit("Move")
     assert reverted(project, "lib/a.py") == [("Cache it", "")]
-    assert path_history(project.root, "lib/a.py").companions == [Companion("lib/b.py", 4, 5)]
+    assert path_history(project.store, "lib/a.py").companions == [Companion("lib/b.py", 4, 5)]
 
 
 def test_missing_history_is_no_evidence(project, tmp_path):
     for message in ("One", "Cache it", 'Revert "Cache it"'):
         change(project, message, "app/a.py", "b.py")
-    assert path_history(project.root, "app/a.py").companions
-    assert path_history(project.clone(tmp_path / "three", "--depth=3").root, "app/a.py").companions == []
+    assert path_history(project.store, "app/a.py").companions
+    assert path_history(project.clone(tmp_path / "three", "--depth=3").store, "app/a.py").companions == []
     for root in (project.clone(tmp_path / "one", "--depth=1").root, Repo.create(tmp_path / "new").root, tmp_path):
-        assert path_history(root, "app/a.py") == PathHistory()
+        assert path_history(Repo(root).store, "app/a.py") == PathHistory()

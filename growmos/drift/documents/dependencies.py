@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache
 
-from growmos.commits import log
+from growmos.commits.history import History
 from growmos.drift.documents.repository import Repository
 from growmos.drift.findings import Finding
 from growmos.formats.markdown_page import Page
@@ -85,7 +85,7 @@ def wrong_dependencies(repository: Repository) -> Iterator[Finding]:
 
     @cache
     def once_declared() -> set[str]:
-        patches = log.patches(repository.store.root, "-500", "--", *NAMES)
+        patches = History(repository.store, repository.commit).patches(500, list(NAMES))
         entry = rf"""^-\s*["']?({_NAME})(?:["']?\s*[:=]\s*[{{"'][\s\d^~<>=v]|[<>=~]=)"""
         return set(map(package_key, re.findall(entry, patches, re.M))) - {"version", "node", "python", "edition"}
 

@@ -6,13 +6,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 
-from growmos.base import git
+from growmos.base import git, tracking
+from growmos.base.cache import Table, cached
 from growmos.base.errors import GrowmosError
 from growmos.base.files import repository_files
-from growmos.base.memo import Memo
 from growmos.base.store import FOLDER, Store
-from growmos.commits.log import log
+from growmos.commits.history import History
 from growmos.documents.library import Library
 from growmos.documents.shelf import wanted_among
 from growmos.formats.markdown_page import Page, is_instructions, read_page
@@ -27,6 +28,13 @@ _MOST_COMMITS = 2000
 _TEMPLATE = re.compile(r"(?:^|[/_.-])template\.\w+$", re.IGNORECASE)
 
 
+@tracking.tracked
+def _ignored(root: Path, paths: list[str]) -> set[str]:
+    asked = b"".join(os.fsencode(f"./{path}{end}\0") for path in paths for end in ("", "/"))
+    answer = git.run(root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
+    return {path.removeprefix("./").rstrip("/") for path in os.fsdecode(answer or b"").split("\0")}
+
+
 class Repository:
     def __init__(self, store: Store, concerns: Callable[[str, str], bool] | None = None) -> None:
         """As it is, or as it was at the store's git ref. `concerns` picks pages by their path and text."""
@@ -36,7 +44,7 @@ class Repository:
         self.files, refs = self._committed(self.commit) if self.commit else self._working()
         self.folders = {path[: slash.start()] for path in self.files for slash in re.finditer("/", path)}
         self._pages: dict[str, Page | None] = {}
-        self._memo: Memo[Page | None] = Memo(store, "pages", Page, "formats")
+        self._parsed: Table[Page | None] = Table(store, "pages", Page)
         wanted = {path for path in (*refs, *self.wiki) if format_of(path)}
         wanted.update(path for path in self.files if is_instructions(path) and not is_foreign(path))
         wanted = {path for path in wanted if not _TEMPLATE.search(path)}
@@ -44,7 +52,7 @@ class Repository:
         real = [path for path in sorted(wanted & self.files) if not os.path.islink(f"{store.root}/{path}")]
         self.library.shelf.fetch(real)
         chosen = (path for path in real if not concerns or concerns(path, self.text(path) or ""))
-        with self._memo:
+        with self._parsed:
             self.pages = [page for path in chosen if (page := self.page(path))]
 
     def _working(self) -> tuple[set[str], list[str]]:
@@ -71,7 +79,7 @@ class Repository:
 
         if path not in self._pages:
             try:
-                self._pages[path] = self._memo.get(path, self.library.shelf.stamp(path), read)
+                self._pages[path] = self._parsed.get(path, read) if self.library.shelf.is_file(path) else read()
             except GrowmosError as error:
                 self.store.warn(f"not checked: {error.message} ({error.hint})")
                 self._pages[path] = None
@@ -97,27 +105,22 @@ class Repository:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores, such as a build's output, which a checkout may lack."""
-        asked = b"".join(os.fsencode(f"./{path}{end}\0") for path in paths for end in ("", "/"))
-        answer = git.run(self.store.root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
-        return {path.removeprefix("./").rstrip("/") for path in os.fsdecode(answer or b"").split("\0")}
+        return _ignored(self.store.root, sorted(paths))
 
     @cached_property
     def history(self) -> dict[str, list[int]]:
         """For each path and folder, the commits that touched it. The newest is 0."""
-        latest = f"-{_MOST_COMMITS}", "--topo-order", self.commit or "HEAD", "--"
 
         def read() -> dict[str, list[int]]:
             touched = defaultdict(list)
-            for age, commit in enumerate(log(self.store.root, *latest, files=True)):
-                files = {change.path for change in commit.files}
+            for age, commit in enumerate(History(self.store, self.commit).recent(_MOST_COMMITS, files=True)):
+                files = {name for each in commit.files for name in (each.path, each.renamed_from) if name}
                 for path in files | {file[: slash.start()] for file in files for slash in re.finditer("/", file)}:
                     touched[path].append(age)
             return dict(touched)
 
-        # The tip alone would not tell that a shallow clone has been deepened.
-        commits = git.line(self.store.root, "rev-list", *latest)
-        with Memo(self.store, "touched", dict[str, list[int]], "drift/documents") as memo:
-            return memo.get("history", commits, read)
+        name = "touched-past" if self.commit else "touched"
+        return cached(self.store, name, dict[str, list[int]], read, self.commit)
 
     @cached_property
     def manifests(self) -> list[Manifest]:

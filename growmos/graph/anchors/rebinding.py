@@ -3,15 +3,15 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Literal
 
-from growmos.base import git
-from growmos.base.memo import Memo, stamp
+from growmos.base import git, tracking
+from growmos.base.cache import Table
 from growmos.base.paths import changed_files
 from growmos.base.store import Store
-from growmos.commits.log import log
-from growmos.events.files import EVENTS_PATH
+from growmos.commits.log_files import Arrivals
+from growmos.commits.position import shallow_boundary
 from growmos.graph.anchors.turnover import Turnover
 from growmos.graph.anchors.watch import Anchor
 from growmos.languages.extract import unnumbered
@@ -73,47 +73,38 @@ class Tracker:
         """It follows anchors to the working tree, or to a commit."""
         self.store, self.root = store, store.root
         self.now = Code(store.root, commit)
-        self._commit = cache(partial(git.find_commit, store.root))
+        self._commit = tracking.once(self._find_commit)
+        self._arrivals = Arrivals(store)
         self._code_at = cache(partial(Code, store.root))
         self._turnover = Turnover(store, self.now)
 
     def past(self, anchor: Anchor) -> Code | None:
         """The code when the anchor was made. A squash loses that commit, but not the one that added the event."""
-        commit = (anchor.commit and self._commit(anchor.commit)) or (anchor.file and self._adder(anchor.file))
+        commit = self._commit(anchor.commit) if anchor.commit else None
+        if not commit and anchor.file:
+            commit = self._arrivals.commit_of(anchor.file, self.now.commit)
         return self._code_at(commit) if commit else None
 
-    @cached_property
-    def _adders(self) -> Memo[str]:
-        return Memo(self.store, "adders", str)
-
-    def _adder(self, file: str) -> str | None:
-        if (known := self._adders.recall(file, "added")) and self._commit(known):
-            return known
-        with self._adders as adders:
-            return adders.keep(file, "added", self._added[file]) if file in self._added else None
-
-    @cached_property
-    def _added(self) -> dict[str, str]:
-        """The commit that last added each file of the log."""
-        commits = log(self.root, "--diff-filter=A", "--", EVENTS_PATH, files=True)[::-1]
-        return {file.path.removeprefix(f"{EVENTS_PATH}/"): each.id for each in commits for file in each.files}
+    def _find_commit(self, commit: str) -> str | None:
+        shallow_boundary(self.root)  # Deepening may bring the commit, so a cached result depends on this.
+        return git.find_commit(self.root, commit)
 
     def follow_all(self, anchors: Sequence[Anchor]) -> list[tuple[State, list[Place]]]:
         """As `follow`, for the working tree. A file that is as it was is not judged again, and `fresh` has no place."""
 
         def followed(anchor: Anchor) -> tuple[State, list[Place]]:
-            saved = stamp(self.root, anchor.path)
-            known = states.recall(anchor.id, saved)
+            known = states.find(anchor.id)
             if known == "fresh":
                 return "fresh", []
             if known == "changed" and (here := self.now.place(anchor.path, anchor.symbol)):
                 return "changed", [here]
-            state, places = self.follow(anchor)
-            if known != state:
-                states.keep(anchor.id, saved, state)
+            with tracking.recording() as reads:
+                state, places = self.follow(anchor)
+            if state in ("fresh", "changed"):
+                states.put(anchor.id, state, reads)
             return state, places
 
-        with Memo(self.store, "anchor-states", str, "languages", "graph") as states:
+        with Table(self.store, "anchor-states", str) as states:
             return list(map(followed, anchors))
 
     def follow(self, anchor: Anchor) -> tuple[State, list[Place]]:

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import cache, cached_property, partial
 
 from growmos.base import git
+from growmos.base.cache import Table
 from growmos.base.files import repository_files
-from growmos.base.memo import Memo
 from growmos.base.paths import changed_files
 from growmos.base.store import Store
+from growmos.commits.position import head
 from growmos.graph.anchors.watch import Anchor
 from growmos.languages.extract import unnumbered
 from growmos.languages.grammars import grammar_of
@@ -38,12 +39,12 @@ class Turnover:
 
     @cached_property
     def _head(self) -> str | None:
-        return None if self.now.commit else git.find_commit(self.store.root, "HEAD")
+        return None if self.now.commit else head(self.store.root)
 
     @cached_property
-    def _searches(self) -> Memo[tuple[str, list[str]]]:
+    def _searches(self) -> Table[tuple[str, list[str]]]:
         """For each anchor, a commit and some files. No other file of that commit holds anything for it."""
-        return Memo(self.store, "searches", tuple[str, list[str]], "languages", "graph")
+        return Table(self.store, "searches", tuple[str, list[str]])
 
     def _worth_a_look(self, past: Code | None, searched: tuple[str, list[str]] | None) -> list[str]:
         if searched and (searched[0] == self._head or git.find_commit(self.store.root, searched[0])):
@@ -55,7 +56,7 @@ class Turnover:
     ) -> tuple[list[Place], list[Place]]:
         """What came and may be the anchor's code, and what went and was that code."""
         of_symbols, origin = bool(anchor.symbol), str(past and past.commit)
-        searched = self._searches.recall(anchor.id, origin) if self._head else None
+        searched = self._searches.find(anchor.id, origin) if self._head else None
         is_of_its_kind = grammar_of if of_symbols else lambda path: path.endswith(os.path.splitext(anchor.path)[1])
         paths = list(filter(is_of_its_kind, self._worth_a_look(past, searched)))
         for code in filter(None, (past, self.now)):
@@ -70,5 +71,5 @@ class Turnover:
             telling = self._head, sorted({*(each.path for each in came + went), *self._changed(self._head)})
             if telling != searched:
                 with self._searches as searches:
-                    searches.keep(anchor.id, origin, telling)
+                    searches.put(anchor.id, telling, {}, origin)
         return came, went

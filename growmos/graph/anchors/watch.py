@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from growmos.base.memo import Memo, stamp
+from growmos.base.cache import Table
 from growmos.base.paths import spelled_place
 from growmos.base.store import Store
 from growmos.commits.file_history import Tree
@@ -87,15 +87,15 @@ class Watch:
         return place or self._code.place(self._tree.renamed(anchor.path), anchor.symbol)
 
     @cached_property
-    def _verdicts(self) -> Memo[bool]:
-        return Memo(self.store, "anchors-holding", bool, "languages")
+    def _verdicts(self) -> Table[bool]:
+        return Table(self.store, "anchors-holding", bool)
 
     def _holds(self, anchor: Anchor) -> bool:
         def look() -> bool:
             place = self._place(anchor)
             return place.says(anchor.body) if place else self._code.is_left_out(anchor.path)
 
-        return self._verdicts.get(anchor.id, stamp(self.store.root, anchor.path), look)
+        return self._verdicts.get(anchor.id, look)
 
     def drifted(self, subject: str) -> list[str]:
         return [anchor.place() for anchor in self.anchors.get(subject, ()) if not self._holds(anchor)]

@@ -95,7 +95,7 @@ def about_path(store: Store, shelf: Shelf, shards: Mapping[str, Shard], path: st
     except GrowmosError as error:
         store.warn(f"no owners: {error.message} ({error.hint})")
         owners = []
-    history = path_history(store.root, path)
+    history = path_history(store, path)
     reverts = (
         Hit("commit", each.commit, None, None, None, each.date, _told(each.subject, each.reason), ["revert"])
         for each in history.reverts

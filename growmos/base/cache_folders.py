@@ -1,16 +1,14 @@
-"""Where caches lie, what tells one that other code made it, and clearing them away."""
+"""Where caches lie, and clearing them away."""
 
 import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from blake3 import blake3
 
 UNUSED_SECONDS = 30 * 86_400
-_PACKAGE = Path(__file__).parent.parent
 
 
 def user_cache() -> Path:
@@ -48,10 +46,3 @@ def cache_outside(root: Path) -> Path:
     except OSError:
         remove(unused(folder.parent.glob("*")))
     return folder
-
-
-@cache
-def code_key(*patterns: str) -> str:
-    """Changes with the package's files that these patterns match."""
-    files = (path for pattern in patterns for path in sorted(_PACKAGE.glob(pattern)))
-    return blake3(b"".join(path.read_bytes() for path in files)).hexdigest(8)

@@ -1,0 +1,154 @@
+"""Keeps derived results between runs, each for as long as the inputs that it read give the same answers.
+
+`cached` keeps one result in a file of its own, and a `Table` keeps many small ones in one file. `tracking` says what
+an input is. A result that is used inside another passes its inputs up, whether it was computed or found.
+"""
+
+import importlib
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Generic, Self, TypeVar
+
+import msgspec
+
+from growmos.base import tracking
+from growmos.base.cache_folders import UNUSED_SECONDS
+from growmos.base.errors import GrowmosError
+from growmos.base.stamps import code_version
+from growmos.base.store import Store
+from growmos.base.tracking import Read, Reads
+
+T = TypeVar("T")
+
+# Each input's function, arguments and fingerprint.
+Proof = list[tuple[str, str, str]]
+
+
+class Check:
+    """Tells whether recorded inputs still hold. It asks each question once, so it serves one read of the store."""
+
+    def __init__(self, store: Store, known: Reads | None = None) -> None:
+        self.store = store
+        self._answers = {(read.function, read.arguments): answer for read, answer in (known or {}).items()}
+        self._readers: dict[type, object] = {Store: store}
+
+    def proof(self, reads: Reads) -> Proof | None:
+        """What to save with a result. None where it read what cannot be checked again, or another repository."""
+        if not all(answer and read.root in (None, self.store.root) for read, answer in reads.items()):
+            return None
+        return [(read.function, read.arguments, answer) for read, answer in reads.items()]
+
+    def holds(self, proof: Proof) -> bool:
+        """Whether each input answers as it did. If so, they count as read by the computation in progress."""
+        with tracking.ignored():
+            for function, arguments, answer in proof:
+                if (function, arguments) not in self._answers:
+                    self._answers[function, arguments] = self._ask(function, arguments)
+                if self._answers[function, arguments] != answer:
+                    return False
+        if tracking.is_recording():
+            root = self.store.root
+            tracking.add({Read(function, arguments, root): answer for function, arguments, answer in proof})
+        return True
+
+    def _ask(self, name: str, arguments: str) -> str:
+        module = name.partition(":")[0]
+        try:
+            if name not in tracking.INPUTS and module.startswith("growmos.") and "__" not in module:
+                importlib.import_module(module)
+            function = tracking.INPUTS[name]
+            return tracking.fingerprint(function(*self._first_argument(function), *msgspec.json.decode(arguments)))
+        except (GrowmosError, ImportError, KeyError):  # Computing the result again reports what is wrong.
+            return ""
+
+    def _first_argument(self, function: Callable[..., Any]) -> list[object]:
+        if not function.__code__.co_argcount:
+            return []
+        parameter = function.__code__.co_varnames[0]
+        if parameter != "self":
+            return [self.store.root if parameter == "root" else self.store]
+        owner = getattr(sys.modules[function.__module__], function.__qualname__.partition(".")[0])
+        if owner not in self._readers:
+            self._readers[owner] = owner(self.store)
+        return [self._readers[owner]]
+
+
+class _Entry(msgspec.Struct, array_like=True, gc=False):
+    given: str
+    used: int
+    proof: msgspec.Raw
+    value: msgspec.Raw
+
+
+class _File(msgspec.Struct):
+    code: str
+    entries: dict[str, _Entry]
+
+
+_decode_proof = msgspec.json.Decoder(Proof).decode
+
+
+class Table(Generic[T]):
+    """Results by key, in one file of the cache. Leaving a `with` block saves it. None is never kept.
+
+    `given` is whatever a computation was handed rather than read: a key holds the result for one such value.
+    """
+
+    def __init__(self, store: Store, name: str, shape: type[T], check: Check | None = None) -> None:
+        self._store, self._name = store, f"results/{name}.json"
+        self._check = check or Check(store)
+        self._decode = msgspec.json.Decoder(shape).decode
+        saved = store.recall(self._name, _File)
+        self._entries = saved.entries if saved and saved.code == code_version() else {}
+        self._now = int(time.time())
+        self._is_changed = False
+
+    def find(self, key: str, given: object = None) -> T | None:
+        """The kept result, if it still holds."""
+        entry = self._entries.get(key)
+        if entry is None or entry.given != tracking.fingerprint(given):
+            return None
+        if not self._check.holds(_decode_proof(entry.proof)):
+            return None
+        entry.used = self._now
+        return self._decode(entry.value)
+
+    def put(self, key: str, value: T, reads: Reads, given: object = None) -> None:
+        """Keep a result that was computed from these reads."""
+        proof, parameters = self._check.proof(reads), tracking.fingerprint(given)
+        if value is None or proof is None or not parameters:
+            return
+        encode = msgspec.json.encode
+        try:
+            encode(key)
+            self._entries[key] = _Entry(parameters, self._now, msgspec.Raw(encode(proof)), msgspec.Raw(encode(value)))
+        except UnicodeError:  # a file name that is not UTF-8
+            return
+        self._is_changed = True
+
+    def get(self, key: str, compute: Callable[[], T], given: object = None) -> T:
+        """The kept result, or else a new one."""
+        value = self.find(key, given)
+        if value is None:
+            with tracking.recording() as reads:
+                value = compute()
+            self.put(key, value, reads, given)
+        return value
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_changed:
+            in_use = {key: entry for key, entry in self._entries.items() if entry.used > self._now - UNUSED_SECONDS}
+            self._store.keep(self._name, _File(code_version(), in_use))
+            self._is_changed = False
+
+
+def cached(
+    store: Store, name: str, shape: type[T], compute: Callable[[], T], given: object = None, check: Check | None = None
+) -> T:
+    """What `compute` returns, from the cache while `given` and all that it read are unchanged."""
+    with Table(store, name, shape, check) as table:
+        return table.get("", compute, given)
