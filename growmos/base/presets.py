@@ -54,6 +54,6 @@ PRESETS = {
 INCLUDE = [pattern for pattern in PRESETS["software"].include if pattern.endswith(".md")]
 EXCLUDE = [
     *("node_modules/", "vendor/", "third_party/", ".venv/", "venv/", "/dist/", "/build/", "/target/"),
-    *("CHANGELOG*", "LICENSE*", "LICENCE*", "CODE_OF_CONDUCT*", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    *("LICENSE*", "LICENCE*", "CODE_OF_CONDUCT*", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
     *(".agents/", ".claude/", ".codex/", ".cursor/", ".github/"),
 ]

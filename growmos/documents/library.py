@@ -12,6 +12,7 @@ from growmos.base.paths import as_ref
 from growmos.base.store import Store
 from growmos.base.workers import spread
 from growmos.documents import shelf
+from growmos.documents.choice import is_listing
 from growmos.documents.coverage import Coverage, Reading
 from growmos.documents.document import Document
 from growmos.events import kinds
@@ -121,7 +122,12 @@ class Library:
         documents = filter(None, (self.shelf.get(ref) for ref in self.refs if ref not in self._settled))
         waiting = (coverage for coverage in map(self.coverage, documents) if coverage.pending())
         # A wiki page that was emptied is read once more, which retires what it said.
-        return [each for each in waiting if each.live or not is_unfilled(each.document.ref, each.document.text)]
+        return [each for each in waiting if each.live or self._is_worth_reading(each.document)]
+
+    def _is_worth_reading(self, document: Document) -> bool:
+        if is_unfilled(document.ref, document.text):
+            return False
+        return document.ref in self.added or not is_listing(document.ref, document.text)
 
     def pending_blocks(self) -> dict[str, list[str]]:
         return {each.document.ref: [block.hash for block in each.pending()] for each in self.pending()}

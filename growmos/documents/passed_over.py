@@ -7,6 +7,7 @@ from growmos.base.files import matching, repository_files
 from growmos.base.presets import PRESETS, documents_in
 from growmos.base.store import Store
 from growmos.base.text import counted, listed, one_line
+from growmos.documents.choice import without_junk
 from growmos.documents.shelf import included
 from growmos.formats import office
 from growmos.languages.roles import is_foreign
@@ -15,6 +16,7 @@ from growmos.languages.roles import is_foreign
 def _left_out(store: Store, patterns: list[str]) -> list[str]:
     """What someone excluded was not passed over."""
     found = matching(patterns, sorted({*repository_files(store.root)}.difference(included(store))))
+    found = without_junk(store.config(), found)
     excluded = set(matching(store.config().exclude, found))
     return [path for path in found if path not in excluded and not is_foreign(path)]
 

@@ -6,17 +6,12 @@ from functools import cached_property
 
 from growmos.base import git, inputs, limits, tracking
 from growmos.base.cache import cached
-from growmos.base.config import Config
 from growmos.base.errors import GrowmosError
-from growmos.base.files import inside, matching, repository_files
+from growmos.base.files import inside, repository_files
 from growmos.base.stamps import exists, note_file
 from growmos.base.store import Store
+from growmos.documents.choice import wanted_among
 from growmos.documents.document import Document
-
-
-def wanted_among(config: Config, files: list[str]) -> list[str]:
-    wanted = matching(config.include, files)
-    return sorted(set(wanted).difference(matching(config.exclude, wanted)))
 
 
 @tracking.tracked

@@ -62,6 +62,22 @@ def test_patterns_follow_gitignore_and_links_stay_inside(repo, tmp_path):
     assert "private" not in repo.refused("extract", "docs/link.md") + repo.refused("add", "docs/link.md")
 
 
+def test_changelogs_and_tools_files_are_no_documents_unless_asked_for(repo):
+    prose = ["docs/adr/2-changelog-policy.md", "docs/baseline.txt", "docs/history.md", "docs/schema-changes.md"]
+    changelogs = ["Changes.md", "Pro-Changes.md", "History.md", "docs/changelog.md", "docs/release-notes/1.0.md"]
+    for path in (*prose, *changelogs, "CHANGELOG.md", "ChangeLog-2.x.md", ".mypy-baseline.txt", "lib/changelog.md"):
+        repo.write(path, f"Herald calls Kafka in {path}\n")
+    repo.write("docs/chinese.txt", "退款金额必须用整数保存。\n" * 9)
+    repo.write("known.txt", "# Known errors\r\n" + "src/a.py:0: error: Function is missing a type\r\n" * 9)
+    repo.write("docs/spelling.txt", "herald\nkafka\nredis\nlunr\nnginx\n")
+    assert repo.json("scan")["new"] == sorted([*prose, "docs/chinese.txt"])
+    assert "passed over" not in repo.run("init", "--agent", "none").out
+    repo.run("config", "include", "--add", "docs/release-notes/*.md")
+    repo.run("add", "Changes.md", "known.txt")
+    added = {"Changes.md", "known.txt", "docs/release-notes/1.0.md"}
+    assert set(repo.json("scan")["new"]) == {*prose, "docs/chinese.txt", *added}
+
+
 def test_an_edit_makes_only_its_own_chunk_pending_and_stale(chunked):
     chunked.edit("docs/a.md", "A calls B", "A calls E\n\nand more")
     assert "stale" in chunked.run("show", "A").out

@@ -108,11 +108,11 @@ def test_office_files_that_cannot_be_read(repo, monkeypatch):
     assert ".[documents]" in repo.refused("add", "bad.pdf")
 
 
-def test_init_takes_every_format_and_next_puts_changelogs_last(tmp_path):
+def test_init_takes_every_format_and_next_puts_histories_last(tmp_path):
     repo = Repo.create(tmp_path / "new")
-    order = ["README.rst", "docs/decisions/1.adoc", "docs/a.mdx", "docs/b.txt", "Changes.md", "docs/whatsnew.rst"]
+    order = ["README.rst", "docs/decisions/1.adoc", "docs/a.mdx", "docs/b.txt", "docs/history.rst"]
     for path in (*order, "requirements.txt", "guides/a.rst", "guides/b.md", "docs/c.pdf"):
         repo.write(path, f"Herald calls Kafka in {path}\n")
     said = repo.run("init", "--agent", "none").out
-    assert "6 documents to extract" in said and "2 documents in guides/" in said and "passed over docs/c.pdf" in said
+    assert "5 documents to extract" in said and "2 documents in guides/" in said and "passed over docs/c.pdf" in said
     assert sorted(order, key=repo.run("next", "--batch").out.index) == order

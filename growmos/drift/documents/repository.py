@@ -14,8 +14,8 @@ from growmos.base.errors import GrowmosError
 from growmos.base.files import repository_files
 from growmos.base.store import FOLDER, Store
 from growmos.commits.history import History
+from growmos.documents.choice import wanted_among
 from growmos.documents.library import Library
-from growmos.documents.shelf import wanted_among
 from growmos.formats.markdown_page import Page, is_instructions, read_page
 from growmos.formats.sections import format_of
 from growmos.formats.unfilled import WIKI
