@@ -10,6 +10,8 @@ from growmos.lessons.passages import lesson_shard
 
 # In the order in which their vectors are made.
 SHARDS = ("lessons", "notes", "predicates", "entities", "facts", "files", "commits")
+# An open shard holds up its own refresh. These can take minutes to open, so nothing that a hook reads is open by then.
+_SLOW_TO_OPEN = ("commits", "files")
 
 
 @contextmanager
@@ -17,7 +19,7 @@ def open_shards(store: Store, names: Iterable[str] = SHARDS) -> Iterator[dict[st
     """Without a store, the log's are left out. Never open one twice: the first would hold up the second's refresh."""
     knowledge, shards = passages.Knowledge(store), {}
     with ExitStack() as stack:
-        for name in sorted(set(names)):
+        for name in sorted(set(names), key=lambda name: (name not in _SLOW_TO_OPEN, name)):
             if name == "files":
                 from growmos.index.files import files_shard
 
