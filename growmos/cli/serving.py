@@ -1,16 +1,33 @@
 """Commands that agents' clients and git run."""
 
+from __future__ import annotations
+
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from growmos.agents.dialects import CLIENTS
+from growmos.agents.calls import CLIENTS
 from growmos.cli.common import given_root, show
 
+if TYPE_CHECKING:
+    from growmos.delivery.graph_use import GraphMode
+
 _EVENTS = [
-    *("session-start", "prompt", "read", "edit", "pre-edit", "compact", "stop"),
+    *(
+        "session-start",
+        "subagent-start",
+        "prompt",
+        "read",
+        "edit",
+        "pre-edit",
+        "post-edit",
+        "command",
+        "compact",
+        "stop",
+    ),
     *("pre-commit", "post-commit", "post-merge", "post-checkout"),
 ]
 
@@ -30,12 +47,20 @@ def mcp(read_only: bool, tools: str) -> None:
 @click.argument("event", metavar="EVENT", type=click.Choice(_EVENTS))
 @click.option("--client", type=click.Choice(CLIENTS), help="Whose dialect to speak. Told from the input by default.")
 @click.option("--as-context", is_flag=True, help="Answer Claude Code's stop with context, which it shows as no error.")
-def hook(event: str, client: str | None, as_context: bool) -> None:
+@click.option(
+    "--graph",
+    type=click.Choice(["always", "auto"]),
+    default="always",
+    show_default=True,
+    help="When to mention documents to extract. `auto` waits until the team has begun a graph.",
+)
+def hook(event: str, client: str | None, as_context: bool, graph: GraphMode) -> None:
     """Answer one agent or git hook. `integrate` registers these."""
     from growmos.agents.hooks import run_hook
 
-    reply = run_hook(given_root(), event, client, as_context=as_context)
-    if reply is None:
+    outcome = run_hook(given_root(), event, client, graph=graph, as_context=as_context)
+    show(outcome.reply)
+    if outcome.is_late:
+        sys.stdout.flush()
         sys.stderr.flush()
         os._exit(0)  # An orderly exit would wait for the work that ran out of time.
-    show(reply)

@@ -158,9 +158,14 @@ def _check_turn(store: Store, told: Told) -> str:
     return text and _joined(text, "If the code is right as it is, just stop: this is said once.")
 
 
+def may_hold_a_stop(store: Store) -> bool:
+    """Whether the settings allow keeping an agent from stopping."""
+    return os.environ.get("GROWMOS_STOP_HOOK") != "0" and store.config().stop_hook
+
+
 def stop(store: Store, told: Told, *, graph: GraphMode) -> str:
     """The reason why the agent should go on, or "" if it may stop."""
-    if os.environ.get("GROWMOS_STOP_HOOK") == "0" or not store.config().stop_hook:
+    if not may_hold_a_stop(store):
         return ""
     about_code = _check_turn(store, told)
     if not wants_documents(store, graph):

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from growmos.setup.blocks import MARKDOWN
 from growmos.setup.pieces import (
@@ -30,43 +30,85 @@ _SIGNS = {
     "opencode": ("opencode.json", "opencode.jsonc", ".opencode"),
 }
 CLIENTS = tuple(_SIGNS)
-_NESTED = {"SessionStart": "session-start", "UserPromptSubmit": "prompt", "Stop": "stop"}
-# Each client's events, with ours. After a colon come the tools that the hook is for.
-_EVENTS = {
-    "claude": _NESTED
-    | {
-        "Stop": "stop --as-context",
-        "PreToolUse": "edit:Edit|Write|MultiEdit|NotebookEdit",
-        "PostToolUse": "read:Read",
-    },
-    # Codex reads files through its shell.
-    "codex": _NESTED | {"PreToolUse": "edit:apply_patch", "PostToolUse": "read:Bash"},
-    "gemini": {
-        "SessionStart": "session-start",
-        "BeforeAgent": "prompt",
-        "AfterAgent": "stop",
-        "BeforeTool": "edit:^(replace|write_file)$",
-        "AfterTool": "read:^read_file$",
-        "PreCompress": "compact:manual",  # `auto` fires before every request, whether or not it compresses.
-    },
-    "cursor": {
-        "sessionStart": "session-start",
-        "beforeSubmitPrompt": "prompt",
-        "stop": "stop",
-        "preToolUse": "edit:Write",
-        "postToolUse": "read:Read",
-        "preCompact": "compact",
-    },
-    "copilot": {
-        "sessionStart": "session-start",
-        "userPromptTransformed": "prompt",
-        "agentStop": "stop",
-        "preToolUse": "edit:edit|create|apply_patch",
-        "postToolUse": "read:view",
-        "preCompact": "compact",
-    },
-    "grok": {"SessionStart": "session-start", "Stop": "stop"},  # It takes no text, but Stop must know the backlog.
-    "windsurf": _NESTED,
+
+
+class _Hook(NamedTuple):
+    """The client's event, the arguments of `growmos hook` that answer it, and the tools that it is for."""
+
+    event: str
+    arguments: str
+    tools: str = ""
+
+
+_START = "session-start --graph auto"
+_STOP = "stop --graph auto"
+_HOOKS = {
+    "claude": [
+        _Hook("SessionStart", _START),
+        _Hook("SubagentStart", "subagent-start"),
+        _Hook("UserPromptSubmit", "prompt"),
+        _Hook("PreToolUse", "edit", "Edit|Write|MultiEdit|NotebookEdit"),
+        _Hook("PreToolUse", "command", "Bash|PowerShell"),
+        _Hook("PostToolUse", "read", "Read"),
+        _Hook("Stop", f"{_STOP} --as-context"),
+    ],
+    "codex": [
+        _Hook("SessionStart", _START),
+        _Hook("SubagentStart", "subagent-start"),
+        _Hook("UserPromptSubmit", "prompt"),
+        _Hook("PreToolUse", "edit", "apply_patch"),
+        _Hook("PreToolUse", "command", "Bash"),
+        _Hook("PostToolUse", "read", "Bash"),  # Codex reads files through its shell.
+        _Hook("Stop", _STOP),
+    ],
+    "gemini": [
+        _Hook("SessionStart", _START),
+        _Hook("BeforeAgent", "prompt"),
+        _Hook("BeforeTool", "edit", "^(replace|write_file)$"),
+        _Hook("BeforeTool", "command", "^run_shell_command$"),
+        _Hook("AfterTool", "read", "^read_file$"),
+        _Hook("AfterTool", "post-edit", "^(replace|write_file)$"),
+        _Hook("PreCompress", "compact", "manual"),  # `auto` fires before every request, whether or not it compresses.
+        _Hook("AfterAgent", _STOP),
+    ],
+    "cursor": [
+        _Hook("sessionStart", _START),
+        _Hook("beforeSubmitPrompt", "prompt"),
+        _Hook("preToolUse", "edit", "Write"),
+        _Hook("preToolUse", "command", "Shell"),
+        _Hook("postToolUse", "read", "Read"),
+        _Hook("postToolUse", "post-edit", "Write"),
+        _Hook("preCompact", "compact"),
+        _Hook("stop", _STOP),
+    ],
+    "copilot": [
+        _Hook("sessionStart", _START),
+        _Hook("userPromptTransformed", "prompt"),
+        _Hook("preToolUse", "edit", "edit|create|apply_patch"),
+        _Hook("preToolUse", "command", "bash|powershell"),
+        _Hook("postToolUse", "read", "view"),
+        _Hook("preCompact", "compact"),
+        _Hook("agentStop", _STOP),
+    ],
+    # Grok takes no text at the start or at a prompt, but its stop must know what was there before the turn.
+    "grok": [
+        _Hook("SessionStart", _START),
+        _Hook("UserPromptSubmit", "prompt"),
+        _Hook("PreToolUse", "edit", "Edit|Write"),
+        _Hook("PreToolUse", "command", "Bash"),
+        _Hook("PostCompact", "compact"),
+        _Hook("Stop", _STOP),
+    ],
+    "windsurf": [
+        _Hook("SessionStart", _START),
+        _Hook("UserPromptSubmit", "prompt"),
+        _Hook("PreToolUse", "edit", "^(edit|write|apply_patch|notebook_edit)$"),
+        _Hook("PreToolUse", "command", "^exec$"),
+        _Hook("PostToolUse", "read", "^read$"),
+        _Hook("PostToolUse", "post-edit", "^(edit|write|apply_patch|notebook_edit)$"),
+        _Hook("PostCompaction", "compact"),
+        _Hook("Stop", _STOP),
+    ],
 }
 _HOOK_FILES = {
     "claude": ".claude/settings.json",
@@ -103,11 +145,10 @@ def _skill(folder: str = ".agents") -> Piece:
     return WholeFile(f"{folder}/skills/growmos/SKILL.md", f"{packaged('skill.md')}\n<!-- {SIGNATURE} -->\n")
 
 
-def _entry(client: str, wanted: str) -> dict[str, Any]:
-    event, _, tools = wanted.partition(":")
-    matcher = {"matcher": tools} if tools else {}
+def _entry(client: str, wanted: _Hook) -> dict[str, Any]:
+    matcher = {"matcher": wanted.tools} if wanted.tools else {}
     # `; exit 0` covers a machine without growmos, in sh and in every PowerShell, which `||` does not.
-    hook = {"type": "command", "command": f"growmos hook {event} --client {client} ; exit 0"}
+    hook = {"type": "command", "command": f"growmos hook {wanted.arguments} --client {client} ; exit 0"}
     if client == "cursor":
         return {**matcher, "command": hook["command"], "timeout": _TIMEOUT_SECONDS}
     if client == "copilot":
@@ -172,11 +213,14 @@ def _files(name: str, space: Workspace) -> list[Piece]:
 
 
 def _hooks(name: str) -> Piece:
+    entries: dict[str, list[dict[str, Any]]] = {}
+    for wanted in _HOOKS[name]:
+        entries.setdefault(wanted.event, []).append(_entry(name, wanted))
     return JsonHooks(
         _HOOK_FILES[name],
         comments=name == "gemini",
         section=() if name == "windsurf" else ("hooks",),
-        entries={event: _entry(name, wanted) for event, wanted in _EVENTS[name].items()},
+        entries=entries,
         versioned=name in ("cursor", "copilot"),
         allowed=_ALLOWED if name == "claude" else (),
     )
@@ -184,4 +228,4 @@ def _hooks(name: str) -> Piece:
 
 def client_pieces(name: str, space: Workspace) -> list[Piece]:
     """What a client, or `generic`, needs. Some run Claude Code's hooks too, but not always, so each has its own."""
-    return _files(name, space) + ([_hooks(name)] if name in _EVENTS else [])
+    return _files(name, space) + ([_hooks(name)] if name in _HOOKS else [])

@@ -87,5 +87,5 @@ def hook_pieces(root: Path) -> list[Piece]:
         folder = folder.parent  # husky rewrites `_` on every install.
     below = git.line(root, "rev-parse", "--show-prefix")
     command = f"growmos --root {shlex.quote(below)}" if below else "growmos"
-    line = "if command -v growmos >/dev/null 2>&1; then {} hook {} </dev/null || true; fi"
+    line = "if command -v growmos >/dev/null 2>&1; then {} hook {} --graph auto </dev/null || true; fi"
     return [GitHook(str(folder / event), line.format(command, event), husky) for event in _EVENTS]

@@ -184,7 +184,7 @@ class JsonServer(_Json):
 @dataclass
 class JsonHooks(_Json):
     section: tuple[str, ...]
-    entries: dict[str, dict[str, Any]]
+    entries: dict[str, list[dict[str, Any]]]
     versioned: bool = False
     # Claude Code's permission rules, which stand in the same file.
     allowed: tuple[str, ...] = ()
@@ -219,10 +219,11 @@ class JsonHooks(_Json):
         if self.versioned and document.get(("version",)) is None:
             self._add(space, document, (), "version", 1)
             space.kept.add(self._mark(("version",)) + (" new" if space.read(self.path) is None else " added"))
-        for event, entry in self.entries.items():
+        for event, entries in self.entries.items():
             ours = self._ours(document, event)
-            if [document.get(place) for place in ours] != [entry]:
-                self._add(space, document, (*self.section, event), None, entry)
+            if [document.get(place) for place in reversed(ours)] != entries:
+                for entry in entries:
+                    self._add(space, document, (*self.section, event), None, entry)
                 for place in ours:
                     document.drop(place)
         self._drop_ours(space, document, but=self.entries)
@@ -251,8 +252,7 @@ class JsonHooks(_Json):
         space.write(self.path, None if gone else document.text)
 
     def paste(self) -> str:
-        events = {event: [entry] for event, entry in self.entries.items()}
-        whole: dict[str, Any] = {self.section[0]: events} if self.section else events
+        whole: dict[str, Any] = {self.section[0]: self.entries} if self.section else dict(self.entries)
         whole |= {_RULES[0]: {_RULES[1]: self.allowed}} if self.allowed else {}
         return json.dumps({"version": 1, **whole} if self.versioned else whole, indent=2)
 

@@ -57,10 +57,11 @@ def test_a_read_brings_every_type_best_first_once_for_each_agent_and_again_after
     assert on_file(lessons, "read", agent_id="subagent")
     lines = injected(on_file(lessons, "read")).splitlines()
     assert [line.split()[0] for line in lines[1:]] == ["pitfall", "decision", "convention"]
-    for event in ("compact", "session-start"):
-        assert on_file(lessons, "read") is None and on_file(lessons, "edit") is None
-        hook(lessons, event, source="compact")
-        assert injected(on_file(lessons, "read")).splitlines() == lines
+    assert on_file(lessons, "read") is None and on_file(lessons, "edit") is None
+    hook(lessons, "compact")
+    assert injected(on_file(lessons, "read")).count("The pool leaks") == 1
+    assert "The pool leaks" in injected(hook(lessons, "session-start", source="compact"))
+    assert on_file(lessons, "read") is None
     for other in ("pool.py", "../elsewhere/src/pool.py"):
         assert on_file(lessons, "read", path=other, session_id="other") is None
 

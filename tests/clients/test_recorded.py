@@ -27,10 +27,7 @@ def test_each_hook_says_its_part(_scene, tmp_path, client):
         said.setdefault(event, []).append(ran.out)
 
     assert "growmos" in said["session-start"][0] and scene.ANSWER not in "".join(said["prompt"])
-    # Claude Code and OpenCode also sent a subagent to read the file.
-    assert "".join(said["read"]).count(scene.ON_READ) == (2 if client in ("claude", "opencode") else 1)
-    held, again = said["edit"]
-    assert scene.ON_EDIT in held and ('"deny"' in held or client == "opencode") and again == ""
+    assert scene.ON_READ in said["session-start"][0] and said["edit"] == ["", ""]
     if client != "opencode":
         asked, again = said["stop"]
         assert scene.ASKED_AT_STOP in asked and ('"block"' in asked) == (client != "claude") and again == ""

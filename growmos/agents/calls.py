@@ -1,0 +1,141 @@
+"""Reads what a client sends to a hook, in each client's spelling."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+CLIENTS = ("claude", "codex", "gemini", "cursor", "copilot", "grok", "windsurf", "opencode")
+_GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
+_EDITING = re.compile("edit|write|create|replace|patch", re.IGNORECASE)
+_SHELLS = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
+# What clients put where the person's words go: hooks' own text, and news of background tasks and other agents.
+_MACHINE_TEXT = re.compile(
+    r"\s*<(hook_context|[\w-]+[_-](?:notification|reminder)|teammate-message|(?:local-command|bash)-std(?:out|err))"
+    r"(?:\s[^>]*)?>.*?</\1>\s*",
+    re.DOTALL,
+)
+
+
+class Call(NamedTuple):
+    """What a client said, in one spelling."""
+
+    client: str
+    # The client that the hook's command names, which may be another.
+    registered: str
+    session: str
+    # A subagent, which shares the session but not the conversation.
+    agent: str
+    folder: str
+    # The person's own words.
+    prompt: str
+    # The prompt came from a machine, and no person added to it.
+    is_notice: bool
+    # The prompt as Copilot is about to send it, which is the one place where it takes text at a prompt.
+    outgoing: str
+    tool: str
+    arguments: dict[str, Any]
+    # The conversation goes on from where it was left.
+    is_resumed: bool
+    # The agent is going on because of a stop hook, or is shutting down.
+    must_stop: bool
+
+    @property
+    def may_edit(self) -> bool:
+        """VS Code runs a tool's hook for every tool, whatever the matcher says."""
+        return not self.tool or bool(_EDITING.search(self.tool))
+
+    @property
+    def command(self) -> str:
+        """The shell command that the tool runs, if it is a shell."""
+        if self.tool and not _SHELLS.search(self.tool):
+            return ""
+        return text_at(self.arguments, "command", "cmd")
+
+    @property
+    def tool_folder(self) -> str:
+        return os.path.join(self.folder, text_at(self.arguments, "workdir", "dir_path", "working_directory", "cwd"))
+
+
+def text_at(source: dict[str, Any], *keys: str) -> str:
+    """The first text that is not empty under any of the keys."""
+    for key in keys:
+        value = source.get(key)
+        if isinstance(value, str) and value:
+            return value
+    return ""
+
+
+def _speaker(registered: str | None, said: dict[str, Any]) -> str:
+    """Several clients also run the hooks that are registered for Claude Code, and Grok those for Cursor."""
+    if registered in (None, "claude", "cursor") and "GROK_HOOK_EVENT" in os.environ:
+        return "grok"
+    if registered not in (None, "claude"):
+        return str(registered)
+    if "cursor_version" in said:
+        return "cursor"
+    if "DEVIN_PROJECT_DIR" in os.environ:
+        return "windsurf"
+    if text_at(said, "hook_event_name") in _GEMINI_EVENTS:
+        return "gemini"
+    return "copilot" if "timestamp" in said else "claude"
+
+
+def _folder(said: dict[str, Any]) -> str:
+    folder = text_at(said, "cwd", "workspaceRoot")
+    roots = said.get("workspace_roots")
+    if not folder and isinstance(roots, list) and roots:
+        folder = str(roots[0])
+    # On Windows, Cursor spells a folder /c:/like/this.
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", folder or os.environ.get("DEVIN_PROJECT_DIR", ""))
+
+
+def _arguments(said: dict[str, Any]) -> dict[str, Any]:
+    given = said.get("tool_input") or said.get("toolInput") or said.get("toolArgs")
+    if isinstance(given, str):
+        with suppress(ValueError):
+            given = json.loads(given)
+    if isinstance(given, str):
+        return {"command": given}
+    return given if isinstance(given, dict) else {}
+
+
+def _own_words(prompt: str) -> str:
+    start = 0
+    while found := _MACHINE_TEXT.match(prompt, start):
+        start = found.end()
+    return prompt[start:]
+
+
+def _payload(sent: bytes) -> dict[str, Any]:
+    try:
+        # On Windows, Cursor opens with one byte-order mark, or two.
+        said = json.loads(sent.decode(errors="replace").lstrip("\ufeff"))
+    except ValueError:
+        return {}
+    return said if isinstance(said, dict) else {}
+
+
+def read_call(registered: str | None, sent: bytes) -> Call:
+    """Read a hook's input. `registered` is the client that the hook's command names."""
+    said = _payload(sent)
+    whole_prompt = text_at(said, "prompt")
+    prompt = _own_words(whole_prompt)
+    client = _speaker(registered, said)
+    return Call(
+        client,
+        registered=registered or client,
+        session=text_at(said, "session_id", "sessionId", "conversation_id"),
+        agent=text_at(said, "agent_id", "agentId"),
+        folder=_folder(said),
+        prompt=prompt,
+        is_notice=bool(whole_prompt) and not prompt,
+        outgoing=text_at(said, "transformedPrompt"),
+        tool=text_at(said, "tool_name", "toolName"),
+        arguments=_arguments(said),
+        is_resumed=said.get("source") == "resume",
+        must_stop=any(said.get(key) for key in ("stop_hook_active", "stopHookActive", "loop_count"))
+        or text_at(said, "reason") not in ("", "end_turn")
+        or text_at(said, "status") in ("aborted", "error"),
+    )
