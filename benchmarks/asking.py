@@ -138,12 +138,18 @@ def words(table, options):
                     table.add(f"{measure}, called weak or none", question, system, match != "strong")
 
 
-def hook(environment):
+def after_a_log(prompt):
+    """The prompt, after 30,000 characters that have nothing to do with it."""
+    lines = (f"2026-01-05 12:{n % 60:02}:07 INFO gunicorn GET /shop/basket/{n} 200 {n % 97}ms" for n in range(450))
+    return "\n".join([*lines, "", prompt])
+
+
+def hook(environment, as_sent=str):
     def prepare(root):
         def search(prompt):
             shown = set()
             with mock.patch.dict(os.environ, environment):
-                recall(Store(root), prompt, shown)
+                recall(Store(root), as_sent(prompt), shown)
             return list(shown), None
 
         return search
@@ -167,13 +173,13 @@ def lessons(table, options):
         asking = {name: each for name, each in SYSTEMS.items() if name.startswith("ask")}
         for system, task, found, _ in table.answers(root, [each for each in tasks if each.answers], asking):
             table.add(f"{title}, in the first five", task, system, in_first_five(task, found))
-        for system, task, found, _ in table.answers(
-            root, tasks, {"ask, words only": hook(WORDS_ONLY), "ask": hook({})}
-        ):
-            if task.answers:
-                table.add(f"{title}, given by the prompt hook", task, system, in_first_five(task, found))
-            else:
-                table.add(f"{title}, unrelated prompts that got one", task, system, bool(found))
+        for how, as_sent in (("", str), (" after a pasted log", after_a_log)):
+            hooks = {"ask, words only": hook(WORDS_ONLY, as_sent), "ask": hook({}, as_sent)}
+            for system, task, found, _ in table.answers(root, tasks, hooks):
+                if task.answers:
+                    table.add(f"{title}, given by the prompt hook{how}", task, system, in_first_five(task, found))
+                else:
+                    table.add(f"{title}, unrelated prompts that got one{how}", task, system, bool(found))
 
 
 def main():

@@ -6,7 +6,8 @@ INVITATION = (
     "If this corrects you or sets a rule that will hold next week, keep it once you have dealt with it: "
     '`growmos record DOMAIN "…" --files A` or the tool growmos_record.'
 )
-_LONGEST_READ = 2000
+# A person writes before and after what they paste, and a pasted page's own rules are not theirs.
+_CHARS_AT_EACH_END = 1000
 _PASTED = re.compile(r"```.*?(?:```|\Z)|^>[^\n]*|\"[^\"\n]*\"", re.DOTALL | re.MULTILINE)
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]?")
 _CORRECTS_OR_RULES = re.compile(
@@ -22,5 +23,8 @@ _CORRECTS_OR_RULES = re.compile(
 
 
 def invites_a_record(prompt: str) -> bool:
-    sentences = _SENTENCE.findall(_PASTED.sub("", prompt[:_LONGEST_READ].replace("’", "'")))
+    own = _PASTED.sub("", prompt.replace("’", "'"))
+    if len(own) > 2 * _CHARS_AT_EACH_END:
+        own = f"{own[:_CHARS_AT_EACH_END]}\n{own[-_CHARS_AT_EACH_END:]}"
+    sentences = _SENTENCE.findall(own)
     return any(_CORRECTS_OR_RULES.search(each) for each in sentences if not each.endswith("?"))

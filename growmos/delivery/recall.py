@@ -1,11 +1,13 @@
 """What hooks put before the agent: the few lessons and facts that a prompt calls for."""
 
+import sys
 from collections.abc import Iterable, Mapping
 
-from growmos.base import limits, terms
+from growmos.base import terms
 from growmos.base.budget import Budget
-from growmos.base.paths import covers
+from growmos.base.paths import repository_path
 from growmos.base.store import Store
+from growmos.delivery.prompt_parts import parts_of
 from growmos.graph import standing
 from growmos.index.database import mending
 from growmos.index.meaning import Meaning
@@ -20,6 +22,9 @@ from growmos.retrieval.ranking.wording import Wording
 _BUDGET = 1000
 _MOST_FACTS = 6
 _MOST_LESSONS = 4
+_PATHS_AT_EACH_END = 20
+_CHARS_AT_EACH_END = 300
+_LAST = (sys.maxsize, 0)
 
 
 def _unseen(heading: str, lines: Mapping[str, str], shown: set[str]) -> str:
@@ -34,20 +39,33 @@ def _lines(store: Store, lessons: Iterable[Lesson]) -> dict[str, str]:
     }
 
 
+def _paths(store: Store, prompt: str) -> list[str]:
+    """The paths that a prompt names. Of very many, those nearest to its ends."""
+    paths = path_like(prompt, most=None)
+    if len(paths) > 2 * _PATHS_AT_EACH_END:
+        paths = paths[:_PATHS_AT_EACH_END] + paths[-_PATHS_AT_EACH_END:]
+    return [repository_path(store.root, path) for path in paths]
+
+
 def _lessons(store: Store, shard: Shard, meaning: Meaning, prompt: str, seeds: list[str]) -> list[Lesson]:
-    ranking = rank(Wording(prompt), [shard], meaning, slips=False)
-    ranked = [each for each in ranking.found if not each.passage.role]
-    chosen = [lesson_of(each.passage) for each in ranked[: 2 * _MOST_LESSONS] if bears_on(ranking, each)]
-    paths = path_like(prompt)
+    chosen: list[Lesson] = []
+    # Each lesson's best place in a ranking, and which part of the prompt that was for.
+    places: dict[str, tuple[int, int]] = {}
+    for number, part in enumerate(parts_of(prompt, shard)):
+        ranking = rank(Wording(part), [shard], meaning, slips=False)
+        ranked = [each for each in ranking.found if not each.passage.role]
+        for place, each in enumerate(ranked):
+            is_close = place < 2 * _MOST_LESSONS and bears_on(part, ranking, each, meaning)
+            if is_close:
+                chosen.append(lesson_of(each.passage))
+            if is_close or number == 0:
+                places[each.passage.id] = min((number + place, number), places.get(each.passage.id, _LAST))
+    paths = _paths(store, prompt)
     if paths or seeds:
-        places = {each.passage.id: place for place, each in enumerate(ranked)}
-        tied = [
-            lesson
-            for lesson in lessons_in_force(shard)
-            if any(covers(lesson.files, lesson.directories, path, store.root) for path in paths)
-            or set(seeds) & set(lesson.about)
-        ]
-        chosen = sorted(chosen + tied, key=lambda lesson: places.get(lesson.id, len(places)))
+        for lesson in lessons_in_force(shard):
+            if set(seeds) & set(lesson.about) or any(lesson.covers(path, store.root) for path in paths):
+                chosen.append(lesson)
+    chosen.sort(key=lambda lesson: places.get(lesson.id, _LAST))
     return list({lesson.id: lesson for lesson in chosen}.values())[:_MOST_LESSONS]
 
 
@@ -56,6 +74,8 @@ def _facts(
 ) -> dict[str, str]:
     from growmos.retrieval.facts.query import cited_paths
 
+    if len(prompt) > 2 * _CHARS_AT_EACH_END:  # The seeds are from all of it. Its words only choose among their edges.
+        prompt = f"{prompt[-_CHARS_AT_EACH_END:]}\n{prompt[:_CHARS_AT_EACH_END]}"
     found = cited_paths(store, prompt, shards, meaning, seeds=seeds, hops=2, most=_MOST_FACTS)
     asked = set(terms.content_terms(prompt))
     # An edge further out earns its tokens only where the prompt names its predicate.
@@ -72,10 +92,10 @@ def recall(store: Store, prompt: str, shown: set[str]) -> str:
 
     A prompt that names no entity costs no DuckDB import, and a store without lessons no model.
     """
-    prompt = prompt[: limits.QUESTION_CHARS].encode(errors="replace").decode()
+    prompt = prompt.encode(errors="replace").decode()
     meaning = Meaning(store)
-    with open_shards(store, ["entities", "lessons"]) as shards:
-        seeds = entities_named(shards["entities"], prompt)
+    with open_shards(store, ["entities", "facts", "lessons"]) as shards:
+        seeds = entities_named(shards, prompt)
         facts = _facts(store, shards, meaning, prompt, seeds) if seeds else {}
         lessons = _lessons(store, shards["lessons"], meaning, prompt, seeds) if shards["lessons"].size else []
         meaning.catch_up()

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # So much is embedded on the spot, about a fifth of a second's work: the lesson just recorded, the page just edited.
 _CHARS_AT_ONCE = 4000
 _CHARS_PER_CALL = 60
+# English about code usually has a sixth of its letters in words that the model must spell out.
+_FOREIGN_SHARE = 0.45
 # In a larger shard, meaning only weighs what the words found.
 MOST_SCANNED = 30_000
 
@@ -65,6 +67,11 @@ class Meaning:
         """The vector of a question, or of a part of one."""
         running = self._embedder()
         return running.embed(text) if running else None
+
+    def is_foreign(self, text: str) -> bool:
+        """Whether the text is in a language that the model hardly knows. All such texts seem alike to it."""
+        running = self._embedder()
+        return running is not None and running.unknown_share(text) >= _FOREIGN_SHARE
 
     def _affordable(self, texts: Iterable[str]) -> dict[int, bytes]:
         chosen = []

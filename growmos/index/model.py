@@ -168,6 +168,13 @@ class Embedder:
         except Exception as error:  # Neither library has a class for its errors.
             raise GrowmosError(f"the model in {model.folder} does not run: {error}", model.how_to_get()) from None
 
+    def unknown_share(self, text: str) -> float:
+        """The share of a text's letters that lie in words which the model has no one token for."""
+        words = re.findall(r"[^\W\d_]+", text)[:_MOST_TOKENS]
+        one_token = len(self._tokenizer.encode("a", padding=None).ids)
+        unknown = [word for word in words if len(self._tokenizer.encode(word, padding=None).ids) > one_token]
+        return sum(map(len, unknown)) / max(sum(map(len, words)), 1)
+
     def _embed(self, text: str) -> Vector:
         """The mean of the tokens' vectors, at length 1. One text at a time: a batch would change a quantised result."""
         import numpy

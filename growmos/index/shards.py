@@ -179,6 +179,13 @@ class Shard:
         query = "SELECT label, n FROM labels WHERE label IN (SELECT value FROM json_each(?))"
         return self.db.execute(query, [json.dumps(list(labels))]).fetchall()
 
+    def labels_starting(self, words: Iterable[str], letters: Iterable[str]) -> set[str]:
+        """The labels whose first word is one of `words`, or which start with one of `letters`."""
+        query = "SELECT label FROM json_each(?) CROSS JOIN labels ON label >= value AND label < value || ?"
+        # A hyphen joins a label's words, and a full stop is the next character after it.
+        ranges = (words, "."), (letters, "\U0010ffff")
+        return {row[0] for starts, end in ranges for row in self.db.execute(query, [json.dumps(list(starts)), end])}
+
     def labelled_from(self, start: str) -> list[int]:
         query = "SELECT n FROM labels WHERE label >= ? AND label < ?"
         return [n for (n,) in self.db.execute(query, [start, start + "\U0010ffff"])]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -52,11 +53,14 @@ class Lesson(msgspec.Struct, array_like=True, gc=False):
     # The lesson in full: its summary, and how a pitfall is avoided.
     text: str
 
-    def covers(self, path: str) -> bool:
-        """Whether it is about this file: by name, folder or glob, or by a scope that narrows no pattern."""
+    def covers(self, path: str, root: Path | None = None) -> bool:
+        """Whether it is about this file: by name, folder or glob, or by a scope that narrows no pattern.
+
+        With `root`, the path is as someone typed it, and its last parts may do.
+        """
         if self.triggers.scope and not self.triggers.has_patterns() and self.triggers.covers(path):
             return True
-        return covers(self.files, self.directories, path)
+        return covers(self.files, self.directories, path, root)
 
     def marks_now(self, store: Store) -> list[str]:
         return self.marks + standing.of_code(Watch(store, {self.id: self.anchors}), self.id)

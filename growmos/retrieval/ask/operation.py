@@ -131,7 +131,7 @@ class _Asking:
         """The graph's paths from the entities that the question names."""
         if "entities" not in self.shards or "fact" not in self.kinds:
             return [], "none"
-        if not entities_named(self.shards["entities"], question):
+        if not entities_named(self.shards, question):
             return [], "none"
         from growmos.retrieval.facts.query import cited_paths
 

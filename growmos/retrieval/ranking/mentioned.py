@@ -2,57 +2,108 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from growmos.base.files import inside
 from growmos.base.paths import repository_path
 from growmos.events.ids import slug
 from growmos.index.shards import Shard
-from growmos.retrieval.ranking.everyday import is_meant_as_a_name
+from growmos.retrieval.ranking.naming import is_meant_as_a_name
 
 _MOST_NAMES = 4
 _MOST_PATHS = 10
+_MOST_NAMES_TRIED = 50
 _LONGEST_NAME_WORDS = 6
+_LONGEST_UNSPACED_NAME = 12
 # "Go" and "C" are names, and far more often they are not.
 _SHORTEST_NAME = 3
 _UNSPACED = "[\u2e80-\ud7af]+"
+_SENTENCE_END = re.compile(r"(?<=[.!?])[ \t]+|(?<=[。！？])|[\r\n]+")
+_SENTENCE_CHARS = 400
 _PATH = re.compile(r"(?<![\w./\\@+-])[\w./\\@+\[\]-]{3,300}")
 
 
-def _phrases(text: str) -> list[str]:
-    """Each run of words, singular too, and each stretch of text that is written without spaces."""
-    unspaced = [] if text.isascii() else re.findall(_UNSPACED, text)
-    words = slug(re.sub(_UNSPACED, " ", text) if unspaced else text).split("-")
-    runs = [
-        "-".join(words[start : start + size])
-        for size in range(_LONGEST_NAME_WORDS, 0, -1)
-        for start in range(len(words) - size + 1)
-    ]
-    spaced = [form for run in runs for form in (run, run.removesuffix("s")) if len(form) >= _SHORTEST_NAME]
-    return spaced + [
-        run[start : start + size]
-        for run in unspaced
-        for size in range(12, 1, -1)
-        for start in range(len(run) - size + 1)
-    ]
+def sentences_of(text: str) -> list[str]:
+    """Each sentence or line, once. A long one is cut at spaces, from its end, where a question would be."""
+    found = []
+    for sentence in _SENTENCE_END.split(text):
+        pieces, end = [], len(sentence)
+        while end > _SENTENCE_CHARS:
+            start = max(sentence.find(" ", end - _SENTENCE_CHARS, end - 1), end - _SENTENCE_CHARS)
+            pieces.append(sentence[start:end].strip())
+            end = start
+        found += [sentence[:end].strip(), *reversed(pieces)]
+    return list(dict.fromkeys(filter(None, found)))
 
 
-def entities_named(entities: Shard, text: str) -> list[str]:
-    """The ids of the entities that the text names in full, longer names first."""
+def _words(sentence: str) -> tuple[list[str], list[str]]:
+    """A sentence's words as labels spell them, and its stretches that are written without spaces."""
+    if sentence.isascii():
+        return slug(sentence).split("-"), []
+    return slug(re.sub(_UNSPACED, " ", sentence)).split("-"), re.findall(_UNSPACED, sentence)
+
+
+def _phrases(words: list[str], stretches: list[str], starts: set[str]) -> Iterator[str]:
+    """Each run of words, singular too, and each part of a stretch, that begins as some label does."""
+    for start, word in enumerate(words):
+        if word in starts or word.removesuffix("s") in starts:
+            for size in range(1, _LONGEST_NAME_WORDS + 1):
+                run = "-".join(words[start : start + size])
+                yield from (form for form in (run, run.removesuffix("s")) if len(form) >= _SHORTEST_NAME)
+    for stretch in stretches:
+        for start in range(len(stretch) - 1):
+            if stretch[start : start + 2] in starts:
+                yield from (stretch[start : start + size] for size in range(2, _LONGEST_UNSPACED_NAME + 1))
+
+
+def _labels_in(entities: Shard, sentences: list[str]) -> dict[str, list[str]]:
+    """The entities' labels that the sentences hold, each with those that hold it."""
+    split = {sentence: _words(sentence) for sentence in sentences}
+    words = {word for spaced, _ in split.values() for word in spaced}
+    stretches = {stretch for _, unspaced in split.values() for stretch in unspaced}
+    labels = entities.labels_starting(
+        words={*words, *(word.removesuffix("s") for word in words)},
+        letters={stretch[start : start + 2] for stretch in stretches for start in range(len(stretch) - 1)},
+    )
+    starts = {start for label in labels for start in (label.partition("-")[0], label[:2])}
+    holders = defaultdict(list)
+    for sentence, (spaced, unspaced) in split.items():
+        for label in sorted(labels.intersection(_phrases(spaced, unspaced, starts))):
+            holders[label].append(sentence)
+    return holders
+
+
+def entities_named(shards: Mapping[str, Shard], text: str) -> list[str]:
+    """The ids of a few entities that the text names in full. `shards` has "entities" and "facts".
+
+    Names near either end come first, since the middle of a long text was pasted, and then the longer ones.
+    """
+    entities = shards["entities"]
     if not entities.size:
         return []
-    phrases = list(dict.fromkeys(_phrases(text)))
-    known = entities.labelled(phrases)
-    labels = {label for label, _ in known}
-    named = [phrase for phrase in phrases if phrase in labels and is_meant_as_a_name(phrase, text)][:_MOST_NAMES]
-    return sorted({each.id for each in entities.passages(n for label, n in known if label in named).values()})
+    sentences = sentences_of(text)
+    holders = _labels_in(entities, sentences)
+    from_an_end = {sentence: min(place, len(sentences) - 1 - place) for place, sentence in enumerate(sentences)}
+
+    def precedence(label: str) -> tuple[int, int]:
+        return min(from_an_end[sentence] for sentence in holders[label]), -len(label)
+
+    named: list[list[str]] = []
+    for label in sorted(holders, key=precedence)[:_MOST_NAMES_TRIED]:
+        bearers = entities.passages(n for _, n in entities.labelled([label])).values()
+        if meant := [each.id for each in bearers if is_meant_as_a_name(label, holders[label], each, shards["facts"])]:
+            named.append(meant)
+        if len(named) == _MOST_NAMES:
+            break
+    return sorted({key for meant in named for key in meant})
 
 
-def path_like(text: str) -> list[str]:
+def path_like(text: str, most: int | None = _MOST_PATHS) -> list[str]:
     """The words that have a slash or a suffix."""
-    words = (word.rstrip(".").replace("\\", "/") for word in _PATH.findall(text))
-    return list(dict.fromkeys(word for word in words if re.search(r"\w/|/\w|\.[A-Za-z]\w*$", word)))[:_MOST_PATHS]
+    words = (word.rstrip(".").replace("\\", "/") for word in dict.fromkeys(_PATH.findall(text)))
+    return list(dict.fromkeys(word for word in words if re.search(r"\w/|/\w|\.[A-Za-z]\w*$", word)))[:most]
 
 
 def existing_path(root: Path, given: str, files: Iterable[str]) -> str | None:
