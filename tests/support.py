@@ -17,6 +17,7 @@ from growmos.base.store import Store
 from growmos.cli import main
 
 PROJECT = Path(__file__).parent.parent
+FIXTURES = PROJECT / "tests/fixtures"
 TIDEWATER = PROJECT / "examples/tidewater"
 GROWMOS = [sys.executable, "-m", "growmos"]
 # `make soak` runs the tests of concurrency, crashes, git and fuzzing at full size.
@@ -33,12 +34,16 @@ AWKWARD_NAMES = [
 ]
 
 
-def outside_data(name):
-    """A folder of other people's data, which is not ours to ship."""
-    path = Path(os.environ.get("GROWMOS_TEST_DATA", PROJECT.parent / "shared/data"), name)
-    if not path.exists():
-        pytest.skip(f"needs {name} under GROWMOS_TEST_DATA")
-    return path
+def with_real_data(ours, real):
+    """Test parameters: our own sample, and also a folder of other people's data if `GROWMOS_TEST_DATA` holds it.
+
+    Each is a folder's name and then what the test expects of it. Ours is in `tests/fixtures`.
+    """
+    samples = [pytest.param(FIXTURES / ours[0], *ours[1:], id="ours")]
+    folder = os.environ.get("GROWMOS_TEST_DATA")
+    if folder and Path(folder, real[0]).exists():
+        samples.append(pytest.param(Path(folder, real[0]).resolve(), *real[1:], id="real"))
+    return samples
 
 
 @dataclass

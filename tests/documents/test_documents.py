@@ -6,7 +6,7 @@ import pytest
 
 from growmos.cli import demo
 from growmos.formats.blocks import BLOCK_CHARS, split
-from tests.support import Repo, outside_data, reading
+from tests.support import Repo, reading, with_real_data
 
 FILLER = "Nothing much is said here. " * 8
 TWO_SECTIONS = f"# One\n\nA calls B\n\n{FILLER}\n\n# Two\n\nC calls D\n\n{FILLER}\n"
@@ -232,15 +232,15 @@ def test_tidewater_from_v1_to_v2(tidewater):
     assert pending(tidewater) == 0
 
 
-def test_apollo_gives_the_graph_of_growmos_0_1(tmp_path):
-    data = outside_data("apollo")
+@pytest.mark.parametrize(("data", "counts"), with_real_data(("answers-0.1", [5, 5, 1, 7]), ("apollo", [19, 30, 1, 22])))
+def test_answers_written_for_growmos_0_1_give_the_same_graph(tmp_path, data, counts):
     repo = Repo.create(tmp_path, "init", "--preset", "general")
     for path in sorted(data.glob("docs/*.md")):
         repo.write(f"docs/{path.name}", path.read_bytes())
         repo.run("apply", "extraction", data / "extractions" / f"{path.stem}.json")
     repo.run("apply", "resolution", data / "resolution.json")
     status = repo.json("status")
-    assert [status[key] for key in ("nodes", "edges", "components", "surface_forms")] == [19, 30, 1, 22]
+    assert [status[key] for key in ("nodes", "edges", "components", "surface_forms")] == counts
 
 
 def test_an_answer_about_another_document_is_pointed_out(repo):

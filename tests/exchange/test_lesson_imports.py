@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support import Repo, outside_data
+from tests.support import Repo, with_real_data
 
 CONFIG = """\ufeffversion: '1'\r
 domains:
@@ -114,11 +114,11 @@ def test_bad_input_is_named(repo):
     assert list(fields(repo)) == ["mx-bbbb"]
 
 
-def test_mulchs_own_store_keeps_every_field(repo):
-    folder = outside_data("stores/mulch")
+@pytest.mark.parametrize(("folder", "count"), with_real_data(("mulch", 10), ("stores/mulch", 267)))
+def test_a_mulch_store_keeps_every_field(repo, folder, count):
     repo.run("import", "mulch", folder)
     ours, outcomes = fields(repo), dict(repo.sql("SELECT id, json_array_length(outcomes) FROM records"))
-    assert len(ours) == 267
+    assert len(ours) == count
     names = {"classification": "tier", "dir_anchors": "directories"}
     for file in folder.glob("expertise/*.jsonl"):
         for theirs in map(json.loads, file.read_bytes().splitlines()):

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from growmos.events.ids import edge_id, source_id
-from tests.support import Repo, outside_data
+from tests.support import Repo, with_real_data
 
 DOC = "Herald is written in C++.\n"
 
@@ -100,19 +100,19 @@ def test_two_branches_import_the_same_store(legacy):
     assert legacy.digest() == digest
 
 
-def test_a_real_0_1_store_keeps_its_ids(tmp_path):
-    data = outside_data("stores/growmos")
+@pytest.mark.parametrize(
+    ("data", "counts"), with_real_data(("growmos-0.1", [5, 4, 2, 2, 1]), ("stores/growmos", [53, 65, 10, 4, 2]))
+)
+def test_a_0_1_store_from_elsewhere_keeps_its_ids(tmp_path, data, counts):
     repo = Repo.create(tmp_path)
     repo.run("import", "growmos", shutil.copytree(data, tmp_path / "elsewhere"))
     graph = repo.json("export")
-    for table, size in (("entities", 53), ("relations", 65)):
-        ids = {json.loads(line)["id"] for line in (data / f"{table}.jsonl").read_text().splitlines()}
-        assert {row["id"] for row in graph[table]} == ids and len(ids) == size
-    assert (len(graph["profiles"]), len(graph["journal"]), len(list(repo.root.glob(".growmos/eval/gold/*")))) == (
-        10,
-        4,
-        2,
-    )
+    for table in ("entities", "relations"):
+        ids = {json.loads(line)["id"] for line in (data / f"{table}.jsonl").read_bytes().splitlines()}
+        assert {row["id"] for row in graph[table]} == ids
+    rows = [len(graph[table]) for table in ("entities", "relations", "profiles", "journal")]
+    gold_files = list(repo.root.glob(".growmos/eval/gold/*"))
+    assert [*rows, len(gold_files)] == counts
 
 
 def test_mcp_memory(repo):
