@@ -1,17 +1,87 @@
-"""Prints the installed growmos's commands, flags, MCP tools and `Memory` methods, one to a line.
+"""Lists the public interface of the installed growmos, one fact to a line.
 
-It uses only what every release has, so that `python -I tests/interface.py` in a release's environment freezes it.
+The list holds commands, flags, MCP tools, `Memory` methods, SQL columns and JSON keys. This file uses only what every
+release has, so `python -I tests/interface.py` in a release's environment prints that release's list.
 """
 
+import contextlib
 import inspect
+import io
 import json
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from unittest import mock
 
 import click
 
 from growmos import Memory
 from growmos.agents.server import _listing
 from growmos.agents.tools import TOOLS
-from growmos.cli import growmos
+from growmos.cli import growmos, main
+
+# Every release opens this store, so the commands below can run on it.
+STORE = Path(__file__).parent / "fixtures/format-1"
+TABLES = [
+    "aliases",
+    "anchors",
+    "claim_history",
+    "claims",
+    "entities",
+    "events",
+    "health",
+    "journal",
+    "mention_history",
+    "mentions",
+    "profiles",
+    "records",
+    "relations",
+    "sources",
+]
+# Run in this order, with `--json`. Those that write come last.
+COMMANDS = [
+    "status",
+    "context",
+    "query Herald",
+    "search Herald",
+    "show Herald",
+    "check '(Herald) --[calls]--> (Kafka)'",
+    "why Herald",
+    "log",
+    "diff",
+    "verify",
+    "replay",
+    "doctor",
+    "drift",
+    "export",
+    "journal",
+    "schema",
+    "config",
+    "prime",
+    "records list",
+    "records show m_3408ab4e62",
+    "records rank",
+    "records audit",
+    "domain list",
+    "code index",
+    "code scope send",
+    "code impact src/a.py",
+    "wiki init",
+    "wiki route architecture",
+    "wiki heartbeat",
+    "harvest",
+    "scan",
+    "next",
+    "remember Relay --type SERVICE",
+    "link Relay calls Herald",
+    "record ops 'Restart the relay after a deploy'",
+    "anchor Relay src/a.py",
+    "rename Relay Courier",
+    "unlink Courier calls Herald",
+    "forget Courier",
+]
 
 
 def _command(command, path):
@@ -48,10 +118,52 @@ def _method(name):
             yield f"Memory.{name} requires {each.name}"
 
 
+def _run(*arguments):
+    """What a command prints with `--json`, parsed."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        mock.patch.multiple("sys", argv=["growmos", *arguments, "--json"], stdout=out, stderr=err),
+        contextlib.suppress(SystemExit),
+    ):
+        main()
+    assert out.getvalue() and "error: " not in err.getvalue(), (arguments, err.getvalue())
+    return json.loads(out.getvalue())
+
+
+def _keys(value, path=""):
+    """The path of every key in a JSON value, such as `.edges[].source`."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path}.{key}"
+            yield from _keys(item, f"{path}.{key}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _keys(item, f"{path}[]")
+
+
+def _columns_and_keys():
+    lines = []
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(STORE / "files", folder, dirs_exist_ok=True)
+        shutil.copytree(STORE / "store", ".growmos")
+        for git in ("init -q", "add -A", "-c user.name=Tester -c user.email=tester@example.com commit -qm store"):
+            subprocess.run(["git", *git.split()], check=True)
+        for table in TABLES:
+            for column in _run("sql", f"DESCRIBE {table}"):
+                lines.append(f"sql {table}.{column['column_name']} {column['column_type']}")
+        for command in COMMANDS:
+            lines += [f"json {command}: {key}" for key in _keys(_run(*shlex.split(command)))]
+    return lines
+
+
 def interface():
-    methods = ["__init__", *(name for name in dir(Memory) if not name.startswith("_"))]
-    parts = [_command(growmos, "growmos"), *map(_tool, TOOLS), *map(_method, methods)]
-    return {line for part in parts for line in part}
+    lines = {*_command(growmos, "growmos"), *_columns_and_keys()}
+    for name in TOOLS:
+        lines.update(_tool(name))
+    for name in dir(Memory):
+        if name == "__init__" or not name.startswith("_"):
+            lines.update(_method(name))
+    return lines
 
 
 if __name__ == "__main__":

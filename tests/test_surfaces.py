@@ -1,4 +1,4 @@
-"""The command line, MCP and `Memory` agree with each other, and still offer all that was released."""
+"""The command line, MCP and `Memory` agree with each other."""
 
 import inspect
 import json
@@ -12,8 +12,6 @@ from growmos import GrowmosError, Memory
 from growmos.agents.server import Service
 from growmos.agents.tools import TOOLS
 from growmos.base import parameters
-from tests.interface import interface
-from tests.support import PROJECT
 
 # An operation's required arguments, and the amounts that it takes.
 WALK = {
@@ -108,14 +106,3 @@ def test_help_shows_defaults_without_loading_the_operation():
     traced = [sys.executable, "-X", "importtime", "-m", "growmos", "search", "--help"]
     done = subprocess.run(traced, capture_output=True, encoding="utf-8")
     assert "default: 10" in done.stdout and "duckdb" not in done.stderr
-
-
-def test_the_released_interface_is_still_there():
-    released = set((PROJECT / "tests/fixtures/interface-0.2.0.txt").read_text(encoding="utf-8").splitlines())
-    today = interface()
-    # The brief has more room by default, so that it can hold every lesson. A budget that is given works as it did.
-    released.remove("Memory.context budget=800")
-    assert {line for line in released - today if " requires " not in line} == set()
-    assert {
-        line for line in today - released if " requires " in line and line.split(" requires ")[0] in released
-    } == set()
