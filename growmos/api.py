@@ -229,8 +229,12 @@ class Memory:
         """Anchors whose code changed, and documents that the repository contradicts."""
         return drift(self._present, fix=fix, accept=_each(accept))
 
-    def review(self, base: str | None = None, *, fail_on: str = REVIEW_LEVELS[0]) -> Review:
-        """What the working tree's change since its merge base with `base` puts in doubt."""
+    def review(self, base: str | None = None, *, fail_on: str = REVIEW_LEVELS[0], judge: bool = False) -> Review:
+        """Check the working tree's change since its merge base with `base`. `judge` asks the configured model."""
+        if judge:
+            from growmos.pipeline.headless.judging import judged_review
+
+            return judged_review(self._present, base, fail_on=fail_on)
         return review(self._present, base, fail_on=fail_on)
 
     def code_index(self, *, rebuild: bool = False) -> symbols.Indexed:

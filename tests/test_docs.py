@@ -102,9 +102,11 @@ def test_each_limit_is_stated_in_its_own_row():
         "IMPORT_BYTES": "An imported file",
         "JSON_DEPTH": "JSON nesting",
         "HOPS": "`--hops`",
+        "JUDGED_PAIRS": "Pairs of lesson and hunk for one `review --judge`",
         "PATTERN_CHARS": "A lesson's pattern",
     }
     units = {"CHARS": "characters", "BYTES": "bytes", "DEPTH": "levels", "SECONDS": "seconds", "HOPS": "hops"}
+    units["PAIRS"] = "pairs"
     assert {name for name in vars(limits) if name.isupper()} == {*rows, "LOG_FILE_BYTES"}
     table = page("docs/concepts.md").split("## Limits\n")[1].split("\n## ")[0]
     assert dict(re.findall(r"^\| (.+) \| (\d.*) \|$", table, re.MULTILINE)) == {

@@ -17,6 +17,7 @@ ANSWER_BYTES = 4_000_000
 IMPORT_BYTES = 1_000_000_000
 JSON_DEPTH = 32
 HOPS = 6
+JUDGED_PAIRS = 200
 # Git hosts warn about files of 50 MB and refuse those of 100 MB.
 LOG_FILE_BYTES = 40_000_000
 

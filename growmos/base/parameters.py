@@ -46,5 +46,5 @@ HEARTBEAT_DAYS = Amount("days", 7, "The age past which a page is stale.", least=
 INGEST_CONCURRENCY = Amount("concurrency", 4, "Requests at once.", most=64)
 HIT_KINDS = ("document", "code", "lesson", "fact", "note", "commit")
 ENTRY_KINDS = ("decision", "note", "risk", "todo")
-REVIEW_LEVELS = ("error", "warning", "never")
+REVIEW_LEVELS = ("error", "warning", "never", "broken")
 CODE_RELATIONS = ("where-defined", "who-calls", "what-calls")

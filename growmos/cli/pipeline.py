@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _ANSWER_KINDS = [
     *("extraction", "resolution", "profile", "page", "gold", "review"),
-    *("compaction", "drift", "pair", "triggers"),
+    *("compaction", "drift", "pair", "triggers", "judgment"),
 ]
 
 

@@ -19,15 +19,27 @@ _FORMATS = ["text", "markdown", "json", "github", "sarif"]
 @command("plain")
 @click.argument("base", required=False)
 @click.option("--format", "format_", type=click.Choice(_FORMATS), default="text", help="`github` gives annotations.")
-@click.option("--fail-on", type=click.Choice(REVIEW_LEVELS), default=REVIEW_LEVELS[0], show_default=True)
-def review(store: Store, base: str | None, format_: str, fail_on: str) -> None:
-    """Say what your change puts in doubt, and how to settle it.
+@click.option(
+    "--fail-on",
+    type=click.Choice(REVIEW_LEVELS),
+    default=REVIEW_LEVELS[0],
+    show_default=True,
+    help="`broken` fails only for a broken lesson, a dispute or harm to the log.",
+)
+@click.option("--judge", is_flag=True, help="Ask the configured model whether new code breaks the lessons it bears on.")
+def review(store: Store, base: str | None, format_: str, fail_on: str, judge: bool) -> None:
+    """Check your change against the lessons, and say what knowledge it puts in doubt.
 
     It compares the working tree with its merge base with BASE, by default the default branch.
     """
-    from growmos.review.operation import review
+    if judge:
+        from growmos.pipeline.headless.judging import judged_review
 
-    found = review(store, base, fail_on=fail_on)
+        found = judged_review(store, base, fail_on=fail_on)
+    else:
+        from growmos.review.operation import review
+
+        found = review(store, base, fail_on=fail_on)
     if format_ in ("json", "sarif") or wants_json():
         write_data(as_json(found.sarif() if format_ == "sarif" else found))
     else:

@@ -17,10 +17,11 @@ from growmos.triggers.patterns import is_source
 
 # A score is the cosine plus this much of the share of the lesson's words that the code holds.
 WORDS_WEIGHT = 1.0
-LEAST_SCORE = 0.5
-# Without a model, the share of words must reach this.
+# The least score, and the most lessons, that are shown to a reader and that are put to a judge.
+LEAST_SHOWN, MOST_SHOWN = 0.5, 2
+LEAST_JUDGED, MOST_JUDGED = 0.35, 5
+# Without a model, the share of words must reach this for a lesson to be shown.
 LEAST_SHARE = 0.25
-MOST_LESSONS = 2
 _MARKED_PENALTY = 0.08
 _STRETCH_LINES = 30
 _LINE_CHARS = 300
@@ -93,7 +94,7 @@ class _Words:
 
 
 def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
-    """Each lesson's best score over the new code, best first."""
+    """The few lessons that score best on any stretch of the new code, best first."""
     words, by_id = _Words(shard, lessons), {lesson.id: lesson for lesson in lessons}
     by_words = [(stretch, words.shares(stretch)) for stretch in _stretches(lines)]
     by_words = nlargest(_MOST_EMBEDDED, (each for each in by_words if each[1]), key=lambda each: max(each[1].values()))
@@ -107,16 +108,11 @@ def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequenc
             lesson, share = by_id[key], shares.get(key, 0)
             if lesson.triggers.scope and not lesson.triggers.covers(stretch[0].path):
                 continue
-            score = cosines[key] + WORDS_WEIGHT * share if key in cosines else share * LEAST_SCORE / LEAST_SHARE
+            score = cosines[key] + WORDS_WEIGHT * share if key in cosines else share * LEAST_SHOWN / LEAST_SHARE
             if lesson.marks:
                 score -= _MARKED_PENALTY
             if key not in best or score > best[key][0]:
                 best[key] = score, stretch
     meaning.catch_up()
-    ranked = nlargest(10 * MOST_LESSONS, best, key=lambda key: (best[key][0], key))
+    ranked = nlargest(MOST_JUDGED, best, key=lambda key: (best[key][0], key))
     return [Likeness(best[key][0], by_id[key], words.best_line(by_id[key], best[key][1])) for key in ranked]
-
-
-def likest(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
-    """The few lessons that are like enough to the new code to be worth an agent's attention."""
-    return [each for each in scores(store, shard, lessons, lines)[:MOST_LESSONS] if each.score >= LEAST_SCORE]

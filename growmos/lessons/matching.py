@@ -15,7 +15,8 @@ class Match(NamedTuple):
 
     lesson: Lesson
     lines: list[Line]
-    by: Literal["forbid", "waiver", "when", "likeness"]
+    # "near" is a likeness too faint to show to anyone, and worth a judge's look.
+    by: Literal["forbid", "waiver", "when", "likeness", "near"]
 
 
 def by_trigger(store: Store, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
@@ -46,6 +47,12 @@ def by_likeness(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Se
     candidates = lacking_triggers(lessons)
     if not candidates or not lines:
         return []
-    from growmos.lessons.likeness import likest  # It loads the model, which most edits are spared.
+    from growmos.lessons import likeness  # It loads the model, which most edits are spared.
 
-    return [Match(each.lesson, [each.line], "likeness") for each in likest(store, shard, candidates, lines)]
+    matches = []
+    for place, each in enumerate(likeness.scores(store, shard, candidates, lines)):
+        if place < likeness.MOST_SHOWN and each.score >= likeness.LEAST_SHOWN:
+            matches.append(Match(each.lesson, [each.line], "likeness"))
+        elif each.score >= likeness.LEAST_JUDGED:
+            matches.append(Match(each.lesson, [each.line], "near"))
+    return matches

@@ -95,6 +95,12 @@ class PairAnswer(msgspec.Struct):
     reason: Text = ""
 
 
+class JudgmentAnswer(msgspec.Struct):
+    verdict: Name
+    quote: Text = ""
+    reason: Text = ""
+
+
 class LessonTriggers(msgspec.Struct):
     id: Name
     when: list[Text] = []

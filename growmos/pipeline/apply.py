@@ -18,6 +18,7 @@ from growmos.pipeline.compaction import plan_compactions
 from growmos.pipeline.drifted import plan_drift
 from growmos.pipeline.extraction import plan_extractions
 from growmos.pipeline.gold import plan_gold
+from growmos.pipeline.judgments import plan_judgments
 from growmos.pipeline.packets import KINDS, Target, redeem_ticket
 from growmos.pipeline.pages import plan_pages
 from growmos.pipeline.pairs import plan_pairs
@@ -32,6 +33,7 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "extraction": plan_extractions,
     "drift": plan_drift,
     "pair": plan_pairs,
+    "judgment": plan_judgments,
     "triggers": plan_triggers,
     "resolution": plan_resolutions,
     "profile": plan_profiles,

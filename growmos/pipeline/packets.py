@@ -19,6 +19,7 @@ KINDS: dict[str, tuple[str, type]] = {
     "extraction": ("extraction", answers.ExtractionAnswer),
     "drift": ("drift", answers.DriftAnswer),
     "pair": ("pair", answers.PairAnswer),
+    "judgment": ("judgment", answers.JudgmentAnswer),
     "triggers": ("triggers", answers.TriggersAnswer),
     "resolution": ("resolution", answers.ResolutionAnswer),
     "profile": ("profile", answers.ProfileAnswer),
@@ -40,7 +41,8 @@ class Target(msgspec.Struct, omit_defaults=True):
     entity: str | None = None
     reviewer: str | None = None
     ticket: str | None = None
-    # The names that a resolution packet showed. Too many for a command line, they travel by ticket.
+    # The names that a resolution packet showed, or the added lines of a judgment packet. Too many
+    # for a command line, they travel by ticket.
     names: list[str] | None = None
 
 

@@ -13,6 +13,7 @@ from growmos.languages.roles import lesser_role
 from growmos.pipeline.drifted import drift_tasks
 from growmos.pipeline.extraction import pending_tasks
 from growmos.pipeline.gold import gold_tasks
+from growmos.pipeline.judgments import judgment_tasks
 from growmos.pipeline.leases import LEASE_SECONDS, holder, lease
 from growmos.pipeline.misquotes import misquote_tasks, misquoted
 from growmos.pipeline.packets import Packet, Task, batch_packet, packet
@@ -59,6 +60,7 @@ class Queue:
         # What is served and may be wrong comes before what is only missing.
         yield drift_tasks(self.library)
         yield pair_tasks(self.library)
+        yield judgment_tasks(self.library)
         yield trigger_tasks(self.library)
         yield self._extractions()
         yield resolution_tasks(self.library.store, self.library.graph)

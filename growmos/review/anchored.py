@@ -16,7 +16,7 @@ from growmos.lessons import lesson_types, reading
 from growmos.projections.literals import among
 from growmos.review.baseline import Baseline
 from growmos.review.change import Change
-from growmos.review.report import Finding
+from growmos.review.findings import Finding
 
 _LONGEST_COMPARED = 5000
 
@@ -69,7 +69,10 @@ class Anchored:
             if state != "fresh" and not (state == "changed" and places[0].says(anchor.body)):
                 came_adrift = old is not None and anchor.subject in adrift and not old.says(anchor.body)
                 was_adrift = not stood.is_settled if stood else came_adrift
-                yield self._finding(since, state, old, places, was_adrift)
+                finding = self._finding(since, state, old, places, was_adrift)
+                if reading.RECORD_ID.match(anchor.subject):
+                    finding.lesson = anchor.subject
+                yield finding
 
     def _finding(
         self, anchor: Anchor, state: State, old: Place | None, places: list[Place], was_adrift: bool

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from growmos.base import git
+from growmos.base import diffs, git
 from growmos.base.errors import GrowmosError
 from growmos.base.paths import changed_files
 from growmos.base.store import Store
@@ -31,6 +31,10 @@ class Change:
         self.touched = {path[:cut] for path in self.files for cut, mark in enumerate(f"{path}/") if mark == "/"}
         self.now = Library(store.quiet(), snapshot(store.quiet()))
         self.then = store.quiet(at=self.base)
+
+    @cached_property
+    def hunks(self) -> list[diffs.Hunk]:
+        return diffs.since(self.store.root, self.base)
 
     @cached_property
     def removed(self) -> list[str]:

@@ -28,6 +28,8 @@ class Trial(msgspec.Struct):
     """What one lesson's `when` and `forbid` patterns match."""
 
     lines: int
+    # How many of those a `forbid` matches.
+    forbidden: int
     examples: list[str]
     # Of the files in scope. Both are the same unless there were too many to read.
     files_tried: int
@@ -41,6 +43,8 @@ class Trial(msgspec.Struct):
         today = f"{counted(self.lines, 'line')} today"
         if self.files_tried < self.files:
             today += f" in {self.files_tried:,} of {self.files:,} files"
+        if self.forbidden:
+            today += f" ({self.forbidden:,} would be forbidden if written now)"
         summary = f"{label}its triggers match {today}"
         if self.commits_tried:
             share = self.commits / self.commits_tried
@@ -135,6 +139,7 @@ def _trials(store: Store, lessons: Mapping[str, Triggers]) -> dict[str, Trial]:
             on_many_lines = len(found) >= _FEWEST_FIRINGS and len(found) > _MOST_LINE_SHARE * len(lines)
             trials[key] = Trial(
                 lines=len(found),
+                forbidden=len(today.forbidden(key, triggers)),
                 examples=_examples(found),
                 files_tried=len(paths),
                 files=len(in_scope[scope]),

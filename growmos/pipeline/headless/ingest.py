@@ -140,12 +140,8 @@ class _Run:
         self.unanswered = 0
 
     def everything(self, documents: _DocumentLimit) -> None:
-        try:
-            while not self.result.stopped and (wave := self._next_wave(documents)):
-                self._work_through(wave)
-        finally:
-            for task in self.flying:
-                leases.release(self.holder, task)
+        while not self.result.stopped and (wave := self._next_wave(documents)):
+            self.work_through(wave)
         self.result.over_limit = len(documents.left)
 
     def _next_wave(self, documents: _DocumentLimit) -> list[Task]:
@@ -160,7 +156,7 @@ class _Run:
                 return wave
         return []
 
-    def _work_through(self, wave: list[Task]) -> None:
+    def work_through(self, wave: list[Task]) -> None:
         kind, waiting = wave[0].kind, wave[::-1]
         while (waiting or self.flying) and self.result.stopped != "interrupted":
             self.progress(kind, self.finished, self.finished + len(waiting) + len(self.flying))
@@ -237,6 +233,18 @@ def _stopping_on(signals: Iterable[signal.Signals], result: Ingested) -> Iterato
             signal.signal(each, handler)
 
 
+@contextmanager
+def _running(store: Store, concurrency: int, force: bool, progress: Progress) -> Iterator[_Run]:
+    with closing(Client(find_endpoint(store))) as client:
+        run = _Run(store, client, INGEST_CONCURRENCY.fit(concurrency, store.warn), force, progress)
+        try:
+            with _stopping_on((signal.SIGINT, signal.SIGTERM), run.result):
+                yield run
+        finally:
+            for task in run.flying:
+                leases.release(run.holder, task)
+
+
 def ingest(
     store: Store,
     *,
@@ -245,8 +253,14 @@ def ingest(
     concurrency: int = INGEST_CONCURRENCY.default,
     progress: Progress = lambda *_: None,
 ) -> Ingested:
-    with closing(Client(find_endpoint(store))) as client:
-        run = _Run(store, client, INGEST_CONCURRENCY.fit(concurrency, store.warn), force, progress)
-        with _stopping_on((signal.SIGINT, signal.SIGTERM), run.result):
-            run.everything(_DocumentLimit(limit))
+    """Have the configured model answer every packet that waits."""
+    with _running(store, concurrency, force, progress) as run:
+        run.everything(_DocumentLimit(limit))
+    return run.result
+
+
+def answer_tasks(store: Store, tasks: list[Task]) -> Ingested:
+    """Have the configured model answer these tasks, which are of one kind, whoever holds their leases."""
+    with _running(store, INGEST_CONCURRENCY.default, True, lambda *_: None) as run:
+        run.work_through(tasks)
     return run.result
