@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from growmos.agents import dialects
 from growmos.agents.calls import Call, read_call
 from growmos.base.store import Store, find_root, holds_unimported_store
-from growmos.delivery.graph_use import GraphMode
+from growmos.graph.graph_use import GraphMode
 
 if TYPE_CHECKING:
     from growmos.base.diffs import Edit

@@ -10,7 +10,7 @@ from growmos.agents import dialects, sessions
 from growmos.agents.calls import Call
 from growmos.base.store import Store
 from growmos.delivery import moments
-from growmos.delivery.graph_use import GraphMode
+from growmos.graph.graph_use import GraphMode
 
 if TYPE_CHECKING:
     from growmos.base.diffs import Edit

@@ -14,7 +14,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from growmos import __version__
-from growmos.agents.tools import CORE, TOOLS
+from growmos.agents.tools import TOOL_SETS, TOOLS
 from growmos.base import git, inputs
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store, open_repository, open_store
@@ -63,9 +63,9 @@ def _listing(name: str) -> types.Tool:
 
 
 class Service:
-    def __init__(self, start: Path, *, read_only: bool, core: bool = False) -> None:
+    def __init__(self, start: Path, *, read_only: bool, tools: str = "all") -> None:
         self.start = start.resolve()
-        offered = CORE if core else TOOLS
+        offered = TOOLS if tools == "all" else TOOL_SETS[tools]
         self.names = [name for name in offered if not read_only or TOOLS[name].effect in ("reads", "compares")]
         self.opened: dict[Path, dict[str, Any]] = {}
 
@@ -140,5 +140,5 @@ async def _serve(service: Service) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def serve(start: Path, *, read_only: bool = False, core: bool = False) -> None:
-    anyio.run(_serve, Service(start, read_only=read_only, core=core))
+def serve(start: Path, *, read_only: bool = False, tools: str = "all") -> None:
+    anyio.run(_serve, Service(start, read_only=read_only, tools=tools))

@@ -17,13 +17,14 @@ from growmos.drift import operation as drifting
 from growmos.graph import journal as journals
 from growmos.graph.writing import statements
 from growmos.health.status import status
-from growmos.lessons import priming, recording
+from growmos.lessons import editing, priming, recording
 from growmos.pipeline import answers, queue, reviews
 from growmos.pipeline import apply as applying
 from growmos.pipeline.packets import Packet, Target
 from growmos.retrieval import sql as queries
 from growmos.retrieval.ask import operation as asking
-from growmos.retrieval.code import lookup, scope
+from growmos.retrieval.code import lookup
+from growmos.retrieval.code import scope as scoping
 from growmos.retrieval.facts import check as checks
 from growmos.retrieval.facts import query as questions
 from growmos.retrieval.facts import show
@@ -43,8 +44,11 @@ class Tool(NamedTuple):
 
 
 TOOLS: dict[str, Tool] = {}
-# Every request to a model carries the tools' descriptions, so set-ups ask for these alone.
-CORE = [f"growmos_{name}" for name in ("ask", "check", "record", "link", "unlink", "next", "apply")]
+# Every request to a model carries the tools' descriptions, so set-ups ask for one of these.
+TOOL_SETS = {
+    "lessons": [f"growmos_{name}" for name in ("ask", "record", "edit_lesson", "unlink", "review")],
+    "core": [f"growmos_{name}" for name in ("ask", "check", "record", "link", "unlink", "next", "apply")],
+}
 
 
 def offer(name: str, effect: Effect, function: Callable[..., Result], description: str, *only: str) -> None:
@@ -59,7 +63,7 @@ def tool(effect: Effect) -> Callable[[Function], Function]:
 
     def register(function: Function) -> Function:
         every = inspect.signature(function).parameters
-        offer(function.__name__.rstrip("_"), effect, function, function.__doc__ or "", *every)
+        offer(function.__name__.rstrip("_"), effect, function, " ".join((function.__doc__ or "").split()), *every)
         return function
 
     return register
@@ -76,10 +80,12 @@ offer("query", "reads", questions.query, _QUERY, "seeds", "hops", "budget")
 offer("entity", "reads", show.show, "An entity with its profile and edges, or an edge by id.")
 offer("check", "reads", checks.check, 'Check claims, one "(A) --[predicate]--> (B)" a line, or prose.')
 offer("prime", "reads", priming.prime, _PRIME, "files", "domains", "budget")
-offer("code_scope", "compares", scope.scope, "The source, call flows and knowledge that bear on a task.", "budget")
+offer("code_scope", "compares", scoping.scope, "The source, call flows and knowledge that bear on a task.", "budget")
 offer("code_impact", "compares", lookup.impact, "Callers and knowledge that editing a symbol or file affects.", "depth")
 offer("drift", "compares", drifting.drift, "Knowledge and documents that the code now contradicts.")
-offer("review", "compares", review, "What your change puts in doubt, and how to settle it.", "base", "fail_on")
+offer(
+    "review", "compares", review, "What your change breaks or puts in doubt, and how to settle it.", "base", "fail_on"
+)
 offer("journal", "writes", journals.add_entry, _JOURNAL, "author", "kind", "files")
 offer("undo", "ends", corrections.undo, "Take back a write, by event id.", "reason")
 offer("search", "reads", search, "Find entities, lessons and notes by word.", "limit")
@@ -157,10 +163,34 @@ def record(
     files: tuple[str, ...] = (),
     about: tuple[str, ...] = (),
     fields: dict[str, Any] | None = None,
+    when: tuple[str, ...] = (),
+    forbid: tuple[str, ...] = (),
+    forbid_command: tuple[str, ...] = (),
+    scope: tuple[str, ...] = (),
 ) -> Result:
-    """Record a lesson: convention, pitfall, pattern, failure (fields.resolution), decision (fields.rationale)."""
+    """Record a lesson: convention, pitfall, pattern, failure (fields.resolution), decision (fields.rationale).
+    Add regexes for one line: `when` for code it governs, `forbid` or `forbid_command` to deny. `scope`: file globs.
+    """
     given = {"domain": domain, "text": text, "type": type, "files": list(files), "about": list(about)}
+    triggers = {"when": when, "forbid": forbid, "forbid_command": forbid_command, "scope": scope}
+    given |= {name: list(values) for name, values in triggers.items() if values}
     return recording.record(store, [given | (fields or {})])
+
+
+@tool("writes")
+def edit_lesson(
+    store: Store,
+    id: str,
+    when: list[str] | None = None,
+    forbid: list[str] | None = None,
+    forbid_command: list[str] | None = None,
+    scope: list[str] | None = None,
+    fields: dict[str, Any] | None = None,
+) -> Result:
+    """Replace a lesson's triggers, or `fields` such as content and files. An empty list takes one out."""
+    triggers = {"when": when, "forbid": forbid, "forbid_command": forbid_command, "scope": scope}
+    given = {name: values for name, values in triggers.items() if values is not None}
+    return editing.edit(store, id, given | (fields or {}))
 
 
 @tool("writes")

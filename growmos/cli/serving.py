@@ -13,7 +13,7 @@ from growmos.agents.calls import CLIENTS
 from growmos.cli.common import given_root, show
 
 if TYPE_CHECKING:
-    from growmos.delivery.graph_use import GraphMode
+    from growmos.graph.graph_use import GraphMode
 
 _EVENTS = [
     *(
@@ -34,12 +34,18 @@ _EVENTS = [
 
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
-@click.option("--tools", type=click.Choice(["core", "all"]), default="all", show_default=True, help="Seven, or all.")
+@click.option(
+    "--tools",
+    type=click.Choice(["lessons", "core", "all"]),
+    default="all",
+    show_default=True,
+    help="Five tools for a team with no graph, seven for one with a graph, or all.",
+)
 def mcp(read_only: bool, tools: str) -> None:
     """Serve the graph to an agent over MCP, on stdio."""
     from growmos.agents.server import serve
 
-    serve(given_root() or Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."), read_only=read_only, core=tools == "core")
+    serve(given_root() or Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."), read_only=read_only, tools=tools)
 
 
 # cmd.exe hands over the `; exit 0` of a registered command as arguments.

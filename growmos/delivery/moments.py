@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.base.store import Store
-from growmos.delivery.graph_use import GraphMode, wants_documents
 from growmos.delivery.told import Told, Turn
+from growmos.graph.graph_use import GraphMode, wants_documents
 
 if TYPE_CHECKING:
     from growmos.base.diffs import Edit, Hunk

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from growmos.setup.blocks import MARKDOWN
 from growmos.setup.pieces import (
-    CORE,
     SIGNATURE,
     Instructions,
     JsonHooks,
@@ -122,7 +121,7 @@ _HOOK_FILES = {
 # What only reads, which `claude -p` would otherwise refuse for want of approval.
 _ALLOWED = (
     *(f"Bash(growmos {name}:*)" for name in ("ask", "query", "check", "prime", "context", "status", "review")),
-    *(f"mcp__growmos__growmos_{name}" for name in ("ask", "check")),
+    *(f"mcp__growmos__growmos_{name}" for name in ("ask", "check", "review")),
 )
 _TIMEOUT_SECONDS = 10
 _IMPORT = "@AGENTS.md"
@@ -133,16 +132,29 @@ def detect(root: Path) -> list[str]:
     return found + (["generic"] if (root / "AGENTS.md").exists() else [])
 
 
-def instructions(path: str) -> Piece:
-    return Instructions(path, packaged("instructions.md"))
+class Kit(NamedTuple):
+    """The instructions and tools for a team. Until it has begun a graph, they are about lessons alone."""
 
+    has_graph: bool
 
-def server(path: str, *, comments: bool = False) -> Piece:
-    return JsonServer(path, comments, "mcpServers", {"command": "growmos", "args": ["mcp", *CORE]})
+    @property
+    def tools(self) -> str:
+        return "core" if self.has_graph else "lessons"
 
+    def _text(self, name: str) -> str:
+        text = packaged(f"{name}.md")
+        if self.has_graph:
+            text += "\n" + packaged(f"{name}-graph.md")
+        return text
 
-def _skill(folder: str = ".agents") -> Piece:
-    return WholeFile(f"{folder}/skills/growmos/SKILL.md", f"{packaged('skill.md')}\n<!-- {SIGNATURE} -->\n")
+    def instructions(self, path: str) -> Piece:
+        return Instructions(path, self._text("instructions"))
+
+    def skill(self, folder: str = ".agents") -> Piece:
+        return WholeFile(f"{folder}/skills/growmos/SKILL.md", f"{self._text('skill')}\n<!-- {SIGNATURE} -->\n")
+
+    def server(self, path: str, *, comments: bool = False) -> Piece:
+        return JsonServer(path, comments, "mcpServers", {"command": "growmos", "args": ["mcp", "--tools", self.tools]})
 
 
 def _entry(client: str, wanted: _Hook) -> dict[str, Any]:
@@ -164,19 +176,19 @@ def _users_own(space: Workspace, path: str) -> bool:
         return True
 
 
-def _claude_instructions(space: Workspace) -> list[Piece]:
+def _claude_instructions(space: Workspace, kit: Kit) -> list[Piece]:
     """Any CLAUDE.md hides AGENTS.md from Claude Code, and in a subfolder it follows no import, so we make none."""
     text = space.peek("CLAUDE.md")
     if text and (space.root / "CLAUDE.md").resolve() == (space.root / "AGENTS.md").resolve():
-        return [instructions("AGENTS.md")]
+        return [kit.instructions("AGENTS.md")]
     if not _users_own(space, "CLAUDE.md") and _users_own(space, ".claude/CLAUDE.md"):
-        return [instructions(".claude/CLAUDE.md")]
+        return [kit.instructions(".claude/CLAUDE.md")]
     if not _users_own(space, "CLAUDE.md"):
-        return [instructions("AGENTS.md"), Retired("CLAUDE.md")]
+        return [kit.instructions("AGENTS.md"), Retired("CLAUDE.md")]
     if MARKDOWN.wrap(_IMPORT) in text.replace("\r\n", "\n"):
-        return [instructions("AGENTS.md"), Instructions("CLAUDE.md", _IMPORT)]
+        return [kit.instructions("AGENTS.md"), Instructions("CLAUDE.md", _IMPORT)]
     imports = re.search(r"(?<!\S)@(\./)?AGENTS\.md", text) and "<!-- growmos:start" not in text
-    return [instructions("AGENTS.md" if imports else "CLAUDE.md")]
+    return [kit.instructions("AGENTS.md" if imports else "CLAUDE.md")]
 
 
 def hides_claude_md(space: Workspace) -> bool:
@@ -184,32 +196,32 @@ def hides_claude_md(space: Workspace) -> bool:
     return _users_own(space, "CLAUDE.md") and not _users_own(space, "AGENTS.md")
 
 
-def _files(name: str, space: Workspace) -> list[Piece]:
-    shared = [instructions("AGENTS.md"), _skill()]
+def _files(name: str, space: Workspace, kit: Kit) -> list[Piece]:
+    shared = [kit.instructions("AGENTS.md"), kit.skill()]
     match name:
         case "claude":
-            return [*_claude_instructions(space), _skill(".claude"), server(".mcp.json")]
+            return [*_claude_instructions(space, kit), kit.skill(".claude"), kit.server(".mcp.json")]
         case "codex" | "grok":
-            return [*shared, TomlServer(f".{name}/config.toml")]
+            return [*shared, TomlServer(f".{name}/config.toml", kit.tools)]
         case "gemini":
-            return [instructions("GEMINI.md"), _skill(), server(".gemini/settings.json", comments=True)]
+            return [kit.instructions("GEMINI.md"), kit.skill(), kit.server(".gemini/settings.json", comments=True)]
         case "cursor":
             rule = ".cursor/rules/growmos.mdc"  # where growmos 0.1 put its block
             path = rule if "<!-- growmos:start" in space.peek(rule) else "AGENTS.md"
-            return [instructions(path), _skill(), server(".cursor/mcp.json")]
+            return [kit.instructions(path), kit.skill(), kit.server(".cursor/mcp.json")]
         case "copilot":
-            return [instructions(".github/copilot-instructions.md"), _skill(), server(".mcp.json")]
+            return [kit.instructions(".github/copilot-instructions.md"), kit.skill(), kit.server(".mcp.json")]
         case "windsurf":
-            return [*shared, server(".devin/mcp_config.json", comments=True)]
+            return [*shared, kit.server(".devin/mcp_config.json", comments=True)]
         case "opencode":
             config = "opencode.jsonc" if (space.root / "opencode.jsonc").exists() else "opencode.json"
             return [
-                instructions("CLAUDE.md" if hides_claude_md(space) else "AGENTS.md"),
-                _skill(),
-                JsonServer(config, True, "mcp", {"type": "local", "command": ["growmos", "mcp", *CORE]}),
+                kit.instructions("CLAUDE.md" if hides_claude_md(space) else "AGENTS.md"),
+                kit.skill(),
+                JsonServer(config, True, "mcp", {"type": "local", "command": ["growmos", "mcp", "--tools", kit.tools]}),
                 WholeFile(".opencode/plugins/growmos.js", packaged("opencode.js")),
             ]
-    return [instructions("AGENTS.md")]
+    return [kit.instructions("AGENTS.md")]
 
 
 def _hooks(name: str) -> Piece:
@@ -226,6 +238,6 @@ def _hooks(name: str) -> Piece:
     )
 
 
-def client_pieces(name: str, space: Workspace) -> list[Piece]:
+def client_pieces(name: str, space: Workspace, kit: Kit) -> list[Piece]:
     """What a client, or `generic`, needs. Some run Claude Code's hooks too, but not always, so each has its own."""
-    return _files(name, space) + ([_hooks(name)] if name in _HOOKS else [])
+    return _files(name, space, kit) + ([_hooks(name)] if name in _HOOKS else [])

@@ -13,6 +13,7 @@ from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.store import FOLDER, Store
 from growmos.base.text import one_line
+from growmos.graph.graph_use import has_begun_graph
 from growmos.setup import clients, workflow
 from growmos.setup.git_hooks import hook_pieces
 from growmos.setup.pieces import Piece
@@ -68,18 +69,26 @@ class Integration(Result):
         return "\n".join(lines + [f"! {note}" for note in self.notes])
 
 
-def _pieces(target: str, space: Workspace, source: str) -> list[Piece]:
+def _pieces(target: str, space: Workspace, source: str, kit: clients.Kit) -> list[Piece]:
     kind, _, file = target.partition(":")
     match kind:
         case "file":
-            return [clients.instructions(file)]
+            return [kit.instructions(file)]
         case "mcp":
-            return [clients.server(file or ".mcp.json")]
+            return [kit.server(file or ".mcp.json")]
         case "hooks":
             return hook_pieces(space.root)
         case "ci":
             return [workflow.workflow_piece(space.root, source)]
-    return clients.client_pieces(target, space) if target in (*clients.CLIENTS, "generic") else []
+    return clients.client_pieces(target, space, kit) if target in (*clients.CLIENTS, "generic") else []
+
+
+def _has_graph(store: Store) -> bool:
+    """Set-up can be changed or removed while the log is damaged."""
+    try:
+        return has_begun_graph(store)
+    except GrowmosError:
+        return True
 
 
 def _with_file(target: str, file: str, space: Workspace) -> str:
@@ -122,8 +131,10 @@ def integrate(
     # Git hooks belong to one clone, so the committed record leaves them out.
     after = (set(record.targets) - set(asked) if remove else {*record.targets, *asked}) - {"hooks"}
 
+    kit = clients.Kit(has_graph=_has_graph(store))
+
     def plan(names: Collection[str]) -> dict[tuple[type, str], Piece]:
-        found = (piece for name in sorted(names, reverse=True) for piece in _pieces(name, space, source))
+        found = (piece for name in sorted(names, reverse=True) for piece in _pieces(name, space, source, kit))
         return {piece.identity(): piece for piece in found}
 
     had, needed = plan(record.targets), plan(after)

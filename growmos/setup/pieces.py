@@ -12,7 +12,6 @@ from growmos.setup.blocks import HASH, MARKDOWN
 from growmos.setup.json_text import JsonText, Place
 from growmos.setup.workspace import BOM, Untouchable, Workspace, newline_of
 
-CORE = ("--tools", "core")
 SIGNATURE = "Written by `growmos integrate`. Delete this line to keep your own edits."
 # How the skill that growmos 0.1 wrote begins.
 _OLD_SKILL = re.compile(r"---\s+name: growmos\s+description: Use the repository's living knowledge graph")
@@ -87,19 +86,31 @@ class WholeFile(Piece):
         return self.body
 
 
-def _with_either_tools(entry: dict[str, Any]) -> list[dict[str, Any]]:
-    """A server's entry as it is written now, and as an older set-up has it."""
-    return [entry, {key: value[: -len(CORE)] if isinstance(value, list) else value for key, value in entry.items()}]
+def _with_options(entry: dict[str, Any], *options: str) -> dict[str, Any]:
+    """The server's entry, with these options in place of the `--tools NAME` that ends its command."""
+    return {key: [*value[:-2], *options] if isinstance(value, list) else value for key, value in entry.items()}
 
 
+def _differs_in_tool_set(found: object, entry: dict[str, Any]) -> bool:
+    """Whether this is the entry that set-up writes, but with its other set of tools."""
+    return found != entry and any(found == _with_options(entry, "--tools", name) for name in ("lessons", "core"))
+
+
+def _is_our_server(found: object, entry: dict[str, Any]) -> bool:
+    """Whether this is the entry as any version of set-up writes it."""
+    return found in (entry, _with_options(entry)) or _differs_in_tool_set(found, entry)
+
+
+@dataclass
 class TomlServer(Piece):
-    BODY = '[mcp_servers.growmos]\ncommand = "growmos"\nargs = ["mcp", "--tools", "core"]'
+    tools: str
 
     def put(self, space: Workspace) -> None:
         text = space.read(self.path)
-        servers = _toml(text).get("mcp_servers")
-        if not (isinstance(servers, dict) and "growmos" in servers):
-            changed = HASH.put(text, self.BODY)
+        found = _toml_server(text)
+        is_outdated = _differs_in_tool_set(found, _toml_server(self.paste())) and HASH.take(text) != text
+        if found is None or is_outdated:
+            changed = HASH.put(text, self.paste())
             _toml(changed)  # An inline table cannot be extended.
             space.write(self.path, changed)
 
@@ -107,13 +118,17 @@ class TomlServer(Piece):
         text = space.read(self.path)
         rest = HASH.take(text)
         if rest != text:
-            ours = _toml(self.BODY)["mcp_servers"]["growmos"]
-            if _toml(text).get("mcp_servers", {}).get("growmos") not in _with_either_tools(ours):
+            if not _is_our_server(_toml_server(text), _toml_server(self.paste())):
                 raise Untouchable("its growmos server has settings of yours")
             space.write(self.path, rest)
 
     def paste(self) -> str:
-        return self.BODY
+        return f'[mcp_servers.growmos]\ncommand = "growmos"\nargs = ["mcp", "--tools", "{self.tools}"]'
+
+
+def _toml_server(text: str | None) -> Any:
+    servers = _toml(text).get("mcp_servers")
+    return servers.get("growmos") if isinstance(servers, dict) else None
 
 
 def _toml(text: str | None) -> dict[str, Any]:
@@ -166,14 +181,23 @@ class JsonServer(_Json):
 
     def put(self, space: Workspace) -> None:
         document = self._open(space)
-        if document.get((self.section, "growmos")) is None:  # One that the user has adjusted stays.
+        place = (self.section, "growmos")
+        found = document.get(place)
+        if found is None:
             self._add(space, document, (self.section,), "growmos", self.entry)
-            space.write(self.path, document.text)
+        elif _differs_in_tool_set(found, self.entry):
+            key = "args" if "args" in self.entry else "command"
+            words = self.entry[key]
+            document.add((*place, key), None, words[-1])
+            document.drop((*place, key, len(words) - 1))
+        else:
+            return  # One that the user has adjusted stays.
+        space.write(self.path, document.text)
 
     def take(self, space: Workspace) -> None:
         if "growmos" in space.peek(self.path):
             document = self._open(space)
-            if document.get((self.section, "growmos")) in _with_either_tools(self.entry):
+            if _is_our_server(document.get((self.section, "growmos")), self.entry):
                 gone = self._drop(space, document, (self.section, "growmos"))
                 space.write(self.path, None if gone else document.text)
 

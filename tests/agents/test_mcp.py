@@ -62,6 +62,8 @@ def test_every_tool(tidewater, revision, monkeypatch):
             ]
             await says("added", "journal", text="hello")
             await says("created", "record", domain="sms", text="Mind the rate limit", type="pitfall", files=["app.py"])
+            key = tidewater.json("records", "list", "sms")[0]["id"]
+            await says("set when", "edit_lesson", id=key, when=["send_sms"])
             await says("rate limit", "prime", files=["app.py"])
             await says("def send_sms", "code_scope", task="How is an SMS sent?")
             await says("app.py::send_sms", "code_lookup", symbol="send_sms", relation="where-defined")
@@ -141,3 +143,24 @@ def test_the_core_is_seven_small_tools_that_can_take_a_lesson_back(repo):
 
     asyncio.run(session())
     assert repo.sql("SELECT status FROM records") == [("archived",)]
+
+
+def test_the_tools_for_lessons_record_triggers_try_them_and_mend_them(repo):
+    repo.write("app.py", "reply = requests.get(url)\n")
+    repo.commit()
+    triggers = {"when": [r"requests\.\w{3,4}\("], "forbid": ["timeout=None"], "forbid_command": ["curl -k"]}
+
+    async def session():
+        async with connect(repo, "--tools", "lessons") as client:
+            names = [tool.name.removeprefix("growmos_") for tool in (await client.list_tools()).tools]
+            assert names == ["ask", "record", "edit_lesson", "unlink", "review"]
+            await call(client, "record", True, domain="http", text="Set a timeout", when=["("])
+            reply = await call(client, "record", domain="http", text="Set a timeout", scope=["*.py"], **triggers)
+            assert "app.py:1" in reply
+            assert triggers.items() <= repo.json("records", "list")[0].items()
+            key = re.search(r"m_\w+", reply)[0]
+            assert "app.py:1" in await call(client, "edit_lesson", id=key, when=["url"], forbid=[])
+
+    asyncio.run(session())
+    (lesson,) = repo.json("records", "list")
+    assert (lesson["when"], lesson["scope"]) == (["url"], ["*.py"]) and not lesson.get("forbid")

@@ -98,7 +98,7 @@ def test_settings_get_their_bytes_back(repo, target, text):
     installed = round_trip(repo, target)
     settings, servers = (installed[name] for name in names[target])
     assert "growmos hook stop" in json.dumps(json.loads(settings)["hooks"]) and ("mine" in settings) == ("mine" in text)
-    assert json.loads(servers)["mcpServers"]["growmos"] == {"command": "growmos", "args": ["mcp", "--tools", "core"]}
+    assert json.loads(servers)["mcpServers"]["growmos"] == {"command": "growmos", "args": ["mcp", "--tools", "lessons"]}
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_comments_stay_where_the_client_allows_them(repo, text):
     assert tomllib.loads(installed[".codex/config.toml"])["mcp_servers"]["growmos"]["args"] == [
         "mcp",
         "--tools",
-        "core",
+        "lessons",
     ]
 
 
@@ -251,7 +251,7 @@ def test_the_users_git_hook_still_runs_and_still_decides(repo, calls, hook, link
     repo.run("hooks")
     repo.write("status", "0")
     head = repo.commit()
-    assert (repo.root / "ran").exists() and calls() == ["hook pre-commit", "hook post-commit"]
+    assert (repo.root / "ran").exists() and calls() == ["hook pre-commit --graph auto", "hook post-commit --graph auto"]
     repo.write("status", "1")
     repo.git("commit", "-am", "refused", check=False)
     assert repo.git("rev-parse", "HEAD") == head
@@ -270,7 +270,7 @@ def test_hooks_go_where_husky_and_pre_commit_keep_them(repo, calls):
     round_trip(repo, "hooks")
     repo.run("hooks")
     repo.commit()
-    assert calls().count("hook pre-commit") == 2 and (repo.root / "ran").exists()
+    assert calls().count("hook pre-commit --graph auto") == 2 and (repo.root / "ran").exists()
 
 
 @posix
@@ -279,9 +279,10 @@ def test_nothing_fails_where_growmos_is_not_installed(repo, monkeypatch):
     monkeypatch.setenv("PATH", without_growmos())
     repo.commit()
     repo.git("checkout", "-b", "other")
-    for (group,) in json.loads(repo.read(".claude/settings.json"))["hooks"].values():
-        done = subprocess.run(group["hooks"][0]["command"], shell=True, capture_output=True)
-        assert (done.returncode, done.stdout) == (0, b"")
+    for groups in json.loads(repo.read(".claude/settings.json"))["hooks"].values():
+        for group in groups:
+            done = subprocess.run(group["hooks"][0]["command"], shell=True, capture_output=True)
+            assert (done.returncode, done.stdout) == (0, b"")
 
 
 @pytest.mark.parametrize("shell", [("sh", "-c"), ("pwsh", "-NoProfile", "-NonInteractive", "-Command")])
@@ -363,3 +364,36 @@ def test_the_workflows_steps_run(tidewater, tmp_path, base):
 def test_the_workflow_passes_actionlint(repo):
     repo.run("integrate", "ci", "--install-from", SOURCE)
     subprocess.run(["actionlint", ".github/workflows/growmos.yml"], cwd=repo.root, check=True)
+
+
+def test_documents_and_the_graphs_tools_are_left_out_until_a_graph_is_begun(repo):
+    def texts():
+        names = ["AGENTS.md", ".agents/skills/growmos/SKILL.md", ".mcp.json", ".codex/config.toml", "opencode.json"]
+        return [repo.read(name) for name in names]
+
+    repo.write("docs/a.md", "Herald calls Redis")
+    repo.run("scan")
+    repo.run("record", "app", "Use tabs")
+    repo.run("integrate", "all")
+    instructions, skill, *servers = before = texts()
+    assert all("--when" in text and "growmos next" not in text for text in (instructions, skill))
+    assert all('"lessons"' in text for text in servers)
+
+    repo.run("link", "Herald", "calls", "Redis")
+    repo.run("integrate", "all")
+    instructions, skill, *servers = texts()
+    assert "growmos next" in instructions and "growmos next" in skill
+    assert servers == [text.replace('"lessons"', '"core"') for text in before[2:]]
+
+
+def test_a_released_set_up_is_upgraded_beside_the_users_own_hooks(repo):
+    mine = {"matcher": "Bash", "hooks": [{"type": "command", "command": "mine"}]}
+    old = {"matcher": "Edit", "hooks": [{"type": "command", "command": "growmos hook edit --client claude ; exit 0"}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [old, mine]}}))
+    server = {"command": "growmos", "args": ["mcp", "--tools", "core"]}
+    repo.write(".mcp.json", json.dumps({"mcpServers": {"growmos": server}}))
+    repo.run("integrate", "claude")
+    groups = json.loads(repo.read(".claude/settings.json"))["hooks"]["PreToolUse"]
+    assert [group["hooks"][0]["command"].split()[:3][-1] for group in groups] == ["mine", "edit", "command"]
+    assert json.loads(repo.read(".mcp.json"))["mcpServers"]["growmos"]["args"] == ["mcp", "--tools", "lessons"]
+    repo.run("integrate", "claude", "--check")

@@ -1,16 +1,15 @@
 // Written by `growmos integrate`. Delete this line to keep your own edits.
 import { execFile } from "node:child_process"
 
-const EDITS = ["edit", "write", "apply_patch"]
+const EDITS = ["edit", "multiedit", "write", "apply_patch"]
 
 export const Growmos = async ({ directory: cwd }) => {
   // What the hook printed, or nothing where growmos is missing, slow or failing.
   const hook = (event, session_id, input) =>
     new Promise((resolve) => {
+      const words = ["hook", event, "--graph", "auto", "--client", "opencode"]
       const options = { cwd, timeout: 10000 }
-      const child = execFile("growmos", ["hook", event, "--client", "opencode"], options, (error, printed) =>
-        resolve(error ? "" : printed.trim()),
-      )
+      const child = execFile("growmos", words, options, (error, printed) => resolve(error ? "" : printed.trim()))
       child.stdin?.on("error", () => {})
       child.stdin?.end(JSON.stringify({ cwd, session_id, ...input }))
     }).catch(() => "")
@@ -41,11 +40,13 @@ export const Growmos = async ({ directory: cwd }) => {
       }
     },
     "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      const reason = EDITS.includes(tool) && (await hook("edit", sessionID, { tool_input: args }))
+      const event = tool === "bash" ? "command" : EDITS.includes(tool) && "edit"
+      const reason = event && (await hook(event, sessionID, { tool_input: args }))
       if (reason) throw new Error(reason)
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      const lessons = tool === "read" && (await hook("read", sessionID, { tool_input: args }))
+      const event = tool === "read" ? "read" : EDITS.includes(tool) && "post-edit"
+      const lessons = event && (await hook(event, sessionID, { tool_input: args }))
       if (lessons) result.output += `\n\n${lessons}`
     },
   }
