@@ -69,19 +69,35 @@ def verdicts(graph: Snapshot) -> list[Judged]:
     return graph.remembered("verdicts", lambda: graph.structs(Judged, "FROM verdicts ORDER BY ALL"))
 
 
+def plain_opposites(graph: Snapshot) -> list[tuple[str, str]]:
+    """The pairs of lessons of which one denies the other in its own words, and that nobody has judged as they stand."""
+
+    def find() -> list[tuple[str, str]]:
+        from growmos.graph.opposites import opposite_pairs
+
+        rows = graph.rows("SELECT id, fields FROM records WHERE status = 'active'")
+        lessons = {key: msgspec.json.decode(fields) for key, fields in rows}
+        judged = {(each.first, each.second, each.wording) for each in verdicts(graph)}
+        pairs = sorted(set(opposite_pairs(lessons)))
+        return [pair for pair in pairs if (*pair, wording(lessons[key] for key in pair)) not in judged]
+
+    return graph.remembered("plain opposites", find)
+
+
 def _opposed_lessons(graph: Snapshot) -> Iterator[Dispute]:
     replacing = set(graph.rows("SELECT unnest(supersedes), id FROM records WHERE status = 'active'"))
     # Two branches may each have replaced the other's lesson.
     mutual = {(old, new) for old, new in replacing if old < new and (new, old) in replacing}
     opposed = {(each.first, each.second, each.wording) for each in verdicts(graph) if each.verdict == "opposed"}
-    pairs = mutual | {(first, second) for first, second, said in opposed if said}
+    evident = mutual.union(plain_opposites(graph))
+    pairs = evident | {(first, second) for first, second, said in opposed if said}
     if not pairs:
         return
     wanted = {key for pair in pairs for key in pair} - {old for old, new in replacing if (new, old) not in replacing}
     query = f"SELECT id, fields, author FROM records WHERE status = 'active' AND {among('id', wanted)}"
     live = {key: (msgspec.json.decode(fields), author) for key, fields, author in graph.rows(query)}
     for pair in sorted(pair for pair in pairs if live.keys() >= set(pair)):
-        if pair in mutual or (*pair, wording(live[key][0] for key in pair)) in opposed:
+        if pair in evident or (*pair, wording(live[key][0] for key in pair)) in opposed:
             first, second = (Side(key, "; ".join(kinds.own_words(live[key][0])), live[key][1]) for key in pair)
             yield Dispute("lessons", first, second)
 

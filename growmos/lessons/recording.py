@@ -25,6 +25,7 @@ from growmos.index.meaning import Meaning
 from growmos.lessons import lesson_types, reading, similar
 from growmos.lessons.fields import FieldReader, domain_name, spelled
 from growmos.lessons.passages import lesson_shard
+from growmos.lessons.retired import refuse_returns
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
 from growmos.triggers.trial import Trial, try_triggers
 
@@ -294,6 +295,7 @@ def record(
             raise GrowmosError(f"record {number}: " * (len(items) > 1) + error.message, error.hint) from None
     events = [*recorder.events, *recorder.reader.companions()]
     store.refuse_secrets(msgspec.json.encode(events).decode())
+    refuse_returns(store, recorder.graph, recorder.drafted, force=force)
     recorder.point_out_neighbours()
     written = [] if dry_run else writer.append(store, events)
     recorder.reader.warn_of_unknown_paths()

@@ -6,7 +6,7 @@ No score tells agreement from contradiction, so this only picks the pairs that a
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from heapq import nlargest
 from math import sqrt
@@ -24,10 +24,11 @@ from growmos.index.shards import Shard
 from growmos.lessons.passages import lesson_of, lesson_shard
 
 if TYPE_CHECKING:
+    from growmos.index.model import Vector
     from growmos.projections.snapshots import Snapshot
 
 # A score is the cosine plus half the share of words in common; with no vectors, one and a half times that share.
-_ALIKE = 0.6
+ALIKE = 0.6
 _RUNNER_UP_WITHIN = 0.1
 # Lessons of one import have stood side by side already, and `records compact` is the way to thin them.
 _ALIKE_IN_ONE_IMPORT = 1.2
@@ -60,7 +61,7 @@ def _for_code(one: Said, other: Said) -> float:
 
 def _closest(scores: dict[str, float]) -> list[str]:
     best = nlargest(2, scores, key=lambda key: (scores[key], key))
-    return [key for key in best if scores[key] >= max(_ALIKE, scores[best[0]] - _RUNNER_UP_WITHIN)]
+    return [key for key in best if scores[key] >= max(ALIKE, scores[best[0]] - _RUNNER_UP_WITHIN)]
 
 
 class Lessons:
@@ -77,6 +78,7 @@ class Lessons:
         self.vectors = {n: held[self.gists[n]] for n in self.said if self.gists[n] in held}
         self._holders = cache(shard.with_phrase)
         self._weights = cache(self._weighed)
+        self._vector_once = cache(self._vector)
 
     def _weighed(self, summary: str) -> dict[str, float]:
         size = max(self.shard.size, _LEAST_SIZE)
@@ -113,6 +115,23 @@ class Lessons:
                 close = ((numbers[place], float(row[place])) for place in places if row[place] >= LEAST_COSINE)
                 yield {n: cosine + self._share(summary, self.said[n].summary) / 2 for n, cosine in close}
 
+    def _vector(self, summary: str) -> Vector | None:
+        gist = Passage("lesson", "", summary).gist()
+        kept = self.meaning.of_texts([gist]).get(gist_key(gist))
+        if kept is None:
+            return self.meaning.of(gist)
+        import numpy
+
+        return numpy.frombuffer(kept, "<f2").astype("f4")
+
+    def scores(self, summary: str, others: Mapping[str, str]) -> dict[str, float]:
+        """How like the summary each of the others is, by id. They need not be in force."""
+        own, scores = self._vector_once(summary), {}
+        for key, other in others.items():
+            share, vector = self._share(summary, other), self._vector_once(other)
+            scores[key] = 1.5 * share if own is None or vector is None else float(own @ vector) + share / 2
+        return scores
+
     def close_to(self, new: Said, apart_from: Sequence[str] = ()) -> list[str]:
         """The ids of the one or two lessons that a new one may repeat or oppose."""
         if not self.said:
@@ -141,7 +160,7 @@ class Lessons:
             asked = [(self.said[n].summary, self.vectors.get(n, b"")) for n in new]
             compared = self.by_meaning(asked) if by_meaning else (self.by_words(summary) for summary, _ in asked)
             for n, scores in zip(new, compared, strict=True):
-                found[names[n]] = {names[m]: score for m, score in scores.items() if score >= _ALIKE - _SAME_CODE}
+                found[names[n]] = {names[m]: score for m, score in scores.items() if score >= ALIKE - _SAME_CODE}
         if new or len(found) != len(kept):
             with table:
                 table.put("", found, {})

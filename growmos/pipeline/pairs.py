@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from growmos.base.errors import GrowmosError
+from growmos.base.store import Store
 from growmos.base.text import listed, one_line, quoted
 from growmos.documents.library import Library
 from growmos.documents.prompts import enclosed
@@ -20,6 +21,7 @@ from growmos.lessons.similar import lesson_pairs
 from growmos.pipeline.answers import PairAnswer
 from growmos.pipeline.packets import Target, Task
 from growmos.pipeline.plan import Plan
+from growmos.projections.snapshots import Snapshot
 
 _READ_AT_ONCE = 200
 _VERDICTS: tuple[Literal["same", "compatible", "opposed"], ...] = ("same", "compatible", "opposed")
@@ -46,10 +48,15 @@ def _shown(item: Record | Edge) -> str:
     return item.line(f"by {item.author}, {(item.recorded or 'undated')[:10]}", f"for {places}", chars=2000)
 
 
+def _lesson_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
+    """Plain opposites come first, since they are disputed until someone answers."""
+    return list(dict.fromkeys([*disputes.plain_opposites(graph), *lesson_pairs(store, graph)]))
+
+
 def open_pairs(library: Library) -> Iterator[tuple[Record | Edge, Record | Edge]]:
     """The pairs that wait for a verdict."""
     judged = {(each.first, each.second, each.wording) for each in disputes.verdicts(library.graph)}
-    for find in (lesson_pairs, fact_pairs):
+    for find in (_lesson_pairs, fact_pairs):
         pairs = [pair for pair in find(library.store, library.graph) if (*pair, "") not in judged]
         for start in range(0, len(pairs), _READ_AT_ONCE):
             some = pairs[start : start + _READ_AT_ONCE]
@@ -57,7 +64,8 @@ def open_pairs(library: Library) -> Iterator[tuple[Record | Edge, Record | Edge]
             for first, second in some:
                 if first in live and second in live:
                     pair = live[first], live[second]
-                    yield from [pair] * ((first, second, _wording(pair)) not in judged)
+                    if (first, second, _wording(pair)) not in judged:
+                        yield pair
 
 
 def pair_tasks(library: Library) -> Iterator[Task]:
