@@ -81,7 +81,7 @@ class Document:
                 parts.append("[…]\n\n")
             parts.append(self.text[block.start : block.end])
         text = "".join(parts).strip("\n")
-        return blocks.closed_up(text) if self.scheme else text
+        return blocks.collapse_blank_lines(text) if self.scheme else text
 
     @cached_property
     def _as_saved(self) -> quotes.Finder:

@@ -28,7 +28,7 @@ _RULES = ("feedback", "convention", "rule")
 
 def _items(lines: list[str]) -> list[str] | None:
     """The items of a section that is a list and nothing else."""
-    margins = [(n, line) for n, line in enumerate(markdown.unfenced(lines)) if line[:1].strip()]
+    margins = [(n, line) for n, line in enumerate(markdown.without_fenced_code(lines)) if line[:1].strip()]
     if not margins or not all(_ITEM.match(line) for _, line in margins):
         return None
     spans = pairwise([*(n for n, _ in margins), len(lines)])

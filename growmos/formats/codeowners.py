@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,7 @@ from growmos.base import limits
 from growmos.base.files import inside, repository_files
 from growmos.base.inputs import read_text
 
-# In the order in which a forge looks: the first that exists is the one in force.
+# Where GitHub and GitLab look, in order. Only the first file that exists is used.
 PLACES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 HANDLE = re.compile(r"@@?[^@,;]+")
 _ADDRESS = re.compile(r"[^@,;]+@[^@,;]+\.[^@,;]+")
@@ -24,7 +25,7 @@ _ESCAPE = re.compile(r"\\(.)")
 
 
 class Section(msgspec.Struct, frozen=True):
-    """One of GitLab's headings, with the owners of rules that name none."""
+    """A GitLab section heading, with the default owners for its rules."""
 
     name: str = ""
     line: int = 0
@@ -33,6 +34,8 @@ class Section(msgspec.Struct, frozen=True):
 
 
 class Rule(msgspec.Struct, frozen=True):
+    """One line of CODEOWNERS: a path pattern and its owners."""
+
     line: int
     text: str
     pattern: str
@@ -43,6 +46,8 @@ class Rule(msgspec.Struct, frozen=True):
 
 
 class DecidingRule(msgspec.Struct):
+    """A rule that decides who owns some of the files that were asked about."""
+
     file: str
     line: int
     text: str
@@ -55,54 +60,66 @@ class DecidingRule(msgspec.Struct):
 
 
 class Ownership(msgspec.Struct):
+    """The owners of a path, and the rules that make them so."""
+
     owners: list[str] = []
     rules: list[DecidingRule] = []
 
 
 def read_rules(text: str) -> Iterator[Rule]:
+    """Parse the text of a CODEOWNERS file."""
     section = Section()
     for number, line in enumerate(text.split("\n"), 1):
-        if heading := _SECTION.match(line):
-            section = Section(heading[2], number, bool(heading[1]), tuple(heading[3].split()))
-        elif rule := _RULE.match(line):
+        heading = _SECTION.match(line)
+        if heading:
+            section = Section(heading[2], number, optional=bool(heading[1]), owners=tuple(heading[3].split()))
+            continue
+        rule = _RULE.match(line)
+        if rule:
             yield Rule(number, rule[0], rule[1], tuple(rule[2].split()), line[rule.end() :], section)
 
 
-def in_force(root: Path) -> str | None:
-    return next((each for each in PLACES if os.path.isfile(root / each) and inside(root.resolve(), each)), None)
+def find_file(root: Path) -> str | None:
+    """Return the path of the repository's CODEOWNERS file, if it has one."""
+    for place in PLACES:
+        if os.path.isfile(root / place) and inside(root.resolve(), place):
+            return place
+    return None
 
 
 def new_file(folder: str) -> str:
-    """A path in the folder that no rule can name."""
+    """Return a path that stands for a new file in the folder. No rule can name it."""
     return f"{folder.removeprefix('./')}\0"
 
 
 def owners_of(root: Path, path: str) -> Ownership:
     """Who owns a file, which need not exist, or the files in a folder. Those who own most come first."""
-    place = in_force(root)
+    place = find_file(root)
     if place is None:
         return Ownership()
     rules = list(read_rules(read_text(root / place, limits.DOCUMENT_BYTES, place)))
-    forge = _GitLab(rules) if _is_gitlabs(root, place, rules) else _GitHub(rules)
+    forge = _GitLab(rules) if _uses_gitlab_rules(root, place, rules) else _GitHub(rules)
     counts = Counter(rule for file in _files(root, path) for rule in forge.deciding(file))
     required = {forge.section(rule).casefold() for rule in rules if not rule.section.optional}
     deciding = []
     for rule in sorted(counts, key=lambda rule: (-counts[rule], rule.line)):
-        section, text = forge.section(rule), (rule.text + rule.comment).strip()
+        section = forge.section(rule)
+        text = (rule.text + rule.comment).strip()
         optional = bool(section) and section.casefold() not in required
         deciding.append(DecidingRule(place, rule.line, text, forge.owners(rule), section, optional, counts[rule]))
     return Ownership(list(dict.fromkeys(owner for rule in deciding for owner in rule.owners)), deciding)
 
 
-def _is_gitlabs(root: Path, place: str, rules: list[Rule]) -> bool:
+def _uses_gitlab_rules(root: Path, place: str, rules: list[Rule]) -> bool:
     if place.startswith("."):
         return place.startswith(".gitlab")
-    return any(rule.section.name or "@@" in rule.text for rule in rules) or (
-        (root / ".gitlab-ci.yml").exists() and not (root / ".github").exists()
-    )
+    if any(rule.section.name or "@@" in rule.text for rule in rules):
+        return True
+    return (root / ".gitlab-ci.yml").exists() and not (root / ".github").exists()
 
 
 def _files(root: Path, path: str) -> list[str]:
+    """Return the files that a path stands for: itself, or those in the folder."""
     if not (path.endswith("/") or os.path.isdir(root / path)):
         return [path]
     folder = "" if path.strip("/") in ("", ".") else f"{path.strip('/')}/"
@@ -119,7 +136,7 @@ def _segments(pattern: str) -> list[str]:
 
 
 def _matches(segments: list[str], parts: list[str]) -> bool:
-    """`**` stands for any number of parts, or none."""
+    """Whether a pattern's segments match a path's parts. `**` stands for any number of parts, or none."""
     reached = {0}
     for segment in segments:
         if segment == "**":
@@ -131,6 +148,14 @@ def _matches(segments: list[str], parts: list[str]) -> bool:
     return len(parts) in reached
 
 
+def _last_literal(segments: list[str]) -> str:
+    """Return the last segment that has no wildcard, or an empty string."""
+    for segment in reversed(segments):
+        if not re.search(r"[*?\[]", segment):
+            return segment
+    return ""
+
+
 class _GitHub:
     """Patterns are those of .gitignore, less `!`, `[ ]` and `\\#`. An invalid line is skipped."""
 
@@ -138,19 +163,24 @@ class _GitHub:
         # A file is tried only against the rules that name one of its parts, or name none.
         self._by_name: dict[str, list[tuple[Rule, list[str]]]] = defaultdict(list)
         for rule in rules:
-            if segments := self.segments(rule):
-                name = next((each for each in reversed(segments) if not re.search(r"[*?\[]", each)), "")
-                self._by_name[name].append((rule, segments))
+            segments = self.segments(rule)
+            if segments:
+                self._by_name[_last_literal(segments)].append((rule, segments))
 
     def segments(self, rule: Rule) -> list[str]:
+        """Return the rule's pattern as glob segments from the root, or none for an invalid rule."""
         pattern = rule.pattern
         is_unsupported = pattern.startswith(("!", "\\#")) or "[" in _ESCAPE.sub("", pattern)
         if is_unsupported or not all(map(_is_owner, rule.owners)):
             return []
-        start = [] if "/" in pattern.rstrip("/") else ["**"]
-        # Unlike in .gitignore, `docs/*` stops at the files directly in docs.
-        end = ["*", "**"] if pattern.endswith(("/", "/**")) else [] if pattern.endswith("/*") else ["**"]
-        return [*start, *_segments(pattern), *end]
+        segments = _segments(pattern)
+        if "/" not in pattern.rstrip("/"):
+            segments.insert(0, "**")
+        if pattern.endswith(("/", "/**")):
+            return [*segments, "*", "**"]
+        if pattern.endswith("/*"):  # Unlike in .gitignore, `docs/*` stops at the files directly in docs.
+            return segments
+        return [*segments, "**"]
 
     def owners(self, rule: Rule) -> list[str]:
         return list(rule.owners)
@@ -159,12 +189,17 @@ class _GitHub:
         return ""
 
     def deciding(self, file: str) -> list[Rule]:
+        """Return the rules that decide who owns the file. On GitHub that is the last one that matches."""
         return self._matching(file)[-1:]
 
     def _matching(self, file: str) -> list[Rule]:
         parts = file.split("/")
-        tried = (each for name in {"", *parts} for each in self._by_name.get(name, ()))
-        return sorted((rule for rule, segments in tried if _matches(segments, parts)), key=lambda rule: rule.line)
+        matching = []
+        for name in {"", *parts}:
+            for rule, segments in self._by_name.get(name, ()):
+                if _matches(segments, parts):
+                    matching.append(rule)
+        return sorted(matching, key=attrgetter("line"))
 
 
 class _GitLab(_GitHub):
@@ -173,8 +208,13 @@ class _GitLab(_GitHub):
     def segments(self, rule: Rule) -> list[str]:
         pattern = rule.pattern.removeprefix("!")
         # Only `**/` crosses folders, and only a closing slash makes a pattern a folder.
-        pattern = f"{pattern}**/*" if pattern.endswith("/") else re.sub(r"\*\*$", "*", pattern)
-        return _segments(pattern if pattern.startswith("/") else f"**/{pattern}")
+        if pattern.endswith("/"):
+            pattern += "**/*"
+        elif pattern.endswith("**"):
+            pattern = pattern[:-1]
+        if not pattern.startswith("/"):
+            pattern = f"**/{pattern}"
+        return _segments(pattern)
 
     def owners(self, rule: Rule) -> list[str]:
         if rule.pattern.startswith("!"):
@@ -188,7 +228,7 @@ class _GitLab(_GitHub):
 
     def deciding(self, file: str) -> list[Rule]:
         last: dict[str, Rule] = {}
-        # Nothing takes an exclusion back.
+        # Exclusions are applied last, since no later rule can undo one.
         for rule in sorted(self._matching(file), key=lambda rule: rule.pattern.startswith("!")):
             last[rule.section.name.casefold()] = rule
         return list(last.values())

@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 
-class Parted(NamedTuple):
+class Parts(NamedTuple):
+    """A document split into its front matter and its body."""
+
     yaml: str
     body: str
     # All that stands before the body, as it was saved.
@@ -17,7 +19,7 @@ class Parted(NamedTuple):
 
     @property
     def blanked(self) -> str:
-        """The body, on the lines where it stands in the file."""
+        """The body, with blank lines in place of the front matter, so that line numbers stay the same."""
         return "\n" * self.head.count("\n") + self.body
 
 
@@ -29,11 +31,14 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("zero").use(front_matter_plugin).disable("inline")
 
 
-def part(text: str) -> Parted:
-    """Blank lines above it are let pass."""
-    opened = text.removeprefix("\ufeff").lstrip()
-    first = _parser().parse(opened)[0] if opened.startswith("---") else None
-    if not first or first.type != "front_matter" or not first.map:
-        return Parted("", text)
-    body = "".join(opened.split("\n", first.map[1])[first.map[1] :])
-    return Parted(first.content, body, text[: len(text) - len(body)])
+def part(text: str) -> Parts:
+    """Split the front matter from the body. Blank lines may come before it."""
+    stripped = text.removeprefix("\ufeff").lstrip()
+    if not stripped.startswith("---"):
+        return Parts("", text)
+    first = _parser().parse(stripped)[0]
+    if first.type != "front_matter" or not first.map:
+        return Parts("", text)
+    line_count = first.map[1]
+    body = "".join(stripped.split("\n", line_count)[line_count:])
+    return Parts(first.content, body, head=text[: len(text) - len(body)])

@@ -15,31 +15,43 @@ class Heading(NamedTuple):
 
 
 class Format(NamedTuple):
-    # Extractions record it as their scheme, so a format that comes to cut otherwise needs a new name.
+    """How to read one kind of document."""
+
+    # Extractions store this as their scheme, so a format that starts to split text differently needs a new name.
     name: str
     suffixes: tuple[str, ...]
-    # By their look, quickly enough for every file of a repository.
+    # Finds headings without a parser, quickly enough for every file of a repository.
     headings: Callable[[list[str]], Iterator[Heading]]
-    # The text as Markdown, line for line, for `drift` to check.
+    # Converts the text to Markdown, line for line, for `drift` to check.
     as_markdown: Callable[[str], str] = str
-    # From the file as it was saved to the text that people read.
+    # Converts the saved file to the text that people read.
     readable: Callable[[str], str] = str
 
 
-def marked(lines: list[str], mark: str) -> Iterator[Heading]:
-    """Those that open with the mark, once for each level."""
+def prefixed_headings(lines: list[str], mark: str) -> Iterator[Heading]:
+    """Yield the headings that start with `mark`, repeated once for each level."""
     shape = re.compile(rf" {{0,3}}({mark}{{1,6}})[ \t]+(\S.*)")
     for number, line in enumerate(lines):
-        if found := shape.match(line):
+        found = shape.match(line)
+        if found:
             yield Heading(number, len(found[1]), found[2].rstrip(f"{mark} \t"))
 
 
-def underlined(lines: list[str], styles: str = "") -> Iterator[Heading]:
-    """An underline's level is its place among `styles`, then in the order of first use. An overline makes another."""
+def underlined_headings(lines: list[str], styles: str = "") -> Iterator[Heading]:
+    """Yield the underlined headings.
+
+    Levels follow the order of `styles`, and then the order of first use. An overline makes a style of its own.
+    """
     used = list(styles)
     for number, (above, line, below) in enumerate(zip(["", *lines], lines, lines[1:], strict=False)):
-        found = _UNDERLINE.match(below)
-        if found and line.strip() and not _UNDERLINE.match(line) and (not above.strip() or _UNDERLINE.match(above)):
-            style = found[1] * (2 if above.strip() else 1)
-            used += [style] * (style not in used)
-            yield Heading(number, used.index(style) + 1, line.strip())
+        underline = _UNDERLINE.match(below)
+        if not underline or not line.strip() or _UNDERLINE.match(line):
+            continue
+        style = underline[1]
+        if _UNDERLINE.match(above):
+            style += underline[1]
+        elif above.strip():
+            continue
+        if style not in used:
+            used.append(style)
+        yield Heading(number, used.index(style) + 1, line.strip())

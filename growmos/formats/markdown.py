@@ -3,22 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from growmos.formats.headings import Format, Heading, marked, underlined
+from growmos.formats.headings import Format, Heading, prefixed_headings, underlined_headings
 
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 
 
-def unfenced(lines: list[str]) -> Iterator[str]:
-    fence = ""
+def without_fenced_code(lines: list[str]) -> Iterator[str]:
+    """Yield the lines, with blank ones in place of fenced code."""
+    open_fence = ""
     for line in lines:
-        if (found := _FENCE.match(line)) and found[1].startswith(fence):
-            fence = "" if fence else found[1]
-        yield "" if fence or found else line
+        fence = _FENCE.match(line)
+        if fence:
+            if not open_fence:
+                open_fence = fence[1]
+            elif fence[1].startswith(open_fence):
+                open_fence = ""
+        yield "" if open_fence or fence else line
 
 
 def _headings(lines: list[str]) -> Iterator[Heading]:
-    prose = list(unfenced(lines))
-    by_line = {each.line: each for each in (*underlined(prose, "=-"), *marked(prose, "#"))}
+    prose = list(without_fenced_code(lines))
+    by_line = {each.line: each for each in (*underlined_headings(prose, "=-"), *prefixed_headings(prose, "#"))}
     return iter(sorted(by_line.values()))
 
 

@@ -1,11 +1,12 @@
-"""A page of any format, read as Markdown and taken apart into the pieces that can be checked."""
+"""Reads a page of any format as Markdown, and collects the code, links and passages that `drift` can check."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -23,7 +24,7 @@ _INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:AGENTS|CLAUDE|GEMINI)\.md$|^\.(?:cursor|windsurf)rules$|^\.github/copilot-instructions\.md$"
     r"|^\.(?:cursor|windsurf|claude)/rules/.*\.mdc?$|^\.github/instructions/.*\.md$"
 )
-# These tell how things were, might be, or are in the reader's own project.
+# These pages tell how things were, might be, or are in the reader's own project.
 _HISTORY = re.compile(
     r"(?:^|/)(?:adrs?|decisions|rfcs?|proposals?|post-?mortems?|archived?|releases?|blog|changes|changelog|history"
     r"|migrat\w+|upgrad\w+|roadmap|news|tutorials?)(?:/|\.\w+$)|(?:^|/)adr-?\d",
@@ -46,6 +47,8 @@ _CONTAINERS = re.compile(r"(?: *+(?:>|(?:[-*+]|\d{1,9}[.)]) ))++")
 
 
 class Piece(NamedTuple):
+    """A code span, shell script or link target, with its line."""
+
     text: str
     line: int
     # The text gives this as an example, or as something past or still to come.
@@ -64,29 +67,41 @@ class Passage(NamedTuple):
 
 
 def is_instructions(path: str) -> bool:
+    """Whether this is an agent's instructions file, such as AGENTS.md."""
     return _INSTRUCTIONS.search(path) is not None
 
 
-def _plain(tokens: list[Token]) -> str:
-    return "".join(
-        each.content if each.type in ("text", "code_inline") else " " * ("break" in each.type) for each in tokens
-    )
+def _plain_text(tokens: list[Token]) -> str:
+    parts = []
+    for token in tokens:
+        if token.type in ("text", "code_inline"):
+            parts.append(token.content)
+        elif "break" in token.type:
+            parts.append(" ")
+    return "".join(parts)
 
 
-def _depth(text: str) -> int:
+def _nesting_depth(text: str) -> int:
     """How deep quotes, lists or brackets nest outside code. The parser's time grows with it."""
     deepest = brackets = 0
-    for line in markdown.unfenced(text.split("\n")):
+    for line in markdown.without_fenced_code(text.split("\n")):
         opening = _CONTAINERS.match(line)
-        deepest = max(deepest, len(re.findall(r"[>.)*+-]", opening[0])) if opening else 0)
-        brackets *= bool(line.strip())
+        if opening:
+            deepest = max(deepest, len(re.findall(r"[>.)*+-]", opening[0])))
+        if not line.strip():
+            brackets = 0
         for bracket in re.findall(r"(?<!\\)[\[\]]", line):
-            brackets = brackets + 1 if bracket == "[" else max(brackets - 1, 0)
+            if bracket == "[":
+                brackets += 1
+            elif brackets:
+                brackets -= 1
             deepest = max(deepest, brackets)
     return deepest
 
 
 class Page(msgspec.Struct, gc=False):
+    """The checkable parts of a page. `fragments` holds the `#targets` that a link to it may use."""
+
     path: str
     # Such a page is about this repository and no other.
     is_internal: bool
@@ -99,10 +114,14 @@ class Page(msgspec.Struct, gc=False):
 
 
 def read_page(path: str, text: str) -> Page:
-    body = (format_of(path) or markdown.FORMAT).as_markdown(front_matter.part(text).blanked)
-    limits.enforce(f"the nesting in {path}", _depth(body), limits.DOCUMENT_DEPTH, "levels", "flatten it")
-    is_internal, is_history = path.startswith(f"{WIKI}/") or is_instructions(path), _HISTORY.search(path) is not None
-    (found := _Reader(is_history)).read(body)
+    """Parse a page. Raises an error if it nests too deeply."""
+    form = format_of(path) or markdown.FORMAT
+    body = form.as_markdown(front_matter.part(text).blanked)
+    limits.enforce(f"the nesting in {path}", _nesting_depth(body), limits.DOCUMENT_DEPTH, "levels", "flatten it")
+    is_internal = path.startswith(f"{WIKI}/") or is_instructions(path)
+    is_history = _HISTORY.search(path) is not None
+    found = _Reader(is_history)
+    found.read(body)
     return Page(path, is_internal, is_history, found.code, found.scripts, found.links, found.passages, found.fragments)
 
 
@@ -126,43 +145,47 @@ class _Reader:
     def read(self, text: str) -> None:
         tokens = _parser().parse(text)
         headings: dict[str, str] = {}
-        line, introduction = 1, ""
+        line = 1
+        latest_text = ""
         for index, token in enumerate(tokens):
-            line = token.map[0] + 1 if token.map else line
+            if token.map:
+                line = token.map[0] + 1
             above = " / ".join(headings.values())
             aside = self.is_history or _ASIDE_HEADING.search(above) is not None
             if token.type == "html_block":
                 self._html(token.content, line)
             elif token.type == "fence" and token.info.strip().partition(" ")[0].lower() in _SHELLS:
-                self.scripts.append(Piece(token.content, line + 1, aside or bool(_ASIDE_SENTENCE.search(introduction))))
+                self.scripts.append(Piece(token.content, line + 1, aside or bool(_ASIDE_SENTENCE.search(latest_text))))
             elif token.type == "inline":
-                children, opener = token.children or [], tokens[index - 1]
-                introduction = _plain(children)
+                children = token.children or []
+                opener = tokens[index - 1]
+                latest_text = _plain_text(children)
                 self._inline(children, line, aside)
                 if opener.type == "heading_open":
                     headings = {tag: title for tag, title in headings.items() if tag < opener.tag}
-                    headings[opener.tag] = introduction
-                    self._heading(introduction)
+                    headings[opener.tag] = latest_text
+                    self._heading(latest_text)
                 elif opener.type == "td_open" and tokens[index - 2].type != "tr_open":
                     row = self.passages[-1]
-                    self.passages[-1] = row._replace(text=f"{row.text} {introduction}")
+                    self.passages[-1] = row._replace(text=f"{row.text} {latest_text}")
                 else:
-                    opens = tokens[index - 2].type in ("list_item_open", "tr_open")
-                    self.passages.append(Passage(introduction, line, above, _lead(children) if opens else "", aside))
+                    lead = ""
+                    if tokens[index - 2].type in ("list_item_open", "tr_open"):
+                        lead = _lead(children)
+                    self.passages.append(Passage(latest_text, line, above, lead, aside))
         self.passages = [each for each in self.passages if not each.aside and not _ASIDE_SENTENCE.search(each.text)]
 
     def _heading(self, title: str) -> None:
-        if given := re.search(r"\{(?:/\*?)? *#([\w-]+) *(?:\*?/)?\}", title):
-            self.fragments.add(fragment_key(given[1]))
+        explicit_id = re.search(r"\{(?:/\*?)? *#([\w-]+) *(?:\*?/)?\}", title)
+        if explicit_id:
+            self.fragments.add(fragment_key(explicit_id[1]))
         key = fragment_key(title)
-        self.fragments.add(f"{key}{self._titles[key] or ''}")
+        repeats = self._titles[key]
+        self.fragments.add(f"{key}{repeats}" if repeats else key)
         self._titles[key] += 1
 
     def _inline(self, children: list[Token], line: int, aside: bool) -> None:
-        # The prose, with a mark for each piece of code, tells which sentence holds it.
-        prose = "".join("\0" if each.type == "code_inline" else _plain([each]) for each in children)
-        sentences = re.split(r"(?<!e\.g\.)(?<=[.!?])\s", prose)
-        asides = chain.from_iterable([bool(_ASIDE_SENTENCE.search(each))] * each.count("\0") for each in sentences)
+        asides = _code_is_aside(children)
         linked = False
         for token in children:
             if token.type in ("softbreak", "hardbreak"):
@@ -186,17 +209,28 @@ class _Reader:
             if found[1] in ("id", "name"):
                 self.fragments.add(fragment_key(found[2]))
             else:
-                line, position = line + html.count("\n", position, found.start(1)), found.start(1)
+                line += html.count("\n", position, found.start(1))
+                position = found.start(1)
                 self.links.append(Piece(found[2], line))
 
 
+def _code_is_aside(children: list[Token]) -> Iterator[bool]:
+    """Yield, for each code span of a paragraph, whether its sentence is an aside."""
+    prose = "".join("\0" if token.type == "code_inline" else _plain_text([token]) for token in children)
+    for sentence in re.split(r"(?<!e\.g\.)(?<=[.!?])\s", prose):
+        yield from repeat(bool(_ASIDE_SENTENCE.search(sentence)), sentence.count("\0"))
+
+
 def _lead(children: list[Token]) -> str:
-    shown = [each for each in children if each.type != "text" or each.content]
+    """Return the code or bold text that opens an item or row."""
+    shown = [token for token in children if token.type != "text" or token.content]
     if shown and shown[0].type == "code_inline":
         return shown[0].content
-    return shown[1].content if len(shown) > 1 and shown[0].type == "strong_open" else ""
+    if len(shown) > 1 and shown[0].type == "strong_open":
+        return shown[1].content
+    return ""
 
 
 def fragment_key(text: str) -> str:
-    """Letters and digits alone, since site generators differ in what they make of the rest."""
+    """Reduce a heading or `#fragment` to letters and digits, since site generators differ on the rest."""
     return re.sub(r"[\W_]+", "", text.lower())

@@ -6,16 +6,22 @@ from collections.abc import Iterator
 from growmos.formats import markdown
 from growmos.formats.headings import Format, Heading
 
+# Left in, a component's tag would turn everything up to the next blank line into HTML.
+_IMPORT_OR_TAG = re.compile(r"^(?:(?:import|export) .*|</?[A-Z][^<>]*>)")
 _COMMENT = re.compile(r"(?s)\{/\*(?! *#[\w-]+ *\*/).*?(?:\*/\}|\Z)")
 
 
 def _as_markdown(text: str) -> str:
     lines = text.split("\n")
-    outside = list(markdown.unfenced(lines))
-    prose = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(outside)).split("\n")
-    # A component's tag would make HTML of all up to the next blank line.
-    prose = [re.sub(r"^(?:(?:import|export) .*|</?[A-Z][^<>]*>)", "", line.lstrip()) for line in prose]
-    return "\n".join(new if old else line.lstrip() for line, old, new in zip(lines, outside, prose, strict=True))
+    outside_code = list(markdown.without_fenced_code(lines))
+    without_comments = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(outside_code))
+    converted = []
+    for line, is_prose, prose in zip(lines, outside_code, without_comments.split("\n"), strict=True):
+        if is_prose:
+            converted.append(_IMPORT_OR_TAG.sub("", prose.lstrip()))
+        else:
+            converted.append(line.lstrip())
+    return "\n".join(converted)
 
 
 def _headings(lines: list[str]) -> Iterator[Heading]:

@@ -18,6 +18,17 @@ class _Cell(msgspec.Struct):
     cell_type: str
     source: str | list[str] = ""
 
+    @property
+    def text(self) -> str:
+        return "".join(self.source).removesuffix("\n")
+
+    def markdown_lines(self) -> list[str]:
+        lines = self.text.split("\n")
+        if self.cell_type == "markdown":
+            return ["", *lines, ""]
+        language = "code" if self.cell_type == "code" else "raw"
+        return [_FENCE + language, *lines, _FENCE]
+
 
 class _Notebook(msgspec.Struct):
     cells: list[_Cell]
@@ -28,24 +39,25 @@ def _sources(saved: str) -> Iterator[tuple[int, object]]:
     line = position = 0
     decoder = json.JSONDecoder()
     for key in _SOURCE.finditer(saved):
-        line, position = line + saved.count("\n", position, key.end()), key.end()
+        line += saved.count("\n", position, key.end())
+        position = key.end()
         if saved[position] in '["':
             yield line, decoder.raw_decode(saved, position)[0]
 
 
 def _cells(saved: str) -> str:
-    """As Markdown. Jupyter saves each line of a cell on a line of the file, and there it stays, to be cited."""
+    """Convert the cells to Markdown. Each line keeps the number that it has in the file, so that it can be cited."""
     lines: list[str] = []
     sources = _sources(saved)
     try:
         for cell in msgspec.json.decode(saved, type=_Notebook).cells:
-            if text := "".join(cell.source).removesuffix("\n"):
-                opens = next((line for line, source in sources if source == cell.source), 0)
-                fence = "" if cell.cell_type == "markdown" else _FENCE
-                lines += [""] * (opens - len(lines))
-                lines += [fence and f"{fence}{'code' if cell.cell_type == 'code' else 'raw'}", *text.split("\n"), fence]
+            if not cell.text:
+                continue
+            first_line = next((line for line, source in sources if source == cell.source), 0)
+            lines += [""] * (first_line - len(lines))
+            lines += cell.markdown_lines()
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise GrowmosError(f"it is no notebook of format 4: {error}", "open it in Jupyter and save it") from None
+        raise GrowmosError(f"it is not a notebook of format 4: {error}", "open it in Jupyter and save it") from None
     return "\n".join(lines)
 
 

@@ -14,8 +14,9 @@ PAGE_BREAK = "\f"
 def _pdf(path: Path) -> str:
     from pypdf import PdfReader
 
-    logging.getLogger("pypdf").setLevel(logging.ERROR)  # It remarks on every fault that it gets past.
-    pages, size = [], 0
+    logging.getLogger("pypdf").setLevel(logging.ERROR)  # It logs every fault that it recovers from.
+    pages = []
+    size = 0
     for page in PdfReader(path).pages:
         pages.append(page.extract_text().replace(PAGE_BREAK, "\n").strip())
         size += len(pages[-1])
@@ -35,18 +36,21 @@ def _word(path: Path) -> str:
         return html_to_text(mammoth.convert_to_html(file, convert_image=lambda _: []).value)[1]
 
 
+_READERS = {"pdf": _pdf, "word": _word}
+
+
 def read_office(path: Path) -> tuple[str, str]:
-    """The kind of source, and its text. A form feed opens each of a PDF's pages after the first."""
-    kind, read = ("pdf", _pdf) if path.suffix.lower() == ".pdf" else ("word", _word)
+    """Return the kind of source ("pdf" or "word") and its text. A form feed separates a PDF's pages."""
+    kind = "pdf" if path.suffix.lower() == ".pdf" else "word"
     try:
         limits.enforce(path.name, path.stat().st_size, limits.OFFICE_BYTES, "bytes")
-        text = read(path)
+        text = _READERS[kind](path)
     except ImportError:
         hint = 'run `pip install ".[documents]"` in a clone of growmos'
         raise GrowmosError(f"reading {path.name} needs the documents extra", hint) from None
     except GrowmosError:
         raise
-    except Exception as error:  # Neither library keeps to its own errors on a damaged file.
+    except Exception as error:  # Both libraries raise all kinds of errors on a damaged file.
         hint = "check the path, and that the file opens without a password"
         raise GrowmosError(f"cannot read {path.name}: {error}", hint) from None
     if not text.strip():
@@ -57,4 +61,5 @@ def read_office(path: Path) -> tuple[str, str]:
 
 
 def page_of(text: str, line: int) -> int:
+    """Return the PDF page, counted from 1, that holds a line of the text."""
     return "".join(text.split("\n", line)[:line]).count(PAGE_BREAK) + 1

@@ -1,4 +1,4 @@
-"""Plain text, and formats of which no more is understood."""
+"""Plain text, and formats that are read as plain text."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from growmos.formats.headings import Format, Heading
 
 
 def _headings(lines: list[str]) -> Iterator[Heading]:
-    """As in Markdown, but a row of tildes underlines and opens no code."""
+    """Find headings as in Markdown, except that a row of tildes is an underline and not a code fence."""
     return markdown.FORMAT.headings([line if line.strip("~ ") else line.replace("~", "'") for line in lines])
 
 

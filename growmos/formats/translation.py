@@ -1,4 +1,4 @@
-"""Helps a format to write itself as Markdown, line for line, so that one reader checks every page."""
+"""Helpers that convert other formats to Markdown, line for line, so that one reader can check every page."""
 
 import re
 from collections.abc import Callable
@@ -12,18 +12,30 @@ def link(target: str) -> str:
 
 
 def fenced(lines: list[str], first: int, last: int, language: str) -> dict[int, str]:
-    """The lines between these two as code, with the fences in their place."""
-    code = {number: lines[number].strip() for number in range(first, last)}
-    return code | {first: _FENCE + language, last: _FENCE} if last > first else {}
+    """Return a fenced code block by line number. The fences replace lines `first` and `last`."""
+    if last <= first:
+        return {}
+    block = {number: lines[number].strip() for number in range(first, last)}
+    block[first] = _FENCE + language
+    block[last] = _FENCE
+    return block
 
 
-def translated(
+def to_markdown(
     prose: list[str], verbatim: dict[int, str], inline: re.Pattern[str], rewrite: Callable[[re.Match[str]], str]
 ) -> str:
-    """What `inline` matches is rewritten, and whatever else Markdown would take for a mark is escaped."""
+    """Join the lines into Markdown.
+
+    In `prose`, each match of `inline` is rewritten, and other characters that Markdown treats as markup are escaped. A
+    line in `verbatim` replaces the prose line with that number.
+    """
     marks = re.compile(rf"{inline.pattern}|(?P<mark>[`<\[\\~])")
-    paragraphs = (
-        marks.sub(lambda found: f"\\{found['mark']}" if found["mark"] else rewrite(found), paragraph)
-        for paragraph in "\n".join(prose).split("\n\n")
-    )
-    return "\n".join(verbatim.get(number, line) for number, line in enumerate("\n\n".join(paragraphs).split("\n")))
+
+    def convert(found: re.Match[str]) -> str:
+        if found["mark"]:
+            return f"\\{found['mark']}"
+        return rewrite(found)
+
+    paragraphs = [marks.sub(convert, paragraph) for paragraph in "\n".join(prose).split("\n\n")]
+    lines = "\n\n".join(paragraphs).split("\n")
+    return "\n".join(verbatim.get(number, line) for number, line in enumerate(lines))

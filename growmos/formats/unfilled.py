@@ -1,4 +1,4 @@
-"""Tells a wiki page that says nothing yet. There is no flag to clear: writing a sentence fills a page."""
+"""Recognises a wiki page that has no content yet. There is no flag to clear: writing a sentence fills a page."""
 
 import re
 
@@ -20,5 +20,9 @@ def is_unfilled(ref: str, text: str) -> bool:
     """Whether this is a wiki page of headings and comments alone, or a router that only lists pages."""
     if not ref.startswith(f"{WIKI}/"):
         return False
-    lines = filter(None, map(str.strip, without_comments(front_matter.part(text).body).split("\n")))
-    return all(_HEADING.match(line) or (ref == ROUTER and _ROUTE.match(line)) for line in lines)
+    for raw_line in without_comments(front_matter.part(text).body).split("\n"):
+        line = raw_line.strip()
+        is_route = ref == ROUTER and _ROUTE.match(line)
+        if line and not _HEADING.match(line) and not is_route:
+            return False
+    return True

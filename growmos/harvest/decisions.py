@@ -1,4 +1,4 @@
-"""Decision records: their status, and which supersedes which."""
+"""Reads facts from decision records: their status, and which supersedes which."""
 
 import posixpath
 import re
@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from growmos.documents.document import Document
-from growmos.formats.decision_records import KEY, headings_of, in_force, read_status, record_key
+from growmos.formats.decision_records import KEY, headings_of, read_status, record_key, without_hidden_text
 from growmos.harvest.facts import Fact, Thing, line_at, quotable
 
 _NUMBER = re.compile(r"^(?:\[?ADR[-_ ]?\d+\]?[.: -]*|\d+[.:] *)", re.I)
 _FILE = r"(?:adr-?)?" + KEY
-# By number, or by a link in Markdown, reStructuredText or AsciiDoc, or by the file's name.
+# A mention of a record: by number, by a link in Markdown, reStructuredText or AsciiDoc, or by the file's name.
 _RECORD = (
     r"(?:\[?ADR[-_ #]?(\d{1,5})\b(?:[^\]\[\n]{0,200}\]\([^)\n]*\))?"
     rf"|\[[^\]\n]{{0,200}}\]\((?:[^)\n]*[/\\])?{_FILE}[-_.][^)\n]*\)"
@@ -38,33 +38,43 @@ def _stem(path: str) -> str:
 
 
 class Names:
-    """Of the records that share a number, the first has it, and the others add their file's name."""
+    """Names decision records. Where several share a number, the first is `ADR-0006` and the others add their slug."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._sharing: dict[str, list[str]] = defaultdict(list)
+        self._paths_by_name: dict[str, list[str]] = defaultdict(list)
         # Markdown first: a store may already know those by their number.
         for path in sorted(paths, key=lambda path: (not path.lower().endswith((".md", ".markdown")), path)):
-            self._sharing[_name(record_key(path))].append(path)
+            self._paths_by_name[_name(record_key(path))].append(path)
 
     def of(self, path: str) -> str:
+        """Return the entity name of the record at this path."""
         key = record_key(path)
-        if _stem(path) == _stem(self._sharing[_name(key)][0]):
-            return _name(key)
-        return f"{_name(key)} {_stem(path).partition(key)[2].strip('-_ ') or posixpath.dirname(path)}"
+        name = _name(key)
+        first = self._paths_by_name[name][0]
+        if _stem(path) == _stem(first):
+            return name
+        slug = _stem(path).partition(key)[2].strip("-_ ")
+        return f"{name} {slug or posixpath.dirname(path)}"
 
-    def meant(self, key: str, mention: str, by: str) -> str:
-        """The record that another mentions: the file that it names, else the nearest."""
-        paths = self._sharing.get(_name(key))
+    def of_mention(self, key: str, mention: str, mentioned_in: str) -> str:
+        """Return the name of a record that another one mentions: the file that it names, or else the nearest."""
+        paths = self._paths_by_name.get(_name(key))
         if not paths:
             return _name(key)
-        return self.of(max(paths, key=lambda path: (_stem(path) in mention, len(posixpath.commonpath([path, by])))))
+
+        def fit(path: str) -> tuple[bool, int]:
+            return _stem(path) in mention, len(posixpath.commonpath([path, mentioned_in]))
+
+        return self.of(max(paths, key=fit))
 
 
 def decision_facts(document: Document, names: Names, warn: Callable[[str], None]) -> Iterator[Fact]:
-    text = in_force(document.text)
+    """Yield a record's `has status` and `supersedes` facts."""
+    text = without_hidden_text(document.text)
     title = next((each.title for each in headings_of(document.ref, text)), "")
     this = Thing(names.of(document.ref), "DECISION", quotable(_NUMBER.sub("", title) or title))
-    if status := read_status(document.ref, document.text):
+    status = read_status(document.ref, document.text)
+    if status:
         if not status.is_known:
             warn(
                 f"the status on line {status.line} is not known, so the record counts as in force: "
@@ -73,9 +83,13 @@ def decision_facts(document: Document, names: Names, warn: Callable[[str], None]
         if status.word:
             yield Fact(this, "has status", Thing(status.word, "CONCEPT"), quotable(status.quote), status.line)
     for found in _SUCCESSION.finditer(text):
-        quote, line = quotable(document.text[found.start("verb") : found.end()]), line_at(text, found.start("verb"))
+        quote = quotable(document.text[found.start("verb") : found.end()])
+        line = line_at(text, found.start("verb"))
         predicate = "partly supersedes" if found["partly"] or found["part"] else "supersedes"
-        for each in re.finditer(_RECORD, found["records"], re.I):
-            other = Thing(names.meant(next(filter(None, each.groups())), each[0], document.ref), "DECISION")
-            newer, older = (other, this) if found["verb"].lower().endswith("by") else (this, other)
-            yield Fact(newer, predicate, older, quote, line)
+        for mention in re.finditer(_RECORD, found["records"], re.I):
+            key = mention[mention.lastindex or 0]  # Each way to mention a record has its own group for the key.
+            other = Thing(names.of_mention(key, mention[0], document.ref), "DECISION")
+            if found["verb"].lower().endswith("by"):
+                yield Fact(other, predicate, this, quote, line)
+            else:
+                yield Fact(this, predicate, other, quote, line)

@@ -1,4 +1,4 @@
-"""What every reader of the harvest returns."""
+"""The facts that harvest's readers return, and helpers to cite them."""
 
 import re
 from typing import NamedTuple
@@ -11,12 +11,16 @@ _QUOTE_CHARS = 200
 
 
 class Thing(NamedTuple):
+    """An entity, as a file names it."""
+
     name: str
     type: str
     description: str = ""
 
 
 class Fact(NamedTuple):
+    """An edge, with the quote and line that state it."""
+
     subject: Thing
     predicate: str
     object: Thing
@@ -28,6 +32,7 @@ class Fact(NamedTuple):
 
 
 def has_address(text: str) -> bool:
+    """Whether the text holds an email address, or a URL with credentials."""
     return _ADDRESS.search(text) is not None
 
 
@@ -35,7 +40,9 @@ def quotable(text: str) -> str:
     """The start of the text, up to any email address or credential."""
     text = squeezed(text)[: 2 * _QUOTE_CHARS]
     address = _ADDRESS.search(text)
-    return text[: min(address.start() if address else _QUOTE_CHARS, _QUOTE_CHARS)].strip()
+    if address:
+        text = text[: address.start()]
+    return text[:_QUOTE_CHARS].strip()
 
 
 def line_at(text: str, position: int) -> int:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Container, Iterable
+from functools import partial
 
 import msgspec
 
@@ -15,7 +16,7 @@ from growmos.events.ids import edge_id, entity_id
 from growmos.formats import codeowners
 from growmos.formats.decision_records import record_key
 from growmos.harvest import decisions, owners
-from growmos.harvest.dependencies import REPOSITORY, by_folder, manifest_facts, project, siblings, with_names
+from growmos.harvest.dependencies import REPOSITORY, by_folder, local_packages, manifest_facts, project, with_names
 from growmos.harvest.facts import Fact, Thing, has_address
 from growmos.harvest.imports import Layout, import_facts
 from growmos.index.calls_modules import Modules
@@ -26,6 +27,8 @@ from growmos.languages.roles import is_foreign, is_test, is_tooling
 
 
 class Gathering:
+    """The facts that the working tree states now, by file. `harvested` holds the files with facts in the log."""
+
     def __init__(self, store: Store, harvested: Container[str]) -> None:
         self.store = store
         self.shelf = shelf.Shelf(store, {})
@@ -34,128 +37,155 @@ class Gathering:
         self.unread: set[str] = set()
         # Projects that a manifest names, which may have no fact yet.
         self.projects: dict[str, Thing] = {}
+        # Warnings, each with the path that it is about.
         self.notes: list[tuple[str, str]] = []
         # Harvested manifests with no name of their own, which may take it from another.
-        self._borrowing: list[str] = []
-        every = [path for path in repository_files(store.root) if not is_test(path) and not is_foreign(path)]
-        wanted = [path for path in every if is_manifest(path) or grammar_of(path) or record_key(path)]
+        self._unnamed_manifests: list[str] = []
+        self._read_all(harvested)
+
+    def _read_all(self, harvested: Container[str]) -> None:
+        store = self.store
+        own_files = [path for path in repository_files(store.root) if not is_test(path) and not is_foreign(path)]
+        wanted = [path for path in own_files if is_manifest(path) or grammar_of(path) or record_key(path)]
         excluded = set(matching(store.config().exclude, wanted))
         files = [path for path in wanted if path not in excluded and not self.shelf.is_gone(path)]
-        manifests = self._manifests(self._originals(filter(is_manifest, files)), set(every), harvested)
-        self._owners([path for path in codeowners.PLACES if path in every and not self.shelf.is_gone(path)], manifests)
-        self._decisions(self._originals(filter(record_key, files)))
+        candidates = set(own_files)
+        manifests = self._read_manifests(self._without_aliases(filter(is_manifest, files)), candidates, harvested)
+        for path in codeowners.PLACES:
+            if path in candidates and not self.shelf.is_gone(path):
+                self._read_owners(path, manifests)
+                break
+        self._read_decisions(self._without_aliases(filter(record_key, files)))
         sources = list(filter(grammar_of, files))
         # Packages are named after manifests, and must not change names while one is broken.
         if any(is_manifest(path) and path in harvested for path in self.unread):
             self.unread.update(path for path in sources if path in harvested or not is_manifest(path))
-            self.unread.update(codeowners.PLACES, self._borrowing)
+            self.unread.update(codeowners.PLACES, self._unnamed_manifests)
         else:
-            self._imports(sources, manifests, harvested)
-        stating = {path for path, facts in self.facts.items() if facts or path in self.projects}
-        self.facts = {path: self.facts[path] for path in sorted(stating - self.unread)}
+            self._read_imports(sources, manifests, harvested)
+        for path, facts in list(self.facts.items()):
+            if path in self.unread or not (facts or path in self.projects):
+                del self.facts[path]
+        self.facts = dict(sorted(self.facts.items()))
 
-    def _originals(self, paths: Iterable[str]) -> list[str]:
-        """Without the links to another of them."""
+    def _without_aliases(self, paths: Iterable[str]) -> list[str]:
+        """Drop the symbolic links that lead to another of these paths."""
         root = self.store.root
         real: dict[object, str] = {}
         for path in sorted(paths, key=lambda path: os.path.islink(root / path)):
             real.setdefault(inside(root, path) or path, path)
         return sorted(real.values())
 
-    def _manifests(self, paths: Iterable[str], files: Container[str], harvested: Container[str]) -> list[Manifest]:
+    def _read_manifests(self, paths: Iterable[str], files: Container[str], harvested: Container[str]) -> list[Manifest]:
         def text_of(path: str) -> str | None:
-            document = self.shelf.get(path) if path in files else None
+            if path not in files:
+                return None
+            document = self.shelf.get(path)
             return document.text if document else None
 
         read = []
         for path in paths:
             try:
                 text = text_of(path)
-                self.unread.add(path) if text is None else read.append(read_manifest(path, text, text_of))
+                if text is None:
+                    self.unread.add(path)
+                else:
+                    read.append(read_manifest(path, text, text_of))
             except GrowmosError as error:
                 self.store.warn(f"skipped: {error.message} ({error.hint})")
                 self.unread.add(path)
         manifests = with_names(read)
-        ours = siblings(manifests)
-        for own, manifest in zip(read, manifests, strict=True):
-            path, named = manifest.path, project(manifest)
+        local = local_packages(manifests)
+        for as_written, manifest in zip(read, manifests, strict=True):
+            path = manifest.path
             if manifest.faults:
-                outcome = "its facts stay as they were" if path in harvested else "that part is not read"
+                outcome = "that part is not read"
+                if path in harvested:
+                    outcome = "its facts stay as they were"
+                    self.unread.add(path)
                 self.store.warn(f"{path}: {manifest.faults[0]}, so {outcome} (correct the file)")
-                self.unread.update([path] * (path in harvested))
-            uncited: list[str] = []
-            self._take(path, manifest_facts(manifest, text_of(path) or "", ours, uncited))
-            self.notes += [(path, f"left out {name!a}: found no line to cite") for name in uncited]
-            if own.name and not self._unfit(Fact(named, "", named, named.name, 1)):
+            facts, uncited = manifest_facts(manifest, text_of(path) or "", local)
+            self._add_facts(path, facts)
+            for name in uncited:
+                self._note(path, f"left out {name!a}: found no line to cite")
+            named = project(manifest)
+            if as_written.name and not self._reason_to_skip(Fact(named, "", named, named.name, 1)):
                 self.projects[path] = named
             elif path in harvested:
-                self._borrowing.append(path)
+                self._unnamed_manifests.append(path)
         return manifests
 
-    def _owners(self, paths: list[str], manifests: list[Manifest]) -> None:
-        for path in paths[:1]:
-            projects = {"": Thing(REPOSITORY, "COMPONENT")}
-            projects |= {
-                folder: project(each)._replace(description="") for folder, each in by_folder(manifests).items()
-            }
-            if document := self.shelf.get(path):
-                notes: list[str] = []
-                self._take(path, owners.owner_facts(document.text, projects, notes.append))
-                self.notes += [(path, note) for note in notes]
-            else:
-                self.unread.add(path)
+    def _read_owners(self, path: str, manifests: list[Manifest]) -> None:
+        document = self.shelf.get(path)
+        if not document:
+            self.unread.add(path)
+            return
+        projects = {"": Thing(REPOSITORY, "COMPONENT")}
+        for folder, manifest in by_folder(manifests).items():
+            projects[folder] = project(manifest)._replace(description="")
+        self._add_facts(path, owners.owner_facts(document.text, projects, partial(self._note, path)))
 
-    def _decisions(self, paths: list[str]) -> None:
+    def _read_decisions(self, paths: list[str]) -> None:
         names = decisions.Names(paths)
         for path in paths:
-            if document := self.shelf.get(path):
-                notes: list[str] = []
-                self._take(path, decisions.decision_facts(document, names, notes.append))
-                self.notes += [(path, note) for note in notes]
+            document = self.shelf.get(path)
+            if document:
+                self._add_facts(path, decisions.decision_facts(document, names, partial(self._note, path)))
             else:
                 self.unread.add(path)
 
-    def _imports(self, sources: list[str], manifests: list[Manifest], harvested: Container[str]) -> None:
+    def _read_imports(self, sources: list[str], manifests: list[Manifest], harvested: Container[str]) -> None:
         if not sources:
             return
         # Not the index's files: a sparse checkout lacks some that are still imported.
-        modules = Modules(
-            self.store.root, dict.fromkeys([*sources, *(each.path for each in manifests)]), self.store.warn
-        )
+        paths = sources + [manifest.path for manifest in manifests]
+        modules = Modules(self.store.root, dict.fromkeys(paths), self.store.warn)
         citable = [path for path in sources if not is_tooling(path)]
         with open_index(self.store) as index:
             self.unread.update(path for path in citable if path not in index.paths or path in index.skipped)
             self.store.warn(*(f"{path} is {index.problems[path]}" for path in citable if path in index.skipped))
             for path, fact in import_facts(index, modules, Layout(sources, manifests), citable):
-                self._take(path, [fact])
-        if not all(map(is_manifest, modules.projects.broken)):  # A tsconfig.json, whose aliases lead nowhere for now.
+                self._add_facts(path, [fact])
+        # While a tsconfig.json is broken its aliases lead nowhere, so keep the facts that may rest on them.
+        if not all(map(is_manifest, modules.projects.broken)):
             self.unread.update(path for path in citable if path in harvested and language_of(path).settings)
 
-    def _take(self, path: str, facts: Iterable[Fact]) -> None:
-        taken = {_edge(fact): fact for fact in self.facts.get(path, [])}
+    def _note(self, path: str, note: str) -> None:
+        self.notes.append((path, note))
+
+    def _add_facts(self, path: str, facts: Iterable[Fact]) -> None:
+        """Add facts to a file's list, leaving out repeats, self-references and those unfit for the log."""
+        taken = {_edge_id(fact): fact for fact in self.facts.get(path, [])}
         for fact in facts:
-            if _id(fact.subject) == _id(fact.object):
+            if _entity_id(fact.subject) == _entity_id(fact.object):
                 continue
-            if reason := self._unfit(fact):
-                self.notes.append((path, f"left out a fact on line {fact.line}: {reason}"))
+            reason = self._reason_to_skip(fact)
+            if reason:
+                self._note(path, f"left out a fact on line {fact.line}: {reason}")
             else:
-                taken.setdefault(_edge(fact), fact)
+                taken.setdefault(_edge_id(fact), fact)
         self.facts[path] = list(taken.values())
 
-    def _unfit(self, fact: Fact) -> str:
-        """Why the log should not hold this. One such line must not stop the rest, nor every later `scan`."""
+    def _reason_to_skip(self, fact: Fact) -> str:
+        """Return why the log must not hold this fact, or an empty string.
+
+        Such a fact is left out rather than raised, since one bad line must not stop the rest or own_files later `scan`.
+        """
         names = fact.subject.name, fact.object.name
         if not fact.quote or not all(0 < len(name.strip()) <= limits.NAME_CHARS for name in names):
             return "a name is empty or too long"
         if any(map(has_address, names)):
             return "it holds an email address"
-        secret = None if self.store.allow_secrets else find_secret(msgspec.json.encode(fact).decode())
-        return f"it holds what looks like {secret}" if secret else ""
+        if not self.store.allow_secrets:
+            secret = find_secret(msgspec.json.encode(fact).decode())
+            if secret:
+                return f"it holds what looks like {secret}"
+        return ""
 
 
-def _id(thing: Thing) -> str:
+def _entity_id(thing: Thing) -> str:
     return entity_id(thing.type, thing.name)
 
 
-def _edge(fact: Fact) -> str:
-    return edge_id(_id(fact.subject), fact.predicate, _id(fact.object))
+def _edge_id(fact: Fact) -> str:
+    return edge_id(_entity_id(fact.subject), fact.predicate, _entity_id(fact.object))

@@ -17,7 +17,7 @@ from growmos.harvest.facts import Fact, Thing
 from growmos.harvest.gathering import Gathering
 from growmos.projections.snapshots import Snapshot, snapshot
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 class HarvestedSource(msgspec.Struct):
@@ -26,6 +26,8 @@ class HarvestedSource(msgspec.Struct):
 
 
 class Harvested(Result):
+    """What `harvest` wrote or retired, by file."""
+
     # Those whose statements are new or have changed.
     sources: list[HarvestedSource]
     unchanged: int
@@ -38,27 +40,35 @@ class Harvested(Result):
             if self.unchanged:
                 return f"✓ nothing has changed in {counted(self.unchanged, 'file')}"
             return "✓ found no manifest, CODEOWNERS, decision record or import to harvest\nNext: growmos next"
-        total = counted(sum(len(each.facts) for each in self.sources), "fact")
-        lines = [
-            f"{'Would harvest' if self.dry_run else '✓ harvested'} {total} from {counted(len(self.sources), 'file')}"
-        ]
-        shown = self.sources if self.dry_run else sorted(self.sources, key=lambda each: -len(each.facts))[:_MOST_LISTED]
-        for each in shown:
-            lines.append(f"  {one_line(each.ref)}: {counted(len(each.facts), 'fact')}")
-            lines += [f"    {one_line(fact)}" for fact in each.facts if self.dry_run]
+        facts = counted(sum(len(source.facts) for source in self.sources), "fact")
+        files = counted(len(self.sources), "file")
+        if self.dry_run:
+            lines = [f"Would harvest {facts} from {files}"]
+            shown = self.sources
+        else:
+            lines = [f"✓ harvested {facts} from {files}"]
+            shown = sorted(self.sources, key=lambda source: -len(source.facts))[:_MAX_LISTED]
+        for source in shown:
+            lines.append(f"  {one_line(source.ref)}: {counted(len(source.facts), 'fact')}")
+            if self.dry_run:
+                lines += [f"    {one_line(fact)}" for fact in source.facts]
         if len(shown) < len(self.sources):
             lines.append(f"  … and {len(self.sources) - len(shown):,} more")
         lines += [f"  {line}" for line in self._retirements()]
-        return "\n".join(lines + ([f"Next: growmos next  (event {short(self.event)})"] if self.event else []))
+        if self.event:
+            lines.append(f"Next: growmos next  (event {short(self.event)})")
+        return "\n".join(lines)
 
     def _retirements(self) -> list[str]:
         return [f"its harvested facts retire: {one_line(ref)}" for ref in self.retired]
 
     def changes(self) -> list[str]:
+        """Return a line for each changed file, for `scan` to print."""
         return [f"harvested again: {one_line(each.ref)}" for each in self.sources] + self._retirements()
 
 
 def harvest(store: Store, *, dry_run: bool = False) -> Harvested:
+    """Write the facts of each file that changed since the last harvest, and retire those of files that are gone."""
     graph = snapshot(store)
     query = """SELECT id, log.source, coalesce(data ->> 'document', ''), ended_by IS NULL
         FROM log LEFT JOIN fates ON fates.event = log.id WHERE kind = 'harvest' ORDER BY clock, id"""
@@ -68,26 +78,32 @@ def harvest(store: Store, *, dry_run: bool = False) -> Harvested:
         if is_live:
             live[ref][event] = digest
     found = Gathering(store, live)
-    things = {ref: _things(facts, found.projects.get(ref)) for ref, facts in found.facts.items()}
-    digests = {ref: _digest(things[ref], facts) for ref, facts in found.facts.items()}
-    changed = [ref for ref, digest in digests.items() if set(live.get(ref, {}).values()) != {digest}]
+    things = {}
+    digests = {}
+    changed = []
+    for ref, facts in found.facts.items():
+        things[ref] = _things(facts, found.projects.get(ref))
+        digests[ref] = _digest(things[ref], facts)
+        if set(live.get(ref, {}).values()) != {digests[ref]}:
+            changed.append(ref)
     retired = sorted(live.keys() - found.facts.keys() - found.unread)
     store.warn(*(f"{ref}: {note}" for ref, note in found.notes if ref in changed or ref not in live))
     events: list[kinds.Data] = []
     if changed:
         namer = Namer(graph, (thing.name for ref in changed for thing in things[ref]))
-        # Those of every file, since the import that is cited for a pair of packages can move to another.
+        # Removals from every file count, since the import cited for a pair of packages can move to another file.
         bars = Bars(namer, [row[0] for row in earlier])
         named: set[str] = set()
         for ref in changed:
-            mentions, claims = _statements(namer, things[ref], found.facts[ref])
-            if warning := bars.keep_out(mentions, claims):
+            mentions, claims = _mentions_and_claims(namer, things[ref], found.facts[ref])
+            warning = bars.keep_out(mentions, claims)
+            if warning:
                 store.warn(f"{ref}: {warning}")
             events.append(
                 kinds.Harvest(ref, mentions, claims, namer.schema_version, digests[ref], supersedes=list(live[ref]))
             )
             named.update(mention.id for mention in mentions)
-        events += [*namer.companions(), *_settled(graph, named)]
+        events += [*namer.companions(), *_resolution(graph, named)]
     events += [kinds.Retire(list(live[ref]), ref) for ref in retired]
     written = [] if dry_run else writer.append(store, events)
     sources = [HarvestedSource(ref, list(map(str, found.facts[ref]))) for ref in changed]
@@ -95,27 +111,34 @@ def harvest(store: Store, *, dry_run: bool = False) -> Harvested:
 
 
 def _things(facts: Sequence[Fact], project: Thing | None) -> list[Thing]:
-    ends = [thing for fact in facts for thing in (fact.subject, fact.object)]
-    return list(dict.fromkeys([project, *ends] if project else ends))
+    """Return a file's entities, each once, with its project first."""
+    things = [project] if project else []
+    for fact in facts:
+        things += [fact.subject, fact.object]
+    return list(dict.fromkeys(things))
 
 
 def _digest(things: Sequence[Thing], facts: Sequence[Fact]) -> str:
-    """Without lines: a citation finds its quote again when that moves."""
+    """Hash a file's facts. Line numbers are left out, since a citation finds its quote again when that moves."""
     return text_hash(msgspec.json.encode([sorted(things), sorted(fact._replace(line=0) for fact in facts)]).decode())
 
 
-def _statements(
+def _mentions_and_claims(
     namer: Namer, things: Sequence[Thing], facts: Sequence[Fact]
 ) -> tuple[list[kinds.Mention], list[kinds.Claim]]:
     mentions = {thing: namer.mention(*thing) for thing in things}
     claims = []
     for fact in facts:
-        claims.append(claim(mentions[fact.subject], fact.predicate, mentions[fact.object]))
-        claims[-1].quote, claims[-1].line = fact.quote, fact.line
-    return list({mention.id: mention for mention in reversed(mentions.values())}.values())[::-1], claims
+        stated = claim(mentions[fact.subject], fact.predicate, mentions[fact.object])
+        stated.quote = fact.quote
+        stated.line = fact.line
+        claims.append(stated)
+    # Keep the first mention of each id, at the position of its last.
+    by_id = {mention.id: mention for mention in reversed(mentions.values())}
+    return list(reversed(by_id.values())), claims
 
 
-def _settled(graph: Snapshot, named: set[str]) -> list[kinds.Data]:
-    """A manifest's spelling is exact, so its names need no resolution packet."""
+def _resolution(graph: Snapshot, named: set[str]) -> list[kinds.Data]:
+    """Mark the names as resolved. A manifest's spelling is exact, so they need no resolution packet."""
     unsettled = named.difference(graph.column("SELECT id FROM entities WHERE NOT provisional"))
     return [kinds.Resolution(sorted(unsettled))] if unsettled else []

@@ -9,12 +9,13 @@ from growmos.harvest.facts import Fact, Thing, has_address, quotable
 
 
 def owner_facts(text: str, projects: dict[str, Thing], warn: Callable[[str], None]) -> Iterator[Fact]:
-    """`projects` has what stands in each folder with a manifest, and in the root."""
+    """Yield the `owns` facts. `projects` gives the entity for the root and for each folder with a manifest."""
     # A later rule for the same pattern wins.
     rules = {(rule.section, rule.pattern): rule for rule in read_rules(text)}
     addresses = 0
     for rule in rules.values():
-        pattern, number, line = rule.pattern, rule.line, rule.text
+        pattern = rule.pattern
+        number = rule.line
         if re.search(r"\\\w", pattern):  # A backslash only escapes, so a forge gives this rule no files.
             warn(f"left out line {number}: write its path with forward slashes")
             continue
@@ -26,9 +27,10 @@ def owner_facts(text: str, projects: dict[str, Thing], warn: Callable[[str], Non
             elif not HANDLE.fullmatch(owner):
                 warn(f"left out an owner on line {number}: write each as @name or @org/team, with spaces between")
             else:
-                quote = quotable(line)
-                if owner in line and owner not in quote:
+                quote = quotable(rule.text)
+                if owner in rule.text and owner not in quote:
                     quote = owner
-                yield Fact(Thing(owner, "ORGANIZATION" if "/" in owner else "PERSON"), "owns", owned, quote, number)
+                owner_type = "ORGANIZATION" if "/" in owner else "PERSON"
+                yield Fact(Thing(owner, owner_type), "owns", owned, quote, number)
     if addresses:
         warn(f"left out {counted(addresses, 'owner')} given by email address")

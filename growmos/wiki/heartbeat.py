@@ -1,4 +1,4 @@
-"""`wiki heartbeat`: the upkeep that a long-running agent owes its memory."""
+"""`wiki heartbeat`: lists the upkeep that is due in a long-running agent's memory."""
 
 from datetime import date
 from typing import Any
@@ -15,7 +15,7 @@ from growmos.documents.wiki_pages import read_pages, require_wiki, safe_path
 
 CLEANUP_DAYS = 7
 DAILY_NOTE_DAYS = 14
-_CLEANUP = "memory/.last-cleanup.json"
+_CLEANUP_FILE = "memory/.last-cleanup.json"
 
 
 class StalePage(msgspec.Struct):
@@ -24,7 +24,7 @@ class StalePage(msgspec.Struct):
 
 
 class Heartbeat(Result, rename="camel"):
-    """Its JSON keys are mex's, so that a scheduler's script keeps working."""
+    """The upkeep that is due. The JSON keys are those of mex, so that a scheduler's script keeps working."""
 
     ok: bool
     stale_files: list[StalePage]
@@ -45,18 +45,22 @@ class Heartbeat(Result, rename="camel"):
         return "\n".join(map(one_line, lines)) or "HEARTBEAT_OK"
 
 
-def _age(value: object) -> int | None:
-    """Whole days since a date, or None for anything else."""
-    moments = dates.span(str(value)) if isinstance(value, str | date) else None
-    return (date.fromisoformat(dates.today()) - moments[0].date()).days if moments else None
+def _days_since(value: object) -> int | None:
+    """Return the whole days since a date, or None if the value is not a date."""
+    if not isinstance(value, str | date):
+        return None
+    span = dates.span(str(value))
+    if not span:
+        return None
+    return (date.fromisoformat(dates.today()) - span[0].date()).days
 
 
 def _cleanup_due(store: Store) -> bool:
-    path = safe_path(store, _CLEANUP)
+    path = safe_path(store, _CLEANUP_FILE)
     if not path.exists():
         return False
     try:
-        days = _age(inputs.read_json(path, dict[str, Any], _CLEANUP).get("lastCleanup"))
+        days = _days_since(inputs.read_json(path, dict[str, Any], _CLEANUP_FILE).get("lastCleanup"))
     except GrowmosError as error:
         store.warn(error.message)
         return True
@@ -64,18 +68,21 @@ def _cleanup_due(store: Store) -> bool:
 
 
 def heartbeat(store: Store, *, days: int = HEARTBEAT_DAYS.default, cleaned: bool = False) -> Heartbeat:
+    """Report stale pages, old daily notes and an overdue clean-up. `cleaned` first saves now as the last one."""
     require_wiki(store)
     if cleaned:
-        store.save_json(safe_path(store, _CLEANUP), {"lastCleanup": dates.stamp(dates.now_clock())})
+        store.save_json(safe_path(store, _CLEANUP_FILE), {"lastCleanup": dates.stamp(dates.now_clock())})
     stale = []
     for page in read_pages(store):
         if not page.unfilled and "last_updated" in page.front:
-            age = _age(page.front["last_updated"])
+            age = _days_since(page.front["last_updated"])
             if age is None:
                 store.warn(f"{page.ref}: `last_updated` is not a date (write it as 2025-08-19)")
             elif age > days:
                 stale.append(StalePage(page.ref, age))
     notes = sorted(store.root.glob("memory/????-??-??.md"))
-    old = [f"memory/{path.name}" for path in notes if (_age(path.stem) or 0) > DAILY_NOTE_DAYS]
+    old = [f"memory/{path.name}" for path in notes if (_days_since(path.stem) or 0) > DAILY_NOTE_DAYS]
     due = _cleanup_due(store)
-    return Heartbeat(not (stale or old or due), stale, due, old)
+    return Heartbeat(
+        ok=not (stale or old or due), stale_files=stale, memory_cleanup_due=due, old_daily_memory_files=old
+    )

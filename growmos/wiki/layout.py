@@ -1,4 +1,4 @@
-"""`wiki init`: the pages, the router that links them, and the setting that makes them documents."""
+"""`wiki init`: creates the pages and the router that links them, and adds them to the `include` setting."""
 
 import os
 import posixpath
@@ -14,10 +14,12 @@ from growmos.documents.wiki_pages import read_pages, read_text, safe_path
 from growmos.formats.unfilled import ROUTER, WIKI, without_comments
 from growmos.wiki import templates
 
-_PATTERN = f"/{WIKI}/**/*.md"
+_INCLUDE_PATTERN = f"/{WIKI}/**/*.md"
 
 
-class LaidOut(Result):
+class WikiCreated(Result):
+    """What `wiki init` did, by page. `included` says whether it changed the `include` setting."""
+
     created: list[str]
     kept: list[str]
     linked: list[str]
@@ -31,7 +33,7 @@ class LaidOut(Result):
         if self.linked and ROUTER not in self.created:
             lines.append(f"✓ {ROUTER} now links {listed(self.linked)}")
         if self.included:
-            lines.append(f"✓ added {_PATTERN} to `include`")
+            lines.append(f"✓ added {_INCLUDE_PATTERN} to `include`")
         if self.unfilled:
             lines.append(
                 f"Next: growmos next  ({counted(len(self.unfilled), 'page')} to fill, after any documents that wait)"
@@ -40,39 +42,64 @@ class LaidOut(Result):
 
 
 def include_wiki(store: Store) -> bool:
-    """Make the pages documents. Returns whether the settings had to change."""
-    config, samples = store.config(), [ROUTER, f"{WIKI}/folder/page.md"]
+    """Add the wiki to the `include` setting if it is not covered yet. Returns whether the settings changed."""
+    config = store.config()
+    samples = [ROUTER, f"{WIKI}/folder/page.md"]
     if matching(config.exclude, samples):
         store.warn(f"`exclude` covers {WIKI}, so its pages do not feed the graph")
     if matching(config.include, samples) == samples:
         return False
-    store.save_json(store.config_path, store.saved_settings() | {"include": [*config.include, _PATTERN]})
+    store.save_json(store.config_path, store.saved_settings() | {"include": [*config.include, _INCLUDE_PATTERN]})
     return True
 
 
-def _inert(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"([\\\[\]<`])", r"\\\1", one_line(text, 200))
 
 
+def _is_linked(router: str, target: str) -> bool:
+    spellings = f"{re.escape(target)}|{re.escape(quote(target))}"
+    return re.search(rf"\](\(|: )<?(\./)?({spellings})(?![\w./-])", router) is not None
+
+
+def _append_to_list(router: bytes, items: str) -> bytes:
+    """Append list items to the router, with the line ends that it already uses."""
+    separator = ""
+    if not router.endswith(b"\n"):
+        separator += "\n"
+    last_line = router.rstrip().rpartition(b"\n")[2]
+    if not last_line.startswith(b"- ["):
+        separator += "\n"
+    added = separator + items
+    if b"\r\n" in router:
+        added = added.replace("\n", "\r\n")
+    return router + added.encode()
+
+
 def link_pages(store: Store) -> list[str]:
-    """Add a line to the router for each page that it does not link, and leave the rest of it as it is."""
+    """Add a line to the router for each page that it does not link yet, and return those pages."""
     path = safe_path(store, ROUTER)
-    said = without_comments(read_text(store, ROUTER)) if path.exists() else ""
-    lines = {}
+    router = ""
+    saved = templates.ROUTER_TEXT.encode()
+    if path.exists():
+        router = without_comments(read_text(store, ROUTER))
+        saved = path.read_bytes()
+    items = {}
     for page in read_pages(store):
         target = posixpath.relpath(page.ref, WIKI)
-        if not re.search(rf"\](\(|: )<?(\./)?({re.escape(target)}|{re.escape(quote(target))})(?![\w./-])", said):
-            about = f": {_inert(page.description)}" if page.description else ""
-            lines[page.ref] = f"- [{_inert(page.name)}]({quote(target)}){about}\n"
-    if lines or not path.exists():
-        before = path.read_bytes() if path.exists() else templates.ROUTER_TEXT.encode()
-        in_list = before.rstrip().rpartition(b"\n")[2].startswith(b"- [")
-        added = "\n" * (not before.endswith(b"\n")) + "\n" * (not in_list) + "".join(lines.values())
-        store.save(path, before + added.replace("\n", "\r\n" if b"\r\n" in before else "\n").encode())
-    return list(lines)
+        if _is_linked(router, target):
+            continue
+        item = f"- [{_escaped(page.name)}]({quote(target)})"
+        if page.description:
+            item += f": {_escaped(page.description)}"
+        items[page.ref] = item + "\n"
+    if items or not path.exists():
+        store.save(path, _append_to_list(saved, "".join(items.values())))
+    return list(items)
 
 
-def init_wiki(store: Store, mode: str = "code") -> LaidOut:
+def init_wiki(store: Store, mode: str = "code") -> WikiCreated:
+    """Create the mode's pages that do not exist yet, and link every page from the router."""
     if mode not in templates.MODES:
         raise GrowmosError(f"no mode is called {mode!r}", f"choose from {', '.join(templates.MODES)}")
     safe_path(store, WIKI)
@@ -85,11 +112,16 @@ def init_wiki(store: Store, mode: str = "code") -> LaidOut:
         ref = f"{WIKI}/{name}"
         # A wiki that came from mex has the same pages in other places.
         places = (ref, f"{WIKI}/context/{name}", f"{WIKI}/{name.removesuffix('.md')}/INDEX.md")
-        if present := [place for place in places if os.path.lexists(store.root / place)]:
+        present = [place for place in places if os.path.lexists(store.root / place)]
+        if present:
             kept.append(present[0])
         else:
             store.save(safe_path(store, ref), text.encode())
             created.append(ref)
-    (kept if os.path.lexists(store.root / ROUTER) else created).append(ROUTER)
+    if os.path.lexists(store.root / ROUTER):
+        kept.append(ROUTER)
+    else:
+        created.append(ROUTER)
     linked = link_pages(store)
-    return LaidOut(created, kept, linked, included, [page.ref for page in read_pages(store) if page.unfilled])
+    unfilled = [page.ref for page in read_pages(store) if page.unfilled]
+    return WikiCreated(created, kept, linked, included, unfilled)

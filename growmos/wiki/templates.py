@@ -6,6 +6,8 @@ from growmos.documents.wiki_pages import page_text
 
 
 class Template(NamedTuple):
+    """An unfilled wiki page."""
+
     name: str
     description: str
     triggers: str
@@ -13,6 +15,7 @@ class Template(NamedTuple):
     sections: dict[str, str]
 
     def text(self) -> str:
+        """Return the page as Markdown: front matter, headings, and a comment under each heading."""
         parts = [f"## {heading}\n\n<!-- {advice} -->" for heading, advice in self.sections.items()]
         front = {"name": self.name, "description": self.description, "triggers": self.triggers.split(", ")}
         return page_text(front | {"anchors": []}, "\n\n".join([f"# {self.name.capitalize()}", *parts]))

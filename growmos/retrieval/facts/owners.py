@@ -49,7 +49,7 @@ def _entities(store: Store, name: str) -> set[str]:
 
 def _owned(store: Store, name: str) -> Owned | None:
     """None where the rules have no say: there are none, the past is asked about, or the name is no path."""
-    file = codeowners.in_force(store.root)
+    file = codeowners.find_file(store.root)
     typed = name.strip("`'\" ").replace("\\", "/").removeprefix(f"{store.root}/")
     path = posixpath.normpath(typed.lstrip("/") or ".")
     if not file or store.at is not None or path.split("/")[0] == ".." or "*" in path:
