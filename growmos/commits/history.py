@@ -16,7 +16,7 @@ import msgspec
 
 from growmos.base import diffs, git, index_files
 from growmos.base.store import Store
-from growmos.commits.log import Change, Commit, log, patches
+from growmos.commits.log import Change, Commit, log
 from growmos.commits.position import head, is_top, shallow_boundary
 
 # A commit's row has NULL for `changes` until they are asked for, since those cost far more than its message.
@@ -120,10 +120,6 @@ class History:
     def hunks(self, ids: Sequence[str], paths: Sequence[str] = ()) -> dict[str, list[diffs.Hunk]]:
         """The lines that each commit removed and added. A partial clone gives none, rather than fetch them."""
         return {} if self._filter else diffs.of_commits(self.root, ids, paths)
-
-    def patches(self, limit: int, paths: Sequence[str]) -> str:
-        """The lines that the latest commits to these paths added and removed, as one diff."""
-        return patches(self.root, f"-{limit}", self.tip, "--", *paths) if self.tip else ""
 
     def _list(self, options: Sequence[str], paths: Sequence[str] = ()) -> str:
         return git.line(self.root, "rev-list", *options, self.tip, "--", *paths) if self.tip else ""

@@ -69,8 +69,3 @@ def _changes(fields: list[bytes], position: int) -> tuple[tuple[Change, ...], in
         position += 3 if origin else 2
         changes.append(Change(status, os.fsdecode(fields[position - 1]), origin))
     return tuple(changes), position
-
-
-def patches(root: Path, *arguments: str) -> str:
-    """The lines that those commits added and removed, as one diff."""
-    return git.line(root, *_LOG, "--patch", "--unified=0", "--format=", *arguments)

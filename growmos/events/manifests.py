@@ -1,5 +1,6 @@
 """What each cached snapshot holds, kept beside it so that it can be read without DuckDB."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from growmos.events.clocks import Clocks
 from growmos.events.files import EVENTS_PATH, LogFiles, Problem, Reader, WorkingFiles
 
 SUFFIX = ".manifest"
+_REDACT = re.compile(rb'"redact"|\\u00[67]')
 
 
 class Manifest(msgspec.Struct):
@@ -84,4 +86,13 @@ def survey(store: Store) -> tuple[Clocks, set[str]]:
 @tracking.tracked
 def redacted(store: Store) -> set[str]:
     """The ids that the working tree's log redacts, which is all that a reading of a past commit takes from it."""
-    return survey(store)[1]
+    files = WorkingFiles(store.root)
+    names = files.names()
+    known = next(within(store, files, names), None)
+    unread = sorted(set(names).difference(known.files if known else ()))
+    # Only a file with the word, perhaps spelled with escapes, is worth validating.
+    likely = [name for name, text in zip(unread, files.read(unread), strict=True) if _REDACT.search(text)]
+    reader = Reader(files)
+    for _ in reader.events(likely):
+        pass
+    return reader.redacted.union(known.redacted if known else ())

@@ -18,6 +18,7 @@ import duckdb
 from blake3 import blake3
 
 from growmos.base import dates, git, stamps, tracking
+from growmos.base.cache import Check
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.base.text import counted
@@ -149,10 +150,15 @@ class Snapshot:
         return tracking.answered(log_names, (self.files.root,), self.names)
 
     def remembered(self, name: str, compute: Callable[[], T]) -> T:
-        """Something derived from this snapshot alone, which therefore never changes."""
-        if name not in self.memo:
-            self.memo[name] = compute()
-        found: T = self.memo[name]
+        """Something derived from this snapshot, kept in memory. It is computed again if it read the date, say."""
+        if name in self.memo:
+            found: T
+            found, proof = self.memo[name]
+            if proof == [] or (proof and Check(self.store).holds(proof)):
+                return found
+        with tracking.recording() as reads:
+            found = compute()
+        self.memo[name] = found, Check(self.store).proof(reads)
         return found
 
     def open(self) -> "Snapshot":

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from growmos.commits.log import Change, log, patches
+from growmos.commits.log import Change, log
 from tests.support import Repo
 
 TEXT = "".join(f"line {number}\n" for number in range(20))
@@ -40,7 +40,6 @@ def test_the_users_settings_change_nothing(history):
             log(history.root, files=True, renames=True),
             log(history.root, "--grep=^Mov.$"),
             log(history.root, "--", "app/new.txt"),
-            patches(history.root, "--", "top.txt"),
         ]
 
     before = read()

@@ -85,9 +85,12 @@ def wrong_dependencies(repository: Repository) -> Iterator[Finding]:
 
     @cache
     def once_declared() -> set[str]:
-        patches = History(repository.store, repository.commit).patches(500, list(NAMES))
-        entry = rf"""^-\s*["']?({_NAME})(?:["']?\s*[:=]\s*[{{"'][\s\d^~<>=v]|[<>=~]=)"""
-        return set(map(package_key, re.findall(entry, patches, re.M))) - {"version", "node", "python", "edition"}
+        history = History(repository.store, repository.commit)
+        commits = [commit.id for commit in history.select("-500", paths=list(NAMES))]
+        hunks = (hunk for each in history.hunks(commits, list(NAMES)).values() for hunk in each)
+        removed = "\n".join(line for hunk in hunks for line in hunk.removed)
+        entry = rf"""^\s*["']?({_NAME})(?:["']?\s*[:=]\s*[{{"'][\s\d^~<>=v]|[<>=~]=)"""
+        return set(map(package_key, re.findall(entry, removed, re.M))) - {"version", "node", "python", "edition"}
 
     for page in repository.pages:
         for name, version, or_later, line in stated_versions(page):
