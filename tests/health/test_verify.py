@@ -1,5 +1,9 @@
-import pytest
+import re
 
+import pytest
+from blake3 import blake3
+
+from growmos.events.files import file_name
 from tests.support import reading
 
 
@@ -68,3 +72,15 @@ def test_damage_behind_a_warm_cache_stops_sync_and_replay_uncovers_it(repo):
     assert damaged.name in repo.run("sync", code=1).out and repo.git("diff", "--cached") == ""
     repo.run("replay")
     assert repo.json("status")["edges"] == 1
+
+
+def test_an_event_of_a_newer_format_needs_an_upgrade_and_is_no_damage(repo):
+    body = '{"v":99,"clock":1798198541123456,"at":"2026-12-25T11:35:41Z","by":"Ada","kind":"hologram","data":{}}'
+    key = blake3(body.encode()).hexdigest(20)
+    repo.write(f".growmos/events/{file_name(1798198541123456, [key])}", f'{{"id":"{key}",{body[1:]}\n')
+    for command in ("verify", "status", "doctor", "context"):
+        ran = repo.run(command, code=None)
+        assert "upgrade growmos" in ran.out and not re.search("unusable|git restore|growmos verify", ran.out + ran.err)
+    repo.run("journal", "A note")
+    repo.run("sync")
+    assert repo.git("diff", "--cached", "--name-only").count(".jsonl") == 2
