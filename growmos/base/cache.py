@@ -31,6 +31,7 @@ class Check:
     def __init__(self, store: Store, known: Reads | None = None) -> None:
         self.store = store
         self._answers = {(read.function, read.arguments): answer for read, answer in (known or {}).items()}
+        self._values: dict[object, Any] = {}
         self._readers: dict[type, object] = {Store: store}
 
     def proof(self, reads: Reads) -> Proof | None:
@@ -41,7 +42,7 @@ class Check:
 
     def holds(self, proof: Proof) -> bool:
         """Whether each input answers as it did. If so, they count as read by the computation in progress."""
-        with tracking.ignored():
+        with tracking.checking(self._values):
             for function, arguments, answer in proof:
                 if (function, arguments) not in self._answers:
                     self._answers[function, arguments] = self._ask(function, arguments)
@@ -57,8 +58,10 @@ class Check:
         try:
             if name not in tracking.INPUTS and module.startswith("growmos.") and "__" not in module:
                 importlib.import_module(module)
-            function = tracking.INPUTS[name]
-            return tracking.fingerprint(function(*self._first_argument(function), *msgspec.json.decode(arguments)))
+            function: Any = tracking.INPUTS[name]
+            return tracking.fingerprint(
+                function(*self._first_argument(function.__wrapped__), *msgspec.json.decode(arguments))
+            )
         except (GrowmosError, ImportError, KeyError):  # Computing the result again reports what is wrong.
             return ""
 

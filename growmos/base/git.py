@@ -84,6 +84,13 @@ def default_branch(root: Path) -> str | None:
     return next((ref.split("/", 2)[2] for ref in _TRUNKS if ref in known), None)
 
 
+@tracking.tracked
+def branch_point(root: Path) -> str:
+    """The commit at which HEAD left the default branch, or "" if there is none."""
+    trunk = default_branch(root)
+    return line(root, "merge-base", "HEAD", trunk) if trunk else ""
+
+
 def history_hint(root: Path) -> str:
     require_version(root)
     shallow = line(root, "rev-parse", "--is-shallow-repository")
@@ -117,7 +124,7 @@ def _hidden(root: Path) -> tuple[set[str], list[str]]:
     """The paths outside a sparse checkout, and the folders of absent submodules."""
     hidden: set[str] = set()
     submodules = []
-    for entry in paths(root, "ls-files", "-z", "-t", "--stage") or ():
+    for entry in paths(root, "ls-files", "-z", "-t", "--stage", "--", ".", ":!.growmos/events") or ():
         details, _, path = entry.partition("\t")
         if details.startswith("S "):
             hidden.update(path[:cut] for cut, mark in enumerate(f"{path}/") if mark == "/")
@@ -131,7 +138,9 @@ def left_out(root: Path) -> Callable[[str], bool]:
     listing = tracking.once(_hidden)
 
     def is_left_out(path: str) -> bool:
+        if exists(root, path):
+            return False
         hidden, submodules = listing(root)
-        return (path in hidden or path.startswith(tuple(submodules))) and not exists(root, path)
+        return path in hidden or path.startswith(tuple(submodules))
 
     return is_left_out

@@ -34,6 +34,7 @@ Reads = dict[Read, str]
 
 INPUTS: dict[str, Callable[..., Any]] = {}
 _current: ContextVar[Reads | None] = ContextVar("reads", default=None)
+_shared: ContextVar[dict[object, Any] | None] = ContextVar("answers", default=None)
 
 
 def fingerprint(value: object) -> str:
@@ -84,12 +85,17 @@ def tracked(function: Callable[P, T]) -> Callable[P, T]:
     Its first parameter, if any, is `root`, `store`, or the `self` of a class that is made from a store alone.
     The others are positional, and they and the answer are JSON. What it reads in turn is not recorded.
     """
-    INPUTS[_name(function)] = function
 
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         if _current.get() is None:
-            return function(*arguments, **options)
+            shared = _shared.get()
+            if shared is None or len(arguments) > 1:
+                return function(*arguments, **options)
+            if function not in shared:
+                shared[function] = function(*arguments, **options)
+            found: T = shared[function]
+            return found
         assert not options, "a tracked function takes positional arguments"
         token = _current.set(None)
         try:
@@ -99,7 +105,19 @@ def tracked(function: Callable[P, T]) -> Callable[P, T]:
         add(answered(function, arguments, answer))
         return answer
 
+    INPUTS[_name(function)] = call
     return call
+
+
+@contextmanager
+def checking(answers: dict[object, Any]) -> Iterator[None]:
+    """Record nothing, and ask an input about the whole repository only once, though other inputs call it in turn."""
+    token = _shared.set(answers)
+    try:
+        with ignored():
+            yield
+    finally:
+        _shared.reset(token)
 
 
 @contextmanager

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from itertools import zip_longest
 
 from growmos.audit.stories import LoggedEvent, logged_events
-from growmos.base import git, tracking
+from growmos.base import git
 from growmos.base.budget import Budget
 from growmos.base.files import repository_files
 from growmos.base.paths import files_in_hand
-from growmos.base.store import Store
 from growmos.base.text import count_tokens, counted, one_line, quoted, whole_sentences
 from growmos.delivery.opening_lessons import left_out_note
 from growmos.delivery.outline import outline
@@ -44,12 +43,6 @@ _HUBS = """SELECT id, name, type, degree, entities.description,
     ) AS entities
     JOIN (SELECT entity, description, ref FROM mentions) AS mention ON entity = id
     GROUP BY id, name, type, degree, entities.description ORDER BY degree DESC, id"""
-
-
-@tracking.tracked
-def _branch_point(store: Store) -> str:
-    trunk = git.default_branch(store.root)
-    return git.line(store.root, "merge-base", "HEAD", trunk) if trunk else ""
 
 
 def _dated(at: str | None, author: str, text: str, chars: int) -> str:
@@ -118,7 +111,7 @@ def compose(library: Library, budget: int, *, with_documents: bool) -> Brief:
     size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     opening = _OPENING.format(size=f" ({size})" if size else "")
 
-    base = _branch_point(store) if store.at is None else ""
+    base = git.branch_point(store.root) if store.at is None else ""
     changed = files_in_hand(store.root, base or "HEAD")[:_MOST_FILES] if store.at is None else []
     chosen = briefing.choose(store, lessons, budget - briefing.BRIEF_FRAME, changed)
     lesson_lines = [*chosen.lines.values(), *left_out_note(chosen)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from growmos.base.cache import Table
+from growmos.base.cache import Check, Table
 from growmos.base.errors import GrowmosError
 from growmos.base.files import matching
 from growmos.base.paths import as_ref
@@ -37,6 +37,8 @@ class Library:
     def __init__(self, store: Store, graph: Snapshot) -> None:
         self.store = store
         self.graph = graph
+        # Several tables rest on the same documents, whose stamps are then taken once.
+        self.check = Check(store)
         self._coverages: dict[str, Coverage] = {}
 
     @cached_property
@@ -107,7 +109,7 @@ class Library:
             for ref, readings in self.readings.items()
             if self.shelf.is_file(ref)
         }
-        with Table(self.store, "settled", bool) as table:
+        with Table(self.store, "settled", bool, self.check) as table:
             found = {ref: table.find(ref, ids) for ref, ids in live.items()}
             unknown = [document for ref in found if found[ref] is None and (document := self.shelf.get(ref))]
             outlines = spread(blocks.split, [(each.text, each.scheme) for each in unknown])

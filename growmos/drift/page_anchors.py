@@ -39,7 +39,7 @@ def declaring(library: Library, problems: list[Finding]) -> dict[str, list[str]]
         return declared(document) if (document := library.shelf.get(ref)) else []
 
     found = {}
-    with Table(library.store, "page-anchors", list[str]) as table:
+    with Table(library.store, "page-anchors", list[str], library.check) as table:
         for ref in library.refs:
             try:
                 own = table.get(ref, partial(targets, ref)) if library.shelf.is_file(ref) else targets(ref)

@@ -9,6 +9,7 @@ import msgspec
 from blake3 import blake3
 
 from growmos.base import tracking
+from growmos.base.cache import cached
 from growmos.base.store import Store
 from growmos.events.clocks import Clocks
 from growmos.events.files import EVENTS_PATH, LogFiles, Problem, Reader, WorkingFiles
@@ -86,6 +87,10 @@ def survey(store: Store) -> tuple[Clocks, set[str]]:
 @tracking.tracked
 def redacted(store: Store) -> set[str]:
     """The ids that the working tree's log redacts, which is all that a reading of a past commit takes from it."""
+    return cached(store, "redacted", set[str], lambda: _find_redacted(store))
+
+
+def _find_redacted(store: Store) -> set[str]:
     files = WorkingFiles(store.root)
     names = files.names()
     known = next(within(store, files, names), None)

@@ -42,7 +42,7 @@ class _Past:
 
     def state(self, commit: Commit) -> State:
         if self._latest is None or self._latest[0] != commit.id:
-            # An open snapshot of the same log would stand for today, and not for the commit's day.
+            # Another thread is using the snapshots that are open.
             then = self.store.quiet(at=commit.id, opened={})
             with tracking.recording() as reads:
                 self._latest = commit.id, state_of(then, snapshot(then), self.latest())

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -69,7 +70,7 @@ class _Doctor:
         self.config = store.config()
         self.graph = snapshot(store)
         self.library = Library(store, self.graph)
-        self.unfollowed = Library(store, self.graph).reconcile() if store.at is None else []
+        self.unfollowed = self.library.reconcile() if store.at is None else []
         self.status = status_of(self.library)
 
     def gold_set(self) -> Finding:
@@ -181,7 +182,11 @@ class _Doctor:
         return Finding("ok", "no extracted document has changed")
 
     def records(self) -> Finding:
-        if invalid := invalid_records(self.store, self.graph):
+        def validate() -> list[str]:
+            return invalid_records(self.store, snapshot(self.store))
+
+        invalid = cached(self.store, "invalid-lessons", list[str], validate) if self.store.at is None else validate()
+        if invalid:
             return Finding("warn", f"against today's settings: {listed(invalid, 3)}", "growmos records edit ID")
         if neglected := [str(domain) for domain in self.status.domains if domain.stale or domain.crowded]:
             return Finding("warn", listed(neglected, 3), "growmos records prune, or growmos records compact")

@@ -322,8 +322,8 @@ def snapshot(store: Store) -> Snapshot:
     if found.manifest.problems and is_working:
         tracking.distrust()  # Mending a file keeps its name, and each read must warn until then.
     problems = [each for each in found.manifest.problems if not each.needs_upgrade]
-    if newer := len(found.manifest.problems) - len(problems):
-        store.warn(f"left out {counted(newer, 'event')} of a newer format (upgrade growmos)")
+    if newer := [each for each in found.manifest.problems if each.needs_upgrade]:
+        store.warn(f"left out {counted(len(newer), 'event')} of a newer format, first {newer[0]}")
     for problem in problems[:5]:
         store.warn(f"{problem} (run `growmos verify`)")
     if len(problems) > 5:
@@ -359,7 +359,8 @@ def lagging(store: Store, most_files: int = 50) -> tuple[Snapshot, list[Event]] 
 
 def _reused(store: Store, wanted: Snapshot) -> Snapshot:
     known: Snapshot | None = store.opened.pop(wanted.key, None)
-    if known is None or not known.manifest.still_holds(wanted.files):
+    # A commit's snapshot may have the working tree's key, but it stands for another day and has no files to look at.
+    if known is None or type(known.files) is not type(wanted.files) or not known.manifest.still_holds(wanted.files):
         known = wanted.open()
     store.opened[wanted.key] = known
     while len(store.opened) > 3:

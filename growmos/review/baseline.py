@@ -55,7 +55,7 @@ def _survey(change: Change) -> Baseline:
         document_findings(repository, age_too=False),
         list(map(str, disputes(graph))),
         [edge.id for edge in unverified_edges(repository.library)],
-        list(map(str, graph.manifest.problems)),
+        [str(problem) for problem in graph.manifest.problems if not problem.needs_upgrade],
     )
 
 

@@ -76,6 +76,7 @@ MEANINGS = {
     "STALE_FACTS": ("Text that facts were read from has changed", "Run `growmos next`."),
     "LOG_DAMAGED": ("An event file was altered", "Restore the file from git."),
     "LOG_EVENT_LOST": ("Events were removed from the log", "Restore them, and take them back with `growmos undo`."),
+    "LOG_NEWER": ("The change adds events of a newer format", "Upgrade growmos."),
     "LOG_REVERTED": ("A git revert removed events", "Check that the team wants that."),
     "MISSING_PATH": ("A document names a path that is gone", _MEND_PAGE),
     "BROKEN_LINK": ("A link leads nowhere", _MEND_PAGE),

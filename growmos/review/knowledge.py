@@ -52,7 +52,10 @@ def harm_to_the_log(change: Change, before: Baseline) -> Iterator[Finding]:
         pass
     restore = {"mend it": "git restore --source=COMMIT FILE"}
     for problem in reader.all_problems(graph.manifest.redacted):
-        if str(problem) not in before.damage:
+        if problem.needs_upgrade:
+            upgrade = {"read it": "upgrade growmos"}
+            yield Finding("LOG_NEWER", "warning", problem.message, problem.file, problem.line, settle=upgrade)
+        elif str(problem) not in before.damage:
             yield Finding("LOG_DAMAGED", "error", problem.message, problem.file, problem.line, settle=restore)
     for problem, is_reverted in removals(change.store, change.base, graph):
         if is_reverted:

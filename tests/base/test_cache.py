@@ -167,3 +167,10 @@ def test_large_snapshots_and_unused_results_are_swept(repo):
     repo.run("link", "Herald", "calls", "Redis"), repo.run("show", "Herald")
     assert sum(each.stat().st_size for each in cache.glob("*.duckdb")) < 40_000_000
     assert not list(cache.rglob("old.json"))
+
+
+def test_status_in_a_fresh_clone_judges_lessons_by_today_and_not_by_the_last_commit(repo, tmp_path, monkeypatch):
+    repo.run("record", "ops", "The gateway is slow this week", "--tier", "observational")
+    repo.commit()
+    monkeypatch.setattr(dates, "now_clock", lambda: 4 * 10**15)
+    assert repo.clone(tmp_path / "fresh").json("status")["domains"][0]["stale"] == 1

@@ -78,7 +78,7 @@ def test_an_event_of_a_newer_format_needs_an_upgrade_and_is_no_damage(repo):
     body = '{"v":99,"clock":1798198541123456,"at":"2026-12-25T11:35:41Z","by":"Ada","kind":"hologram","data":{}}'
     key = blake3(body.encode()).hexdigest(20)
     repo.write(f".growmos/events/{file_name(1798198541123456, [key])}", f'{{"id":"{key}",{body[1:]}\n')
-    for command in ("verify", "status", "doctor", "context"):
+    for command in ("verify", "status", "doctor", "context", "review"):
         ran = repo.run(command, code=None)
         assert "upgrade growmos" in ran.out and not re.search("unusable|git restore|growmos verify", ran.out + ran.err)
     repo.run("journal", "A note")

@@ -44,7 +44,7 @@ class Repository:
         self.files, refs = self._committed(self.commit) if self.commit else self._working()
         self.folders = {path[: slash.start()] for path in self.files for slash in re.finditer("/", path)}
         self._pages: dict[str, Page | None] = {}
-        self._parsed: Table[Page | None] = Table(store, "pages", Page)
+        self._parsed: Table[Page | None] = Table(store, "pages", Page, self.library.check)
         wanted = {path for path in (*refs, *self.wiki) if format_of(path)}
         wanted.update(path for path in self.files if is_instructions(path) and not is_foreign(path))
         wanted = {path for path in wanted if not _TEMPLATE.search(path)}
