@@ -73,7 +73,7 @@ def test_every_target_comes_and_goes(repo, target):
 def test_instruction_files_get_their_bytes_back(repo, text):
     repo.write("docs/agent.md", text)
     installed = round_trip(repo, "file", "--file", "docs/agent.md")["docs/agent.md"]
-    assert "growmos query" in installed and "growmos record" in installed
+    assert "growmos ask" in installed and "growmos record" in installed
     assert "\r" not in text or installed.count("\n") == installed.count("\r\n")
 
 
@@ -165,7 +165,7 @@ def test_the_skill_rule_and_git_hook_of_0_1_are_replaced(repo):
 def test_neither_instruction_file_hides_the_other(repo):
     repo.write("AGENTS.md", "Rules\n")
     installed = round_trip(repo, "claude")
-    assert "CLAUDE.md" not in installed and "growmos query" in installed["AGENTS.md"]
+    assert "CLAUDE.md" not in installed and "growmos ask" in installed["AGENTS.md"]
     repo.write("CLAUDE.md", "@AGENTS.md\n")
     assert round_trip(repo, "claude")["CLAUDE.md"] == "@AGENTS.md\n"
     (repo.root / "AGENTS.md").replace(repo.root / "CLAUDE.md")
@@ -323,7 +323,7 @@ def test_the_opencode_plugin_keeps_what_the_hooks_print_until_a_compaction(repo,
     stand_in.write_text(stand_in.read_text().replace("exit 3", "exit 0"))
     sent = json.loads(subprocess.check_output(command, cwd=repo.root))
     assert sent == ["said session-start\n\nsaid prompt", "said prompt", "said session-start"]
-    assert calls()[-2:] == ["hook prompt --client opencode", "hook session-start --client opencode"]
+    assert calls()[-2:] == ["hook prompt --graph auto --client opencode", "hook session-start --client opencode"]
 
 
 @pytest.mark.parametrize("source", ["growmos", "growmos==0.2", "https://me:pw@example.com/x.whl", "./${{x}}"])
