@@ -323,7 +323,10 @@ def test_the_opencode_plugin_keeps_what_the_hooks_print_until_a_compaction(repo,
     stand_in.write_text(stand_in.read_text().replace("exit 3", "exit 0"))
     sent = json.loads(subprocess.check_output(command, cwd=repo.root))
     assert sent == ["said session-start\n\nsaid prompt", "said prompt", "said session-start"]
-    assert calls()[-2:] == ["hook prompt --graph auto --client opencode", "hook session-start --client opencode"]
+    assert calls()[-2:] == [
+        "hook prompt --graph auto --client opencode",
+        "hook session-start --graph auto --client opencode",
+    ]
 
 
 @pytest.mark.parametrize("source", ["growmos", "growmos==0.2", "https://me:pw@example.com/x.whl", "./${{x}}"])
