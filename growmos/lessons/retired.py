@@ -122,5 +122,5 @@ def refuse_returns(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[s
                     continue
                 # Under its own id, an overruled lesson stays superseded.
                 if not force and old.id != key and _repeats(summary, old.summary, score):
-                    raise GrowmosError(f"{quoted(summary, 100)} repeats {old}", old.remedy())
+                    raise GrowmosError(f"{quoted(summary, 100)} may repeat {old}", old.remedy())
                 store.warn(f"this is close to {old}")
