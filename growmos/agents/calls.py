@@ -27,6 +27,7 @@ class Call(NamedTuple):
     session: str
     # A subagent, which shares the session but not the conversation.
     agent: str
+    transcript: str
     folder: str
     # The person's own words.
     prompt: str
@@ -56,6 +57,15 @@ class Call(NamedTuple):
     @property
     def tool_folder(self) -> str:
         return os.path.join(self.folder, text_at(self.arguments, "workdir", "dir_path", "working_directory", "cwd"))
+
+
+def forked_from(call: Call) -> str:
+    """The id of the agent whose conversation this one inherited. Only Codex's transcript tells, in its header."""
+    if call.client != "codex" or not os.path.isfile(call.transcript):
+        return ""
+    with open(call.transcript, "rb") as transcript:
+        header = _payload(transcript.readline()).get("payload")
+    return text_at(header, "forked_from_id") if isinstance(header, dict) else ""
 
 
 def text_at(source: dict[str, Any], *keys: str) -> str:
@@ -123,11 +133,16 @@ def read_call(registered: str | None, sent: bytes) -> Call:
     whole_prompt = text_at(said, "prompt")
     prompt = _own_words(whole_prompt)
     client = _speaker(registered, said)
+    session = text_at(said, "session_id", "sessionId", "conversation_id")
+    agent = text_at(said, "agent_id", "agentId")
+    if agent and "parentAgentId" in said:
+        session = agent  # Copilot names a subagent's session so at every event but its start.
     return Call(
         client,
         registered=registered or client,
-        session=text_at(said, "session_id", "sessionId", "conversation_id"),
-        agent=text_at(said, "agent_id", "agentId"),
+        session=session,
+        agent=agent,
+        transcript=text_at(said, "transcript_path"),
         folder=_folder(said),
         prompt=prompt,
         is_notice=bool(whole_prompt) and not prompt,

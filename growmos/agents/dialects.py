@@ -20,7 +20,8 @@ _USUAL = ("session-start", "prompt", *_AFTER_A_TOOL)
 _HEARD = {
     "claude": (*_USUAL, "subagent-start", *BEFORE_A_TOOL),
     "codex": (*_USUAL, "subagent-start", *BEFORE_A_TOOL),
-    "copilot": (*_USUAL, "subagent-start", *BEFORE_A_TOOL),
+    # It would put a subagent's lessons into its task, and send that to the prompt hook. They are given there.
+    "copilot": (*_USUAL, *BEFORE_A_TOOL),
     "gemini": _USUAL,
     "windsurf": _USUAL,
     "opencode": _USUAL,
@@ -35,6 +36,11 @@ def hears(call: Call, event: str) -> bool:
     if call.client == "copilot" and event == "prompt":
         return bool(call.outgoing)
     return event in _HEARD[call.client]
+
+
+def resumes_with_brief(call: Call) -> bool:
+    """Whether this is a resumed conversation that still holds the brief. Two clients do not save it."""
+    return call.is_resumed and call.client not in ("copilot", "gemini")
 
 
 def fits(call: Call, text: str) -> bool:

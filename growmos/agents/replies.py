@@ -52,7 +52,7 @@ class Exchange:
         return dialects.inject(self.call, self.event, self._take())
 
     def start(self, graph: GraphMode) -> str:
-        if self.call.is_resumed and self.session.has_started:
+        if dialects.resumes_with_brief(self.call) and self.session.has_started:
             return self.catch_up()
         if not self.call.session:
             self.told.excused = self.told.turn = None  # All callers with no name share one session.

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import msgspec
 from blake3 import blake3
 
-from growmos.agents.calls import Call
+from growmos.agents.calls import Call, forked_from
 from growmos.base.store import Store
 from growmos.delivery.told import Told
 
@@ -30,7 +30,19 @@ class Session(msgspec.Struct):
 
 
 def _name(call: Call) -> str:
-    return f"sessions/{blake3(ascii((call.session, call.agent)).encode()).hexdigest(8)}"
+    agent = "" if call.agent == call.session else call.agent
+    return f"sessions/{blake3(ascii((call.session, agent)).encode()).hexdigest(8)}"
+
+
+def _new(store: Store, call: Call) -> Session:
+    """A subagent is owed the lessons, unless it has inherited a conversation that holds them."""
+    if not call.agent:
+        return Session()
+    if parent := forked_from(call):
+        inherited = store.recall(f"{_name(call._replace(agent=parent))}.json", Session)
+        if inherited:
+            return Session(inherited.told)
+    return Session(Told(is_owed_lessons=True))
 
 
 @contextmanager
@@ -45,7 +57,7 @@ def opened(store: Store, call: Call) -> Iterator[Session]:
                 db = stack.enter_context(closing(sqlite3.connect(lock, timeout=_LOCK_SECONDS)))
                 db.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         known = store.recall(f"{_name(call)}.json", Session)
-        yield known or Session(Told(is_owed_lessons=bool(call.agent)))
+        yield known or _new(store, call)
 
 
 def save(store: Store, call: Call, session: Session) -> bool:

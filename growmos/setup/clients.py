@@ -82,6 +82,7 @@ _HOOKS = {
     ],
     "copilot": [
         _Hook("sessionStart", _START),
+        _Hook("subagentStart", "subagent-start"),
         _Hook("userPromptTransformed", "prompt"),
         _Hook("preToolUse", "edit", "edit|create|apply_patch"),
         _Hook("preToolUse", "command", "bash|powershell"),

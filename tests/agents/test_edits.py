@@ -134,6 +134,19 @@ def test_the_lessons_come_once_to_a_subagent_and_not_again_to_a_resumed_session(
     assert reply(rules, "claude", "edit", agent_id="a", **write("sleep(1)")) == ""
 
 
+def test_a_client_that_does_not_save_the_brief_gets_it_again(rules):
+    for source in ("startup", "resume"):
+        assert "Pauses" in reply(rules, "gemini", "session-start", source=source)
+
+
+def test_a_subagent_of_codex_is_given_the_lessons_unless_it_inherited_them(rules):
+    reply(rules, "codex", "session-start")
+    for agent, header in (("fresh", {}), ("fork", {"forked_from_id": "codex"})):
+        transcript = rules.write(f"{agent}.jsonl", json.dumps({"type": "session_meta", "payload": header}) + "\n")
+        text = reply(rules, "codex", "subagent-start", agent_id=agent, transcript_path=str(transcript))
+        assert ("Pauses" in text) == (agent == "fresh")
+
+
 def test_a_notice_neither_begins_a_turn_nor_spends_a_lesson(rules):
     rules.write("before.py", "get(verify=False)\n")
     hook(rules, "prompt", prompt="Go on")
