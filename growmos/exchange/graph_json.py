@@ -11,6 +11,8 @@ from growmos.marks.marker import Marker
 
 
 class Export(msgspec.Struct):
+    """Every public row of the graph, with its marks."""
+
     entities: list[rows.Entity]
     relations: list[rows.Relation]
     aliases: list[rows.Alias]
@@ -23,11 +25,15 @@ class Export(msgspec.Struct):
 
 
 def export(store: Store) -> Export:
+    """Return the whole graph. Documents that wait for extraction are listed as pending sources."""
     marker = Marker.of(store)
     graph = marker.graph
     sources = {source.ref: source for source in rows.sources(graph)}
-    for ref in (coverage.document.ref for coverage in marker.library.pending()):
-        sources.setdefault(ref, rows.Source(source_id(ref), ref, "file", "", ref.rpartition("/")[2])).status = "pending"
+    for coverage in marker.library.pending():
+        ref = coverage.document.ref
+        if ref not in sources:
+            sources[ref] = rows.Source(source_id(ref), ref, "file", "", ref.rpartition("/")[2])
+        sources[ref].status = "pending"
     return Export(
         entities=marker.marked(rows.entities(graph)),
         relations=marker.marked(rows.relations(graph)),

@@ -18,11 +18,11 @@ from growmos.events.kinds import Data
 from growmos.events.writer import Import
 from growmos.projections.snapshots import Snapshot, snapshot
 
-_MOST_SHOWN = 30
+_MAX_PROBLEMS_SHOWN = 30
 
 
 def is_date(text: str) -> bool:
-    """Not "yesterday", which would give another event each day."""
+    """Whether the text is a fixed date. "yesterday" is not: it would give a different event each day."""
     return bool(re.search(r"\d{4}", text) and dates.span(text))
 
 
@@ -32,11 +32,13 @@ def files_in(folder: Path, pattern: str, suffix: str) -> list[Path]:
 
 
 def from_windows(path: str) -> str:
-    """A path that was written on Windows, as the log spells it. Any other stays, since ids rest on it."""
+    """Convert a path written on Windows to the log's form. Other paths stay as they are, since ids rest on them."""
     return slashed(path) if "\\" in path else path
 
 
 class Imported(Result):
+    """What an import added, what was already there, and what it could not use."""
+
     imported: int
     skipped: int
     problems: list[Problem]
@@ -52,12 +54,11 @@ class Imported(Result):
 
     def render(self) -> str:
         verb = "would import" if self.dry_run else "imported"
-        lines = [
-            f"{'!' if self.problems else '✓'} {verb} {counted(self.imported, 'event')}; {self.skipped:,} already there"
-        ]
+        sign = "!" if self.problems else "✓"
+        lines = [f"{sign} {verb} {counted(self.imported, 'event')}; {self.skipped:,} already there"]
         lines += [f"  wrote {one_line(file)}" for file in self.files]
         lines += [f"  note: {one_line(note)}" for note in self.notes]
-        lines += [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MOST_SHOWN]]
+        lines += [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MAX_PROBLEMS_SHOWN]]
         if self.problems:
             lines.append(
                 f"{counted(len(self.problems), 'item')} left out: correct those and import again; nothing will double"
@@ -66,6 +67,8 @@ class Imported(Result):
 
 
 class Importer(Import):
+    """Collects an import's events, problems and notes. `finish` writes the events that the log lacks."""
+
     def __init__(self, store: Store, name: str, *, dry_run: bool) -> None:
         super().__init__(store, name)
         self.dry_run = dry_run
@@ -81,50 +84,60 @@ class Importer(Import):
             self.files.append(name)
 
     def add(self, data: Data, date: str | None = None, order: int = 0) -> str:
-        # The date is part of the event's id: taken undated now, the item would double once that is corrected.
+        """Queue an event, dated by its item, and return its id. `order` separates events of the same date."""
+        # The date is part of the event's id. If the item were imported undated, correcting it would add a duplicate.
         if date and not is_date(date):
             raise GrowmosError(f"the date {date!r} is unclear", "write it as 2025-08-19 or 2025-08-19T10:00:00Z")
         return super().add(data, date, order)
 
     @contextmanager
     def item(self, file: str | Path, line: int = 0) -> Iterator[None]:
-        """Name an item that cannot be used, and go on with the rest."""
+        """Catch an error in one item, add it to `problems`, and go on with the rest."""
         try:
             yield
         except GrowmosError as error:
             message = error.message
-            if place := re.match(rf"{re.escape(str(file))}(?::(\d+))?:? ", message):
-                message, line = message[place.end() :], int(place[1] or line)
+            place = re.match(rf"{re.escape(str(file))}(?::(\d+))?:? ", message)
+            if place:
+                message = message[place.end() :]
+                line = int(place[1] or line)
             self.problems.append(Problem(str(file), line, masked(f"{message} ({error.hint})")))
 
     def json_lines(self, path: str | Path, shape: Any, text: str | None = None) -> Iterator[tuple[int, Any]]:
+        """Yield each line's number and its value as `shape`. A bad line is added to `problems`."""
         label = inputs.label_of(path)
-        text = inputs.read_text(path, limits.IMPORT_BYTES) if text is None else text
+        if text is None:
+            text = inputs.read_text(path, limits.IMPORT_BYTES)
         if text.lstrip().partition("\n")[0].strip() in ("[", "{"):
             raise GrowmosError(f"{label} is indented JSON, not JSON Lines", "put each object on one line")
         for number, line in inputs.numbered_lines(text):
-            found = []
+            if line.startswith("#"):
+                continue
+            parsed = []
             with self.item(label, number):
-                if not line.startswith("#"):
-                    found.append(inputs.shaped(inputs.parse_json(line, label, number), shape, label))
-            yield from ((number, row) for row in found)
+                parsed.append(inputs.shaped(inputs.parse_json(line, label, number), shape, label))
+            if parsed:
+                yield number, parsed[0]
 
     def finish(self) -> Imported:
-        """Files that are saved through `store` after this are named too."""
+        """Write the new events and return the result. It also lists files saved through `store` afterwards."""
         present = {*self.graph.column("SELECT id FROM log"), *self.graph.manifest.redacted}
         written = self.write(present, dry_run=self.dry_run)
         undone = self.graph.rows("SELECT event, ended_by FROM fates WHERE undone")
-        if undos := [undo for event, undo in undone if event in self.lines]:
+        undos = [undo for event, undo in undone if event in self.lines]
+        if undos:
             self.notes.append(
                 f"{counted(len(undos), 'event')} stay undone; `growmos undo {undos[0][:12]}` brings them back"
             )
-        event = None if self.dry_run else next(iter(written), None)
+        event = None
+        if written and not self.dry_run:
+            event = written[0]
         return Imported(
-            len(written),
-            len(self.lines) - len(written),
-            sorted(self.problems),
-            self.notes,
-            self.dry_run,
-            event,
-            self.files,
+            imported=len(written),
+            skipped=len(self.lines) - len(written),
+            problems=sorted(self.problems),
+            notes=self.notes,
+            dry_run=self.dry_run,
+            event=event,
+            files=self.files,
         )

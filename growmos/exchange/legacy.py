@@ -1,8 +1,9 @@
-"""`import growmos`: a 0.1 store, whole. Its events depend on its files alone, never on the documents."""
+"""`import growmos`: imports a whole 0.1 store. Its events depend only on the store's files, never on the documents."""
 
 import os
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,12 @@ _UNSOURCED = old.Source("", "import:growmos")
 
 
 class _Translator:
+    """Turns the rows of a 0.1 store into events."""
+
     def __init__(self, legacy: old.LegacyStore, importer: Importer) -> None:
         self.legacy = legacy
         self.importer = importer
-        # The entity of each name's own id. Where 0.1 chose another id, a merge keeps 0.1's.
+        # From the id that a name has here to its entity in 0.1. Where they differ, a merge keeps 0.1's id.
         self.entity_of = {key: key for key in legacy.entities}
         self.mentions: dict[str, list[tuple[kinds.Mention, str | None]]] = defaultdict(list)
         self.first_mention: dict[tuple[str, str], kinds.Mention] = {}
@@ -35,20 +38,21 @@ class _Translator:
         self.edges: dict[str, set[str]] = defaultdict(set)
 
     def run(self, include: list[str]) -> None:
-        self._schema()
+        self._add_schema()
         self._gather_mentions()
         self._gather_claims()
         for key in sorted(self.mentions):
-            self._statements(self.legacy.sources.get(key, _UNSOURCED), key)
-        self._sources(include)
-        self._identity()
-        self._profiles()
+            self._add_statements(self.legacy.sources.get(key, _UNSOURCED), key)
+        self._add_sources(include)
+        self._add_merges()
+        self._add_profiles()
         for order, (time, author, text) in enumerate(self.legacy.journal()):
             self.importer.add(kinds.Journal(text, author), time, order)
-        if (state := self.legacy.state).last_sample:
+        state = self.legacy.state
+        if state.last_sample:
             self.importer.add(kinds.Review(state.last_sample_entity or "", ok=True), state.last_sample)
 
-    def _schema(self) -> None:
+    def _add_schema(self) -> None:
         schema = self.legacy.schema
         *earlier, last = schema.history or [old.SchemaChange()]
         for change in earlier:
@@ -56,21 +60,28 @@ class _Translator:
         whole = kinds.Schema(schema.version, schema.entity_types, schema.predicate_hints, last.note)
         self.importer.add(whole, last.ts, schema.version)
 
-    def _mention(
+    def _add_mention(
         self, source: str, entity: old.Entity, name: str, type_: str, text: str, time: str | None
     ) -> kinds.Mention:
         written = entity_id(type_, name)
         if self.entity_of.setdefault(written, entity.id) != entity.id:
             written = entity.id
-        spelled = entity.name if written == entity.id == entity_id(entity.type, entity.name) else name
-        mention = kinds.Mention(written, spelled, text, preferred=bool(text) and text == entity.description)
+        if written == entity.id == entity_id(entity.type, entity.name):
+            name = entity.name
+        mention = kinds.Mention(written, name, text, preferred=bool(text) and text == entity.description)
         self.mentions[source].append((mention, time))
         self.first_mention.setdefault((source, entity.id), mention)
         return mention
 
     def _mention_in(self, source: str, entity: old.Entity) -> kinds.Mention:
+        """Return the entity's first mention in a source, adding one if there is none."""
         known = self.first_mention.get((source, entity.id))
-        return known or self._mention(source, entity, entity.name, entity.type, "", entity.created)
+        return known or self._add_mention(source, entity, entity.name, entity.type, "", entity.created)
+
+    def _all_mentions(self) -> Iterator[kinds.Mention]:
+        for dated_mentions in self.mentions.values():
+            for mention, _ in dated_mentions:
+                yield mention
 
     def _gather_mentions(self) -> None:
         legacy = self.legacy
@@ -80,17 +91,18 @@ class _Translator:
             written = entity_id(row.type, row.name)
             with self.importer.item(legacy.folder / "mentions.jsonl"):
                 entity = self._entity(owner.get(written, written))
-                self._mention(row.source, entity, row.name, row.type, row.description or "", row.ts)
-        described = {self.entity_of[m.id] for each in self.mentions.values() for m, _ in each if m.preferred}
+                self._add_mention(row.source, entity, row.name, row.type, row.description or "", row.ts)
+        described = {self.entity_of[m.id] for m in self._all_mentions() if m.preferred}
         for entity in legacy.entities.values():
             first, *_ = [self._mention_in(source, entity) for source in entity.sources or [""]]
             if entity.description and entity.id not in described:
-                first.description, first.preferred = entity.description, True
-        used = {mention.id for each in self.mentions.values() for mention, _ in each}
+                first.description = entity.description
+                first.preferred = True
+        used = {mention.id for mention in self._all_mentions()}
         for alias in aliases:
             if entity_id(alias.type, alias.alias) not in used:
                 entity = legacy.entities[alias.entity]
-                self._mention((entity.sources or [""])[0], entity, alias.alias, alias.type, "", entity.created)
+                self._add_mention((entity.sources or [""])[0], entity, alias.alias, alias.type, "", entity.created)
 
     def _entity(self, key: str) -> old.Entity:
         if key not in self.legacy.entities:
@@ -100,11 +112,14 @@ class _Translator:
     def _gather_claims(self) -> None:
         for relation in self.legacy.relations:
             with self.importer.item(self.legacy.folder / "relations.jsonl"):
-                ends, when = (self._entity(relation.source), self._entity(relation.target)), relation.when or {}
+                ends = self._entity(relation.source), self._entity(relation.target)
+                when = relation.when or {}
                 for source in relation.sources or [""]:
-                    tail, head = (self._mention_in(source, entity) for entity in ends)
+                    tail = self._mention_in(source, ends[0])
+                    head = self._mention_in(source, ends[1])
                     stated = claim(tail, relation.predicate, head)
-                    stated.start, stated.end = when.get("start") or "", when.get("end") or ""
+                    stated.start = when.get("start") or ""
+                    stated.end = when.get("end") or ""
                     self.claims[source].append((stated, relation))
                 edge = edge_id(relation.source, relation.predicate, relation.target)
                 if edge != relation.id:
@@ -112,14 +127,21 @@ class _Translator:
                 for entity in ends:
                     self.edges[entity.id].add(edge)
 
-    def _statements(self, source: old.Source, key: str) -> None:
-        mentions, claims = self.mentions[key], self.claims[key]
+    def _add_statements(self, source: old.Source, key: str) -> None:
+        """Add a source's facts: one extraction for a file, or else `remember` and `link` events."""
+        mentions = self.mentions[key]
+        claims = self.claims[key]
         versions = {m.id: self.legacy.entities[self.entity_of[m.id]].schema_version for m, _ in mentions}
         if source.kind == "file":
             # The hash of a pending document is that of text which 0.1 had not read yet.
             version = f"sha256:{source.sha256}" if source.status == "extracted" else f"unknown:{source.id}"
-            read = [mention for mention, _ in mentions], [stated for stated, _ in claims]
-            extraction = kinds.Extraction(source.ref, *read, max(versions.values()), document=version)
+            extraction = kinds.Extraction(
+                source.ref,
+                entities=[mention for mention, _ in mentions],
+                relations=[stated for stated, _ in claims],
+                schema=max(versions.values()),
+                document=version,
+            )
             self.importer.add(extraction, source.extracted_at or source.added)
             return
         bare = {mention.id: kinds.Mention(mention.id, mention.name) for mention, _ in mentions}
@@ -132,7 +154,7 @@ class _Translator:
             link = link_event(source.ref, bare[stated.source], stated, bare[stated.target], schema)
             self.importer.add(link, relation.created)
 
-    def _sources(self, include: list[str]) -> None:
+    def _add_sources(self, include: list[str]) -> None:
         files = [source for source in self.legacy.sources.values() if source.kind == "file"]
         found_by_scan = set(matching(include, (source.ref for source in files)))
         for source in files:
@@ -148,7 +170,8 @@ class _Translator:
                     f"0.1 did not keep the text of {source.ref}: its facts count as stated by hand"
                 )
 
-    def _identity(self) -> None:
+    def _add_merges(self) -> None:
+        """Add the merges that keep 0.1's ids, and mark as resolved what 0.1 had resolved."""
         for written, key in self.entity_of.items():
             if written != key:
                 entity = self.legacy.entities[key]
@@ -157,7 +180,7 @@ class _Translator:
         for start in range(0, len(settled), 10_000):
             self.importer.add(kinds.Resolution(settled[start : start + 10_000]))
 
-    def _profiles(self) -> None:
+    def _add_profiles(self) -> None:
         sources = defaultdict(set)
         for source, entity in self.first_mention:
             sources[entity].add(source_id(self.legacy.sources.get(source, _UNSOURCED).ref))
@@ -167,23 +190,27 @@ class _Translator:
                 each.entity, each.summary, each.key_facts, when.get("start") or "", when.get("end") or ""
             )
             if each.entity not in self.legacy.state.pending_resummarize:
-                profile.edges, profile.sources = sorted(self.edges[each.entity]), sorted(sources[each.entity])
+                profile.edges = sorted(self.edges[each.entity])
+                profile.sources = sorted(sources[each.entity])
             self.importer.add(profile, each.ts)
 
 
 def _settings(legacy: old.LegacyStore) -> dict[str, Any]:
-    """0.1's patterns start at the root, which gitignore's rules spell with a slash."""
+    """Convert 0.1's settings. Its patterns start at the root, which gitignore's rules write with a slash."""
     settings = dict(legacy.config)
     config = inputs.shaped(settings, Config, str(legacy.folder / "config.json"))
-    settings["include"] = [
-        pattern if "/" in pattern else f"/{pattern}" for pattern in map(from_windows, config.include)
-    ]
+    settings["include"] = []
+    for pattern in map(from_windows, config.include):
+        if "/" not in pattern:
+            pattern = f"/{pattern}"
+        settings["include"].append(pattern)
     if "exclude" in settings:
         settings["exclude"] = list(map(from_windows, config.exclude))
     return settings
 
 
 def _copy_files(store: Store, legacy: old.LegacyStore, settings: dict[str, Any], first_time: bool) -> None:
+    """Save the settings and the evaluation files. In place, 0.1's settings are kept as config-0.1.json."""
     write_git_files(store)
     in_place = legacy.folder.resolve() == store.folder.resolve()
     kept = store.folder / "config-0.1.json"
@@ -193,7 +220,8 @@ def _copy_files(store: Store, legacy: old.LegacyStore, settings: dict[str, Any],
     elif first_time and store.config_path.exists():
         # This repository's own documents stay documents.
         own = store.saved_settings()
-        settings = own | settings | {"include": list(dict.fromkeys([*store.config().include, *settings["include"]]))}
+        include = list(dict.fromkeys([*store.config().include, *settings["include"]]))
+        settings = own | settings | {"include": include}
     if first_time or not store.config_path.exists():
         store.save_json(store.config_path, settings)
     for path in [*legacy.folder.glob("eval/gold/*.json"), *legacy.folder.glob("eval/aliases.json")]:
@@ -202,17 +230,24 @@ def _copy_files(store: Store, legacy: old.LegacyStore, settings: dict[str, Any],
             store.save(copy, path.read_bytes())
 
 
+def _find_folder(given: Path) -> Path:
+    for folder in (given / FOLDER, given):
+        if (folder / "schema.json").is_file():
+            return folder
+    raise GrowmosError(f"no growmos 0.1 store in {given}", "name the .growmos folder that holds schema.json")
+
+
 def import_legacy(
     start: Path, path: Path | None = None, *, dry_run: bool = False, allow_secrets: bool = False
 ) -> Imported:
+    """Import the 0.1 store at `path`, or the one in the repository around `start`, creating a store if needed."""
     root = find_root(start.resolve()) or Path(git.line(start, "rev-parse", "--show-toplevel") or start).resolve()
-    given = path or root
-    folder = next((each for each in (given / FOLDER, given) if (each / "schema.json").is_file()), None)
-    if folder is None:
-        raise GrowmosError(f"no growmos 0.1 store in {given}", "name the .growmos folder that holds schema.json")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as nowhere:
-        # A dry run must not leave a folder where there was none.
-        store = Store(Path(nowhere) if dry_run and not (root / FOLDER).exists() else root, allow_secrets=allow_secrets)
+    folder = _find_folder(path or root)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        store_root = root
+        if dry_run and not (root / FOLDER).exists():  # A dry run must not leave a folder where there was none.
+            store_root = Path(scratch)
+        store = Store(store_root, allow_secrets=allow_secrets)
         importer = Importer(store, "growmos", dry_run=dry_run)
         legacy = old.LegacyStore(folder, importer)
         settings = _settings(legacy)
@@ -220,9 +255,9 @@ def import_legacy(
         _Translator(legacy, importer).run(settings["include"])
         if any(folder.glob("prompts/*.md")):
             importer.notes.append("0.1's prompts are templates of another kind and are not used: see `growmos prompts`")
-        if missing := [
-            s.ref for s in legacy.sources.values() if s.kind == "file" and not os.path.lexists(root / s.ref)
-        ]:
+        documents = [source.ref for source in legacy.sources.values() if source.kind == "file"]
+        missing = [ref for ref in documents if not os.path.lexists(root / ref)]
+        if missing:
             importer.notes.append(f"the next scan retires the facts of documents that are not here: {listed(missing)}")
         imported = importer.finish()
         if not imported.skipped and store.config_path.exists() and folder.resolve() != store.folder:

@@ -1,4 +1,4 @@
-"""The files of a growmos 0.1 store, as read."""
+"""Reads the files of a growmos 0.1 store."""
 
 import re
 from pathlib import Path
@@ -53,8 +53,10 @@ class Source(msgspec.Struct):
     extracted_at: str | None = None
 
     def __post_init__(self) -> None:
-        self.kind, self.status = self.kind.strip().lower(), self.status.strip().lower()
-        self.ref = from_windows(self.ref) if self.kind == "file" else self.ref
+        self.kind = self.kind.strip().lower()
+        self.status = self.status.strip().lower()
+        if self.kind == "file":
+            self.ref = from_windows(self.ref)
 
 
 class Mention(msgspec.Struct):
@@ -93,14 +95,20 @@ class State(msgspec.Struct):
 
 
 class LegacyStore:
+    """The rows of a 0.1 store. A row that cannot be read is added to the importer's problems."""
+
     def __init__(self, folder: Path, importer: Importer) -> None:
         self.folder = folder
 
         def rows(name: str, shape: type[T]) -> list[T]:
-            return [row for _, row in importer.json_lines(folder / name, shape)] if (folder / name).exists() else []
+            if not (folder / name).exists():
+                return []
+            return [row for _, row in importer.json_lines(folder / name, shape)]
 
         def optional(name: str, shape: type[T]) -> T:
-            return inputs.read_json(folder / name, shape) if (folder / name).exists() else shape()
+            if not (folder / name).exists():
+                return shape()
+            return inputs.read_json(folder / name, shape)
 
         self.schema = inputs.read_json(folder / "schema.json", Schema)
         self.state = optional("state.json", State)
@@ -118,7 +126,14 @@ class LegacyStore:
     def journal(self) -> list[tuple[str, str, str]]:
         """The time, author and text of each entry. What was typed above the first becomes one without a date."""
         path = self.folder / "journal.md"
-        top, *parts = _ENTRY_HEADING.split(inputs.read_text(path, limits.IMPORT_BYTES) if path.exists() else "")
-        entries = [(parts[n], parts[n + 1].strip(), parts[n + 2].strip()) for n in range(0, len(parts), 3)]
-        typed = _PREAMBLE.sub("", top, count=1).strip()
-        return entries + [("", "", typed)] * bool(typed)
+        if not path.exists():
+            return []
+        top, *parts = _ENTRY_HEADING.split(inputs.read_text(path, limits.IMPORT_BYTES))
+        entries = []
+        for start in range(0, len(parts), 3):
+            time, author, text = parts[start : start + 3]
+            entries.append((time, author.strip(), text.strip()))
+        undated = _PREAMBLE.sub("", top, count=1).strip()
+        if undated:
+            entries.append(("", "", undated))
+        return entries

@@ -1,4 +1,4 @@
-"""What the importers of records share: finding the store, and following a record that changed at its source."""
+"""What the importers of lessons share: finding the store, and following a lesson that changed at its source."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,20 +12,24 @@ from growmos.exchange.importing import Importer, is_date
 
 
 def find_file(tool: str, start: Path, usual: str) -> Path:
-    """The file that usually stands at `usual`, given the repository, a folder on the way, or the file itself."""
+    """Find the file that is usually at `usual`. `start` may be the repository, a folder on the way, or the file."""
     parts = Path(usual).parts
-    for path in [*(start.joinpath(*parts[skipped:]) for skipped in range(len(parts))), start]:
+    for skipped in range(len(parts) + 1):
+        path = start.joinpath(*parts[skipped:])
         if path.is_file() and path.suffix == Path(usual).suffix:
             return path
     raise GrowmosError(f"no {tool} store in {start}", f"name the folder that holds {parts[-1]}")
 
 
 def first_instant(date: str | None) -> int:
+    """Return the clock value at which a date begins, or 0 if there is no date."""
     moments = dates.span(date or "")
     return max(0, dates.to_clock(moments[0])) if moments else 0
 
 
 class Version(NamedTuple):
+    """One earlier import of a lesson."""
+
     event: str
     clock: int
     at: str | None
@@ -38,14 +42,16 @@ def _without_nulls(value: Any) -> Any:
     return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
 
 
-def _replacing(old: Any, new: Any) -> Any:
-    """The merge patch that holds all of `new`, and takes out what only `old` has."""
+def _merge_patch(old: Any, new: Any) -> Any:
+    """Return the JSON merge patch that turns `old` into `new`."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
-    return dict.fromkeys(old) | {key: _replacing(old.get(key), value) for key, value in new.items()}
+    return dict.fromkeys(old) | {key: _merge_patch(old.get(key), value) for key, value in new.items()}
 
 
-class RecordWriter:
+class LessonWriter:
+    """Imports lessons, and updates those that have changed since the same importer last saw them."""
+
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
         self.versions: dict[str, list[Version]] = {}
@@ -55,7 +61,10 @@ class RecordWriter:
             self.versions.setdefault(key, []).append(Version(event, clock, at, msgspec.json.decode(fields)))
 
     def latest(self, key: str, *given: object) -> str | None:
-        """The last of a record's dates. An unclear one is only named, since a corrected record replaces this one."""
+        """Return the latest of a lesson's dates.
+
+        An unclear date only gives a note, since importing the corrected lesson replaces this version.
+        """
         texts = [str(each) for each in given if each]
         for text in texts:
             if not is_date(text):
@@ -63,9 +72,12 @@ class RecordWriter:
         return max(filter(is_date, texts), key=first_instant, default=None)
 
     def add(self, key: str, fields: dict[str, Any], date: str | None) -> None:
-        """A changed record follows its last import, even on the same date: neither tool dates an edit."""
+        """Import a lesson, unless it is unchanged or older than its last import.
+
+        A changed lesson is ordered after its last import even on the same date, since neither tool dates an edit.
+        """
         if inputs.nests_too_deep(msgspec.json.encode([[fields]])):
-            raise GrowmosError(f"the record nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
+            raise GrowmosError(f"the lesson nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
         fields = _without_nulls(fields)
         date = self.latest(key, date)
         if key not in self.versions:
@@ -80,5 +92,5 @@ class RecordWriter:
             if not unchanged:
                 self.importer.notes.append(f"{key} stays as it is: a newer version was imported before")
             return
-        changed = kinds.Record(key, _replacing(last.fields, fields), [each.event for each in earlier])
+        changed = kinds.Record(key, _merge_patch(last.fields, fields), [each.event for each in earlier])
         self.importer.add(changed, date, order=max(0, last.clock + 1 - clock))

@@ -27,13 +27,22 @@ class Relation(msgspec.Struct, tag="relation", rename="camel"):
 
 
 def import_mcp_memory(store: Store, path: str | Path, *, dry_run: bool = False) -> Imported:
+    """Import the server's entities, with their observations as descriptions, and its relations."""
     importer = Importer(store, "mcp-memory", dry_run=dry_run)
     label = inputs.label_of(path)
-    items: list[tuple[int, Entity | Relation]] = list(importer.json_lines(path, Entity | Relation))
-    entities = [(number, item) for number, item in items if isinstance(item, Entity)]
-    relations = [(number, item) for number, item in items if isinstance(item, Relation)]
-    types = {entity.name: re.sub(r"\W+", " ", entity.entity_type).strip()[:64] for _, entity in entities}
-    namer = Namer(importer.graph, {*types, *(name for _, each in relations for name in (each.source, each.to))})
+    entities: list[tuple[int, Entity]] = []
+    relations: list[tuple[int, Relation]] = []
+    types = {}
+    names = set()
+    for number, item in importer.json_lines(path, Entity | Relation):
+        if isinstance(item, Entity):
+            entities.append((number, item))
+            types[item.name] = re.sub(r"\W+", " ", item.entity_type).strip()[:64]
+            names.add(item.name)
+        else:
+            relations.append((number, item))
+            names.update([item.source, item.to])
+    namer = Namer(importer.graph, names)
     for number, entity in entities:
         with importer.item(label, number):
             # The fullest description wins, so a later import with more observations takes over.
@@ -41,8 +50,10 @@ def import_mcp_memory(store: Store, path: str | Path, *, dry_run: bool = False) 
             importer.add(kinds.Remember(SOURCE, [mention]))
     for number, relation in relations:
         with importer.item(label, number):
-            tail, head = (namer.portable_mention(name, types.get(name)) for name in (relation.source, relation.to))
-            importer.add(link_event(SOURCE, tail, claim(tail, relation.relation_type.replace("_", " "), head), head))
+            tail = namer.portable_mention(relation.source, types.get(relation.source))
+            head = namer.portable_mention(relation.to, types.get(relation.to))
+            predicate = relation.relation_type.replace("_", " ")
+            importer.add(link_event(SOURCE, tail, claim(tail, predicate, head), head))
     for companion in namer.companions():
         importer.add(companion)
     return importer.finish()

@@ -44,6 +44,8 @@ class Event(msgspec.Struct):
 
 
 class ImportedWiki(Imported):
+    """An import's result, with the pages that it copied and the number of anchors in them."""
+
     pages: list[str] = []
     anchors: int = 0
 
@@ -60,15 +62,17 @@ def _find_folder(start: Path) -> Path:
     raise GrowmosError(f"no mex store in {start}", "name the folder that holds ROUTER.md")
 
 
-def _holders(page: Page) -> list[dict[Any, Any]]:
+def _grounded_maps(page: Page) -> list[dict[Any, Any]]:
     """The maps of the front matter that have a `grounds_to` list."""
     maps = (page.front, page.front.get("mex"))
     return [each for each in maps if isinstance(each, dict) and isinstance(each.get("grounds_to"), list)]
 
 
 def _node(entry: object) -> str:
-    node = entry.get("node") if isinstance(entry, dict) else entry
-    return node if isinstance(node, str) else "an entry without a node"
+    """Return the node id of a `grounds_to` entry."""
+    if isinstance(entry, dict):
+        entry = entry.get("node")
+    return entry if isinstance(entry, str) else "an entry without a node"
 
 
 def _linked_node(match: re.Match[str]) -> str | None:
@@ -77,27 +81,42 @@ def _linked_node(match: re.Match[str]) -> str | None:
 
 
 def _nodes(page: Page) -> list[str]:
-    grounded = [_node(entry) for holder in _holders(page) for entry in holder["grounds_to"]]
-    return list(dict.fromkeys([*grounded, *filter(None, map(_linked_node, _TARGET.finditer(page.body)))]))
+    """Return the ids of the nodes that a page is grounded to or links to."""
+    nodes: list[str] = []
+    for holder in _grounded_maps(page):
+        nodes += map(_node, holder["grounds_to"])
+    for match in _TARGET.finditer(page.body):
+        node = _linked_node(match)
+        if node:
+            nodes.append(node)
+    return list(dict.fromkeys(nodes))
 
 
 def _converted(page: Page, anchors: dict[str, str]) -> str:
-    """The page with our anchors. What could not be placed stays as mex wrote it."""
+    """Return the page's text with our anchors and links. A node with no anchor stays as mex wrote it."""
 
     def relinked(match: re.Match[str]) -> str:
-        if anchor := anchors.get(_linked_node(match) or ""):
+        target = match["target"]
+        if not target:
+            return match[0]
+        anchor = anchors.get(_linked_node(match) or "")
+        if anchor:
             return f"{match['lead']}code:" + re.sub(r"[\s()<>%]", lambda odd: quote(odd[0]), anchor)
-        place = posixpath.normpath(posixpath.join(posixpath.dirname(page.ref), match["target"] or ""))
-        # The wiki lies one folder deeper than .mex/ did.
-        leaves = match["target"] and not match["target"].startswith("/") and place.startswith("../")
-        return f"{match['lead']}../{match['target']}" if leaves else match[0]
+        place = posixpath.normpath(posixpath.join(posixpath.dirname(page.ref), target))
+        if place.startswith("../") and not target.startswith("/"):
+            return f"{match['lead']}../{target}"  # The wiki lies one folder deeper than .mex/ did.
+        return match[0]
 
     placed = page.strings("anchors")
-    for holder in _holders(page):
-        entries = holder.pop("grounds_to")
-        placed += [anchors[_node(entry)] for entry in entries if _node(entry) in anchors]
-        if left := [entry for entry in entries if _node(entry) not in anchors]:
-            holder["grounds_to"] = left
+    for holder in _grounded_maps(page):
+        unplaced = []
+        for entry in holder.pop("grounds_to"):
+            if _node(entry) in anchors:
+                placed.append(anchors[_node(entry)])
+            else:
+                unplaced.append(entry)
+        if unplaced:
+            holder["grounds_to"] = unplaced
     if placed:
         page.front["anchors"] = list(dict.fromkeys(placed))
     if page.front.get("last_updated") == ["YYYY-MM-DD"]:
@@ -106,8 +125,13 @@ def _converted(page: Page, anchors: dict[str, str]) -> str:
     return page_text(page.front, body) if page.front else body
 
 
+def _has_typed_relations(page: Page) -> bool:
+    mex = page.front.get("mex")
+    return isinstance(mex, dict) and bool(mex.get("relations"))
+
+
 def _read_pages(importer: Importer, folder: Path) -> list[Page]:
-    """The pages, each with its path in mex's folder. Every other file is named."""
+    """Return the pages, each with its path in mex's folder. Other files are listed in a note."""
     pages, others = [], []
     for path in sorted(path for path in folder.rglob("*") if path.is_file()):
         name = path.relative_to(folder).as_posix()
@@ -120,7 +144,8 @@ def _read_pages(importer: Importer, folder: Path) -> list[Page]:
             others.append(name)
     if others:
         importer.notes.append(f"files that are not carried over: {listed(others, len(others))}")
-    if typed := [page.ref for page in pages if isinstance(mex := page.front.get("mex"), dict) and mex.get("relations")]:
+    typed = [page.ref for page in pages if _has_typed_relations(page)]
+    if typed:
         importer.notes.append(f"relations stay in the front matter, and are no edges here: {listed(typed, len(typed))}")
     return pages
 
@@ -130,14 +155,17 @@ def _add_events(importer: Importer, path: Path) -> None:
         with importer.item(path, line):
             if not event.message.strip():
                 raise GrowmosError("the message is empty", "give it some text")
-            extras = [f"{key}: {value}" for key in ("status", "source", "trace") if (value := getattr(event, key))]
-            text = "\n".join([event.message.strip(), *extras])
+            text = event.message.strip()
+            for key, value in (("status", event.status), ("source", event.source), ("trace", event.trace)):
+                if value:
+                    text += f"\n{key}: {value}"
             limits.enforce("the message", len(text), limits.TEXT_CHARS, "characters")
             files = [slashed(file) for file in event.files]
             importer.add(kinds.Journal(text, kind=event.kind, files=files), event.timestamp)
 
 
 def import_mex(store: Store, path: Path | None = None, *, dry_run: bool = False) -> ImportedWiki:
+    """Copy mex's pages into the wiki, with anchors for their nodes, and import its events into the journal."""
     folder = _find_folder(path or store.root)
     safe_path(store, WIKI)
     importer = Importer(store, "mex", dry_run=dry_run)
@@ -148,19 +176,22 @@ def import_mex(store: Store, path: Path | None = None, *, dry_run: bool = False)
     carried = 0
     for page in pages:
         with importer.item(folder / page.ref):
-            ref, nodes = f"{WIKI}/{page.ref}", _nodes(page)
+            ref = f"{WIKI}/{page.ref}"
+            nodes = _nodes(page)
+            lost = [node for node in nodes if node not in anchors]
             text = _converted(page, anchors)
             if not os.path.lexists(store.root / ref):
                 safe_path(store, ref)
                 texts[ref] = text
-                carried += sum(node in anchors for node in nodes)
+                carried += len(nodes) - len(lost)
             elif not read_text(store, ref).startswith(text):  # The router gains links at its end.
                 importer.notes.append(f"{ref} exists and is kept, so mex's {page.ref} is not copied")
                 continue
-            if lost := [node for node in nodes if node not in anchors]:
+            if lost:
                 importer.notes.append(f"{ref}: no single symbol matches {listed(lost, len(lost))}; anchor it by hand")
     for own in read_pages(store):
-        if own.unfilled and (theirs := f"{WIKI}/context/{posixpath.basename(own.ref)}") in texts:
+        theirs = f"{WIKI}/context/{posixpath.basename(own.ref)}"
+        if own.unfilled and theirs in texts:
             importer.notes.append(f"{own.ref} is unfilled and {theirs} covers it: delete it and its line in {ROUTER}")
     if (folder / _EVENTS).is_file():
         with importer.item(folder / _EVENTS):

@@ -14,7 +14,7 @@ from growmos.base.store import Store
 from growmos.base.text import listed, squeezed
 from growmos.documents.wiki_pages import Page, parse_page
 from growmos.exchange.importing import Imported, Importer, files_in
-from growmos.exchange.lesson_import import RecordWriter
+from growmos.exchange.lesson_import import LessonWriter
 from growmos.formats import markdown
 from growmos.formats.blocks import text_hash
 from growmos.formats.unfilled import without_comments
@@ -22,21 +22,26 @@ from growmos.retrieval.ranking.mentioned import existing_path, path_like
 
 _ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?")
 # A line of an index, whose note is imported for itself.
-_POINTER = re.compile(r"\[[^\]]*\]\((?!\w+:)[^)]*\.md\)", re.I)
-_RULES = ("feedback", "convention", "rule")
+_INDEX_ENTRY = re.compile(r"\[[^\]]*\]\((?!\w+:)[^)]*\.md\)", re.I)
+_RULE_TYPES = ("feedback", "convention", "rule")
 
 
-def _items(lines: list[str]) -> list[str] | None:
-    """The items of a section that is a list and nothing else."""
-    margins = [(n, line) for n, line in enumerate(markdown.without_fenced_code(lines)) if line[:1].strip()]
-    if not margins or not all(_ITEM.match(line) for _, line in margins):
-        return None
-    spans = pairwise([*(n for n, _ in margins), len(lines)])
-    return [_ITEM.sub("", "\n".join(lines[start:end]), count=1).strip() for start, end in spans]
+def _items(lines: list[str]) -> list[str]:
+    """Return the items of a section that is only a list. Any other section has none."""
+    starts = []
+    for number, line in enumerate(markdown.without_fenced_code(lines)):
+        if _ITEM.match(line):
+            starts.append(number)
+        elif line[:1].strip():
+            return []
+    items = []
+    for start, end in pairwise([*starts, len(lines)]):
+        items.append(_ITEM.sub("", "\n".join(lines[start:end]), count=1).strip())
+    return items
 
 
 def _notes(page: Page) -> Iterator[tuple[str, str]]:
-    """What tells each note from the file's others, and its text. A file that describes itself is one note."""
+    """Yield a name that is unique in the file, and the text, for each note. A file with a description is one note."""
     body = without_comments(page.body).strip("\n")
     if page.description:
         yield "", f"{page.description.rstrip('.')}.\n\n{body}".strip()
@@ -45,28 +50,51 @@ def _notes(page: Page) -> Iterator[tuple[str, str]]:
     headings = [(-1, ""), *((each.line, each.title) for each in markdown.FORMAT.headings(lines))]
     for (start, title), (end, _) in pairwise([*headings, (len(lines), "")]):
         section = textwrap.dedent("\n".join(lines[start + 1 : end])).split("\n")
-        section = section[bool(title and re.fullmatch(r"[=-]{3,}\s*", section[0])) :]
+        if title and re.fullmatch(r"[=-]{3,}\s*", section[0]):  # The heading's underline.
+            section = section[1:]
         lead = f"{title}: " if title else ""
-        if items := _items(section):
-            yield from ((squeezed(item), lead + item) for item in items if item and not _POINTER.match(item))
-        elif text := "\n".join(section).strip():
+        items = _items(section)
+        for item in items:
+            if item and not _INDEX_ENTRY.match(item):
+                yield squeezed(item), lead + item
+        text = "\n".join(section).strip()
+        if text and not items:
             yield title, lead + text
 
 
+def _files_named(root: Path, text: str, files: set[str]) -> list[str]:
+    """Return the repository's files that a note names."""
+    named = set()
+    for word in path_like(text):
+        path = existing_path(root, word.rstrip("."), files)
+        if path and path in files:
+            named.add(path)
+    return sorted(named)
+
+
+def _note_type(page: Page) -> str:
+    return "".join(str(value).lower() for key, value in page.front.items() if str(key).lower() == "type")
+
+
 def import_notes(store: Store, folder: Path, *, dry_run: bool = False) -> Imported:
-    paths = [path for suffix in markdown.FORMAT.suffixes for path in files_in(folder, "**/*", suffix) if path.is_file()]
+    """Import every Markdown note under the folder as a lesson in the domain `notes`."""
+    paths: list[Path] = []
+    for suffix in markdown.FORMAT.suffixes:
+        paths += filter(Path.is_file, files_in(folder, "**/*", suffix))
     if not paths:
         raise GrowmosError(f"there is no Markdown file in {folder}", "name the folder that holds the notes")
     importer = Importer(store, "notes", dry_run=dry_run)
-    records, files = RecordWriter(importer), set(repository_files(store.root))
-    personal, keys = [], set()
+    lessons = LessonWriter(importer)
+    files = set(repository_files(store.root))
+    personal = []
+    keys = set()
     for path in paths:
         with importer.item(path):
             if not path.resolve().is_relative_to(folder.resolve()):
                 raise GrowmosError("it is a link that leads out of the folder", "copy the file in")
             origin = f"{Path(os.path.abspath(folder)).name}/{path.relative_to(folder).as_posix()}"
             page = parse_page(str(path), inputs.read_text(path, limits.DOCUMENT_BYTES))
-            kind = "".join(str(value).lower() for key, value in page.front.items() if str(key).lower() == "type")
+            kind = _note_type(page)
             if kind == "user":
                 personal.append(origin)
                 continue
@@ -74,21 +102,18 @@ def import_notes(store: Store, folder: Path, *, dry_run: bool = False) -> Import
                 with importer.item(path):
                     limits.enforce("the note", len(text), limits.TEXT_CHARS, "characters", "give it headings")
                     store.refuse_secrets(text)
-                    # Two sections may share a heading.
                     key = f"m_{text_hash(f'{origin} {name}', 5)}"
-                    key = f"m_{text_hash(f'{origin} {text}', 5)}" if key in keys else key
+                    if key in keys:  # Two sections may share a heading.
+                        key = f"m_{text_hash(f'{origin} {text}', 5)}"
                     keys.add(key)
-                    words = (word.rstrip(".") for word in path_like(text))
-                    named = sorted(
-                        {each for word in words if (each := existing_path(store.root, word, files)) in files}
-                    )
                     fields = {
                         "domain": "notes",
-                        "type": "convention" if kind in _RULES else "learning",
+                        "type": "convention" if kind in _RULE_TYPES else "learning",
                         "content": text,
+                        "files": _files_named(store.root, text, files) or None,
+                        "origin": origin,
                     }
-                    about = {"files": named or None, "origin": origin}
-                    records.add(key, fields | about, None)
+                    lessons.add(key, fields, None)
     if personal:
         importer.notes.append(f"notes about a person are not for a shared store: {listed(personal)}")
     return importer.finish()

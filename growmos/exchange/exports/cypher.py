@@ -15,7 +15,7 @@ def _name(text: str) -> str:
 
 
 def _value(value: object) -> str:
-    """JSON's strings, numbers, booleans and lists are Cypher's too."""
+    """Return a Cypher literal. Strings, numbers, booleans and lists are written as in JSON."""
     return inert_json(json.dumps(value, ensure_ascii=False))
 
 
@@ -28,6 +28,7 @@ def _node(variable: str, entity: Entity) -> str:
 
 
 def cypher(selection: Selection) -> str:
+    """Return a script of `MERGE` statements, which is safe to run again."""
     lines = []
     for entity in selection.entities:
         properties = _map(name=entity.name, description=entity.description, sources=entity.sources, marks=entity.marks)

@@ -1,4 +1,4 @@
-"""Graphviz and Mermaid. Control characters in a name are spelled out, since these are for the eye."""
+"""Graphviz and Mermaid diagrams. Control characters in a name are written as escapes, so that they can be seen."""
 
 import re
 
@@ -19,11 +19,12 @@ def _dot_text(text: str) -> str:
 
 
 def _dot_label(*lines: str) -> str:
-    """Graphviz decodes HTML entities in a label."""
+    """Quote the lines as a label. `&` is escaped, since Graphviz decodes HTML entities there."""
     return '"' + "\\n".join(_dot_text(line).replace("&", "&amp;") for line in lines) + '"'
 
 
 def dot(selection: Selection) -> str:
+    """Return a Graphviz diagram, with a colour for each type and marked edges dashed."""
     types = sorted({entity.type for entity in selection.entities})
     fills = {type_: _FILLS[index % len(_FILLS)] for index, type_ in enumerate(types)}
     lines = [
@@ -48,9 +49,12 @@ def _mermaid_label(text: str) -> str:
 
 
 def mermaid(selection: Selection) -> str:
+    """Return a Mermaid flowchart, with marked edges dashed."""
     nodes = {entity.id: f"n{index}" for index, entity in enumerate(selection.entities)}
     lines = ["graph LR"]
-    lines += [f"  {nodes[each.id]}[{_mermaid_label(f'{each.name} ({each.type})')}]" for each in selection.entities]
+    for entity in selection.entities:
+        label = _mermaid_label(f"{entity.name} ({entity.type})")
+        lines.append(f"  {nodes[entity.id]}[{label}]")
     for edge in selection.edges:
         arrow = "-.->" if edge.marks else "-->"
         lines.append(f"  {nodes[edge.source.id]} {arrow}|{_mermaid_label(edge.caption())}| {nodes[edge.target.id]}")

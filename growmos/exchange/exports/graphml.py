@@ -37,11 +37,13 @@ def _text(value: object) -> str:
 def _add(graph: ElementTree.Element, kind: str, row: object, **ids: str) -> None:
     element = ElementTree.SubElement(graph, kind, {name: _text(value) for name, value in ids.items()})
     for key in _KEYS[kind]:
-        if (value := getattr(row, key)) is not None:
+        value = getattr(row, key)
+        if value is not None:
             ElementTree.SubElement(element, "data", key=f"{kind}_{key}").text = _text(value)
 
 
 def graphml(selection: Selection) -> str:
+    """Return a GraphML document, with typed attributes on nodes and edges."""
     root = ElementTree.Element("graphml", xmlns="http://graphml.graphdrawing.org/xmlns")
     for kind, keys in _KEYS.items():
         for key, type_ in keys.items():

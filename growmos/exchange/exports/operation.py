@@ -27,6 +27,8 @@ _WRITERS: dict[str, Callable[[Selection], str]] = {
 
 
 class Exported(Result):
+    """An export to print."""
+
     format: str
     text: str
 
@@ -35,18 +37,22 @@ class Exported(Result):
 
 
 class Written(Result):
+    """An export that was saved to a file or a folder."""
+
     format: str
     path: str
     files: list[str]
 
     def render(self) -> str:
-        what = f"{counted(len(self.files), 'table')} into " if self.files != [self.path] else ""
-        return f"Wrote {what}{one_line(self.path)}"
+        if self.files == [self.path]:
+            return f"Wrote {one_line(self.path)}"
+        return f"Wrote {counted(len(self.files), 'table')} into {one_line(self.path)}"
 
 
 def export(
     store: Store, format_: str = "json", *, out: Path | None = None, focus: str | None = None, hops: int | None = None
 ) -> Exported | Written:
+    """Export the graph, or the part within `hops` of `focus`. It is saved to `out` if that is given."""
     fills_folder = format_ == "parquet" or (format_ == "csv" and out is not None and out.suffix.lower() != ".csv")
     if hops is not None and focus is None:
         raise GrowmosError("--hops counts from an entity", "name one with --focus")

@@ -14,6 +14,8 @@ HOPS = 1
 
 
 class Edge(msgspec.Struct):
+    """An edge with both of its entities and its marks."""
+
     id: str
     source: rows.Entity
     predicate: str
@@ -29,11 +31,20 @@ class Edge(msgspec.Struct):
         return "ended" in self.marks
 
     def caption(self) -> str:
-        marks = [f"ended {self.valid_to}" if mark == "ended" and self.valid_to else mark for mark in self.marks]
-        return f"{self.predicate} ({'; '.join(marks)})" if marks else self.predicate
+        """Return the label for a diagram: the predicate, and any marks in brackets."""
+        if not self.marks:
+            return self.predicate
+        marks = []
+        for mark in self.marks:
+            if mark == "ended" and self.valid_to:
+                mark = f"ended {self.valid_to}"
+            marks.append(mark)
+        return f"{self.predicate} ({'; '.join(marks)})"
 
 
 class Selection(msgspec.Struct):
+    """What an export holds. `focus` is the id of the entity at its centre, if it has one."""
+
     entities: list[rows.Entity]
     edges: list[Edge]
     aliases: list[rows.Alias]
@@ -43,9 +54,11 @@ class Selection(msgspec.Struct):
 
 
 def select(store: Store, focus: str | None = None, hops: int = HOPS) -> Selection:
+    """Select the whole graph, or the entities within `hops` of `focus` and all edges among them."""
     marker = Marker.of(store)
     graph = marker.graph
-    centre, reached = None, None
+    centre = None
+    reached = None
     if focus is not None:
         limits.enforce("--hops", hops, limits.HOPS, "hops", "ask for fewer")
         centre = find_name(graph, focus).entity

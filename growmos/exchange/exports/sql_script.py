@@ -35,39 +35,38 @@ def _upserts(table: str, rows: Iterable[tuple[Value, ...]]) -> list[str]:
 
 
 def sql_script(selection: Selection) -> str:
-    edges, profiles = selection.edges, selection.profiles
-    summaries = {key: profile.summary for key, profile in profiles.items()}
-    lines = ["BEGIN;", *(f"CREATE TABLE IF NOT EXISTS {table}({columns});" for table, columns in _TABLES.items())]
+    """Return one transaction that creates the tables, and inserts or updates every row."""
+    edges = selection.edges
+    profiles = selection.profiles
+    lines = ["BEGIN;"]
+    for table, columns in _TABLES.items():
+        lines.append(f"CREATE TABLE IF NOT EXISTS {table}({columns});")
     lines.append("CREATE INDEX IF NOT EXISTS aliases_by_entity ON aliases(entity_id);")
-    lines += _upserts(
-        "entities",
-        (
-            (each.id, each.name, each.type, summaries.get(each.id) or each.description, json.dumps(each.sources))
-            for each in selection.entities
-        ),
-    )
-    lines += _upserts(
-        "relations",
-        (
-            (edge.id, edge.source.id, edge.target.id, edge.predicate, json.dumps(edge.sources), edge.confidence)
-            for edge in edges
-        ),
-    )
-    dated = (edge for edge in edges if edge.valid_from or edge.valid_to)
-    lines += _upserts(
-        "relation_periods", ((each.id, each.valid_from, each.valid_to, int(each.ended)) for each in dated)
-    )
+    entity_rows = []
+    for each in selection.entities:
+        summary = profiles[each.id].summary if each.id in profiles else ""
+        entity_rows.append((each.id, each.name, each.type, summary or each.description, json.dumps(each.sources)))
+    edge_rows = []
+    period_rows = []
+    for edge in edges:
+        sources = json.dumps(edge.sources)
+        edge_rows.append((edge.id, edge.source.id, edge.target.id, edge.predicate, sources, edge.confidence))
+        if edge.valid_from or edge.valid_to:
+            period_rows.append((edge.id, edge.valid_from, edge.valid_to, int(edge.ended)))
+    lines += _upserts("entities", entity_rows)
+    lines += _upserts("relations", edge_rows)
+    lines += _upserts("relation_periods", period_rows)
     marks = {each.id: profiles.get(each.id, each).marks for each in selection.entities}
     marks |= {edge.id: edge.marks for edge in edges}
     # An earlier run may have left marks that no longer hold.
-    lines.append(
-        f"DELETE FROM marks WHERE id IN ({', '.join(map(_literal, marks))});"
-        if selection.focus
-        else "DELETE FROM marks;"
-    )
+    if selection.focus:
+        lines.append(f"DELETE FROM marks WHERE id IN ({', '.join(map(_literal, marks))});")
+    else:
+        lines.append("DELETE FROM marks;")
     lines += _upserts("marks", ((key, json.dumps(its)) for key, its in marks.items() if its))
     for alias in selection.aliases:  # This table has no key to conflict on.
-        entity, name = _literal(alias.entity), _literal(alias.alias)
+        entity = _literal(alias.entity)
+        name = _literal(alias.alias)
         lines.append(
             f"INSERT INTO aliases(entity_id, alias, type) SELECT {entity}, {name}, {_literal(alias.type)} "
             f"WHERE NOT EXISTS (SELECT 1 FROM aliases WHERE entity_id = {entity} AND alias = {name});"

@@ -23,6 +23,7 @@ _MARK_COLUMNS = ["table_name", "id", "mark"]
 
 
 def edge_list(selection: Selection) -> str:
+    """Return the edges as one CSV table."""
     rows = [
         [
             *(edge.source.name, edge.predicate, edge.target.name, edge.source.type, edge.target.type, edge.confidence),
@@ -35,18 +36,18 @@ def edge_list(selection: Selection) -> str:
 
 
 def _marks(marker: Marker) -> list[list[str]]:
-    """A row for each mark: the table and the key of what bears it, and the mark."""
-    return [
-        [table, key, mark]
-        for table, column, marks_of in (
-            ("entities", "id", marker.descriptions),
-            ("profiles", "entity", marker.profiles),
-            ("records", "id", marker.records),
-            ("relations", "id", marker.edges),
-        )
-        for key, marks in sorted(marks_of(marker.graph.column(f"SELECT {column} FROM {table}")).items())
-        for mark in marks
-    ]
+    """Return a (table, key, mark) row for each mark in the graph."""
+    rows = []
+    for table, column, marks_of in (
+        ("entities", "id", marker.descriptions),
+        ("profiles", "entity", marker.profiles),
+        ("records", "id", marker.records),
+        ("relations", "id", marker.edges),
+    ):
+        keys = marker.graph.column(f"SELECT {column} FROM {table}")
+        for key, marks in sorted(marks_of(keys).items()):
+            rows += [[table, key, mark] for mark in marks]
+    return rows
 
 
 def _write_csv(graph: Snapshot, marks: list[list[str]], folder: Path) -> None:
@@ -68,19 +69,25 @@ def _write_parquet(graph: Snapshot, marks: list[list[str]], folder: Path) -> Non
         for table, public in PUBLIC_TABLES.items():
             rows = db.sql(f"SELECT {', '.join(public)} FROM {table} ORDER BY ALL")
             # Not every reader knows Parquet's JSON annotation, and all know text.
-            columns = ", ".join(
-                f'"{name}"::VARCHAR AS "{name}"' if str(type_) == "JSON" else f'"{name}"'
-                for name, type_ in zip(rows.columns, rows.types, strict=True)
-            )
-            rows.project(columns).write_parquet(str(folder / f"{table}.parquet"), compression="snappy")
+            columns = []
+            for name, type_ in zip(rows.columns, rows.types, strict=True):
+                if str(type_) == "JSON":
+                    columns.append(f'"{name}"::VARCHAR AS "{name}"')
+                else:
+                    columns.append(f'"{name}"')
+            rows.project(", ".join(columns)).write_parquet(str(folder / f"{table}.parquet"), compression="snappy")
 
 
 def write_tables(store: Store, format_: str, folder: Path) -> list[Path]:
-    """Other files in the folder are left alone, and none is replaced until all are written."""
+    """Write a file for each public table, and one for the marks. Returns their paths.
+
+    Other files in the folder are left alone, and no file is replaced until all are written.
+    """
     if folder.exists() and not folder.is_dir():
         raise GrowmosError(f"{folder} is a file, and {format_} fills a folder", "give --out a folder")
     marker = Marker.of(store)
-    graph, marks = marker.graph, _marks(marker)
+    graph = marker.graph
+    marks = _marks(marker)
     write = _write_parquet if format_ == "parquet" else _write_csv
     files = [folder / f"{table}.{format_}" for table in (*PUBLIC_TABLES, "marks")]
     folder.mkdir(parents=True, exist_ok=True)
