@@ -1,6 +1,6 @@
-"""Finds where definitions start in source of any language, by the look of a line.
+"""Finds where definitions start in source of any language, by matching each line against patterns.
 
-This needs no grammar, and takes a small part of a parser's time. A miss only moves the border between two passages.
+This needs no grammar, and is much quicker than a parser. A miss only moves the border between two passages.
 """
 
 import re
@@ -39,30 +39,39 @@ _DEFINITION = re.compile(
         ]
     )
 )
-_ADDS_TO = re.compile(r"\s*(?:unsafe |public )?(?:impl|extension)\b")
-_LEADS_IN = ("//", "/*", "*", "#", "@", "--", "[", ";;", "{-", "template", "\\\\")
-_LONGEST_LINE = 240
-_DEEPEST = 12
+_EXTENSION = re.compile(r"\s*(?:unsafe |public )?(?:impl|extension)\b")
+_COMMENT_OR_ANNOTATION = ("//", "/*", "*", "#", "@", "--", "[", ";;", "{-", "template", "\\\\")
+_MAX_LINE_CHARS = 240
+_MAX_INDENT = 12
 
 
 def definitions(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
-    """For each: the first line of its comments and its own line, counted from 0, and its name after those around it."""
-    around: list[tuple[int, str]] = []
-    floor, quote = 0, False
+    """Yield (first line of its comments, its own line, names from the outermost in) for each definition.
+
+    Lines are counted from 0.
+    """
+    enclosing: list[tuple[int, str]] = []  # (indent, name)
+    floor = 0
+    in_string = False
     for number, line in enumerate(lines):
-        in_quote, quote = quote, quote != ('"""' in line and line.count('"""') % 2 == 1)
+        starts_in_string = in_string
+        if '"""' in line and line.count('"""') % 2 == 1:
+            in_string = not in_string
         bare = line.lstrip()
         indent = len(line) - len(bare)
-        if in_quote or indent > _DEEPEST or not (found := _DEFINITION.match(bare, 0, _LONGEST_LINE)):
+        if starts_in_string or indent > _MAX_INDENT:
             continue
-        name = found[found.lastindex or 0]
-        start = _lead_in(lines, number, floor)
-        around = [each for each in around if each[0] < indent] + [(indent, name)]
+        found = _DEFINITION.match(bare, 0, _MAX_LINE_CHARS)
+        if not found:
+            continue
+        while enclosing and enclosing[-1][0] >= indent:
+            enclosing.pop()
+        enclosing.append((indent, found[found.lastindex or 0]))
+        yield _start_of_comments(lines, number, floor), number, [name for _, name in enclosing]
         floor = number + 1
-        yield start, number, [name for _, name in around]
 
 
-def _lead_in(lines: list[str], start: int, floor: int) -> int:
+def _start_of_comments(lines: list[str], start: int, floor: int) -> int:
     """Where the comments and annotations just above a line begin."""
     while start > floor:
         above = lines[start - 1].strip()
@@ -71,7 +80,7 @@ def _lead_in(lines: list[str], start: int, floor: int) -> int:
             if opening is None or not lines[opening].lstrip().startswith("@doc"):
                 break
             start = opening
-        elif above.startswith(_LEADS_IN):
+        elif above.startswith(_COMMENT_OR_ANNOTATION):
             start -= 1
         else:
             break
@@ -79,8 +88,11 @@ def _lead_in(lines: list[str], start: int, floor: int) -> int:
 
 
 def labels(trail: list[str], line: str) -> str:
-    """What someone would type for a definition. A block that adds to a type does not define it."""
-    if not trail or _ADDS_TO.match(line):
+    """Return the names by which someone might search for a definition, joined with spaces.
+
+    A block that only adds to a type, such as Rust's `impl`, has none.
+    """
+    if not trail or _EXTENSION.match(line):
         return ""
     parts = re.split(r"::?|\.", ".".join(trail))
     names = [".".join(parts[start:]) for start in range(len(parts))]

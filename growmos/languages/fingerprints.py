@@ -1,7 +1,7 @@
-"""What a piece of code says, without its comments, its layout or its own name.
+"""Hashes code so that comments, layout and its own name make no difference.
 
-A hash opens with its scheme, as in `2:`, and is checked by that scheme for good. One that names none is of the first:
-it parses only `_FIRST_SUFFIXES`, and takes every comma and semicolon of those languages for layout.
+A hash starts with its scheme, as in `2:`, and is always checked by that scheme. A hash with no prefix is of scheme 1,
+which parses only `_FIRST_SUFFIXES`, and treats every comma and semicolon of those languages as layout.
 """
 
 import re
@@ -17,41 +17,67 @@ if TYPE_CHECKING:
 
 SCHEME = 2
 _FIRST_SUFFIXES = (".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".py", ".pyi", ".rs")
-_SINGLE = ("tuple", "tuple_pattern", "tuple_expression", "tuple_type", "expression_list", "pattern_list", "subscript")
+_TUPLE_TYPES = (
+    "tuple",
+    "tuple_pattern",
+    "tuple_expression",
+    "tuple_type",
+    "expression_list",
+    "pattern_list",
+    "subscript",
+)
 _SKETCH_SIZE = 48
-_OPEN, _CLOSE = b"\x01", b"\x02"
+_OPEN = b"\x01"
+_CLOSE = b"\x02"
+_OWN_NAME = b"\x03"
 
 
 def _is_comment(node: "Node", language: Language) -> bool:
-    alone = language.docstrings and node.type == "expression_statement" and node.named_child_count == 1
-    return "comment" in node.type or (alone and node.children[0].type == "string")
+    if "comment" in node.type:
+        return True
+    stands_alone = language.docstrings and node.type == "expression_statement" and node.named_child_count == 1
+    return stands_alone and node.children[0].type == "string"
 
 
 def _code_beside(node: "Node", side: str) -> "Node | None":
+    """Return the previous or next sibling that is not a comment."""
     beside: Node | None = getattr(node, side)
     while beside is not None and "comment" in beside.type:
         beside = getattr(beside, side)
     return beside
 
 
-def _tells(mark: "Node", text: bytes) -> bool:
-    """Whether a comma makes a tuple of one or a hole in an array, or a semicolon drops a value or parts a `for`."""
-    if text not in (b",", b";") or (parent := mark.parent) is None:
+def _comma_matters(comma: "Node", parent: "Node") -> bool:
+    """Whether a comma makes a tuple of one, or a hole in an array."""
+    before = _code_beside(comma, "prev_sibling")
+    if before is not None and before.type in (",", "["):
+        return True
+    if parent.type not in _TUPLE_TYPES or parent.child_count >= 8:
         return False
-    before = _code_beside(mark, "prev_sibling")
-    if text == b",":
-        is_single = parent.type in _SINGLE and parent.child_count < 8
-        is_single = is_single and sum(each.type == "," for each in parent.children) == 1
-        is_last = (after := _code_beside(mark, "next_sibling")) is None or not after.is_named
-        return (is_single and is_last) or (before is not None and before.type in (",", "["))
-    around = parent.parent.type if parent.parent else ""
-    if around == "block" and parent.type == "expression_statement" and before is not None:
+    after = _code_beside(comma, "next_sibling")
+    is_last = after is None or not after.is_named
+    return is_last and sum(child.type == "," for child in parent.children) == 1
+
+
+def _semicolon_matters(semicolon: "Node", parent: "Node") -> bool:
+    """Whether a semicolon discards a block's value, or separates the parts of a `for`."""
+    before = _code_beside(semicolon, "prev_sibling")
+    grandparent = parent.parent.type if parent.parent else ""
+    if grandparent == "block" and parent.type == "expression_statement" and before is not None:
         after = _code_beside(parent, "next_sibling")
         return after is not None and after.type == "}" and not before.type.startswith(("return", "break", "continue"))
-    return parent.type in ("for_statement", "for_clause") or (around, parent.type) == (
-        "for_statement",
-        "empty_statement",
-    )
+    if parent.type == "empty_statement":
+        return grandparent == "for_statement"
+    return parent.type in ("for_statement", "for_clause")
+
+
+def _changes_meaning(node: "Node", text: bytes) -> bool:
+    """Whether a token that is usually layout changes what the code does here."""
+    if text not in (b",", b";") or node.parent is None:
+        return False
+    if text == b",":
+        return _comma_matters(node, node.parent)
+    return _semicolon_matters(node, node.parent)
 
 
 def _is_layout(node: "Node", text: bytes, language: Language) -> bool:
@@ -59,16 +85,20 @@ def _is_layout(node: "Node", text: bytes, language: Language) -> bool:
         # `g()` is not `g`, and `(a,)` is not `(a)`.
         is_call = text == b"(" and node.parent is not None and node.parent.type.startswith(("argument", "tuple"))
         return not is_call and not node.type.endswith(("_content", "_fragment"))
-    after = _code_beside(node, "next_sibling") if text == b"," and not node.is_named else None
+    if text != b"," or node.is_named:
+        return False
+    after = _code_beside(node, "next_sibling")
     return after is not None and after.type in (")", "]", "}")
 
 
 def tokens(language: Language, root: "Node", start: int, end: int, own_name: str, scheme: int) -> list[bytes]:
     """The leaves between two offsets, with brackets around each group of several."""
-    name, declared = own_name.encode(), False
+    name = own_name.encode()
+    is_declared = False
     found: list[bytes] = []
-    # A node to visit, or a group to close: where it opened, and how many of its children had tokens.
+    # Nodes to visit. A 0 closes the innermost group.
     stack: list[Node | int] = [root]
+    # For each open group: its position in `found`, and how many of its children had tokens.
     groups: list[list[int]] = [[0, 0]]
     while stack:
         node = stack.pop()
@@ -77,7 +107,8 @@ def tokens(language: Language, root: "Node", start: int, end: int, own_name: str
             if children > 1:
                 found[opened] = _OPEN
                 found.append(_CLOSE)
-            groups[-1][1] += children > 0
+            if children:
+                groups[-1][1] += 1
         elif node.end_byte <= start or node.start_byte >= end or _is_comment(node, language):
             continue
         elif node.child_count and not node.type.endswith(language.atoms):
@@ -86,14 +117,16 @@ def tokens(language: Language, root: "Node", start: int, end: int, own_name: str
             stack += [0, *reversed(node.children)]
         else:
             text = language.token(node, (node.text or b"").replace(b"\r\n", b"\n"))
-            if text and (not _is_layout(node, text, language) or (scheme > 1 and _tells(node, text))):
-                # Its own name, where it is declared and where it calls itself; not a field that shares it.
-                is_own = text == name and (
-                    not declared or (node.parent is not None and node.parent.type.startswith("call"))
-                )
-                declared |= is_own
-                found.append(b"\x03" if is_own else text)
-                groups[-1][1] += 1
+            if not text:
+                continue
+            if _is_layout(node, text, language) and not (scheme > 1 and _changes_meaning(node, text)):
+                continue
+            # Hide its own name where it is declared and where it calls itself, but not a field of the same name.
+            if text == name and (not is_declared or (node.parent and node.parent.type.startswith("call"))):
+                is_declared = True
+                text = _OWN_NAME
+            found.append(text)
+            groups[-1][1] += 1
     return [token for token in found if token]
 
 
@@ -103,15 +136,19 @@ def words(source: bytes) -> list[bytes]:
 
 
 def scheme_of(body: str) -> int:
+    """Return the scheme that made a hash."""
     return SCHEME if ":" in body else 1
 
 
 def is_parsed(path: str, scheme: int) -> bool:
+    """Whether a scheme hashes this file by its syntax tree, and not by its words."""
     return scheme > 1 or path.lower().endswith(_FIRST_SUFFIXES)
 
 
 def body_hash(found: list[bytes], scheme: int) -> str:
-    return f"{scheme}:" * (scheme > 1) + blake3(b"\0".join(found)).hexdigest(10)
+    """Hash the tokens, with the scheme as a prefix from scheme 2 on."""
+    digest = blake3(b"\0".join(found)).hexdigest(10)
+    return f"{scheme}:{digest}" if scheme > 1 else digest
 
 
 def fingerprint(found: list[bytes]) -> str:
@@ -122,6 +159,7 @@ def fingerprint(found: list[bytes]) -> str:
 
 
 def size(sketch: str) -> int:
+    """Return the number of tokens that a fingerprint was made from."""
     count = sketch.partition(":")[0]
     return int(count) if count.isdecimal() and len(count) < 10 else 0
 

@@ -23,10 +23,14 @@ _NO_BRACKETS = bytes(set(range(256)).difference(b"([{)]}"))
 
 @cache
 def by_suffix() -> dict[str, Language]:
-    modules = [import_module(f"{known.__name__}.{each.name}") for each in pkgutil.iter_modules(known.__path__)]
-    classes = dict.fromkeys(each for module in modules for each in vars(module).values() if isinstance(each, type))
-    languages = [each() for each in classes if issubclass(each, Language) and hasattr(each, "suffixes")]
-    return {suffix: language for language in languages for suffix in language.suffixes}
+    """Return every language in `known/`, by file suffix."""
+    languages: dict[type, Language] = {}
+    for listed in pkgutil.iter_modules(known.__path__):
+        module = import_module(f"{known.__name__}.{listed.name}")
+        for value in vars(module).values():
+            if isinstance(value, type) and issubclass(value, Language) and hasattr(value, "suffixes"):
+                languages.setdefault(value, value())
+    return {suffix: language for language in languages.values() for suffix in language.suffixes}
 
 
 @cache
@@ -35,18 +39,19 @@ def _by_file_name() -> dict[str, Language]:
 
 
 def grammar_of(path: str) -> Language | None:
+    """Return a file's language, or None if we have no grammar for it."""
     return by_suffix().get(path[path.rfind(".") :].lower()) or _by_file_name().get(path.rpartition("/")[2])
 
 
 def language_of(path: str) -> Language:
-    """For a file that is known to have a grammar."""
+    """Return the language of a file that is known to have a grammar."""
     language = grammar_of(path)
     assert language is not None, path
     return language
 
 
 def family_of(path: str) -> str:
-    """Files of one family can call each other."""
+    """Return the name of a file's language family. Files of one family can call each other."""
     language = language_of(path)
     return language.family or language.name
 
@@ -60,23 +65,27 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 
 def _nests_too_deep(source: bytes) -> bool:
-    """A query's time grows with the square of the depth."""
+    """Whether brackets nest past the limit. A query's time grows with the square of the depth."""
     steps = array("b", source.translate(_STEPS, _NO_BRACKETS))
     return max(accumulate(steps), default=0) > limits.SOURCE_DEPTH
 
 
 def parse(path: str, source: bytes) -> tree_sitter.Tree | None:
     """The file's syntax tree. None for a language that is not read, and for a file that nests past the limit."""
-    if (language := grammar_of(path)) is None or _nests_too_deep(source):
+    language = grammar_of(path)
+    if language is None or _nests_too_deep(source):
         return None
     from tree_sitter import Parser
 
     parser = Parser(_grammar(language))
-    source = language.prepared(source)
+    source = language.prepare_source(source)
     tree = parser.parse(source)
-    if tree.root_node.has_error and (mended := language.mended(source)) != source:
-        second = parser.parse(mended)
-        return tree if second.root_node.has_error else second
+    if tree.root_node.has_error:
+        repaired = language.repair_source(source)
+        if repaired != source:
+            second = parser.parse(repaired)
+            if not second.root_node.has_error:
+                return second
     return tree
 
 

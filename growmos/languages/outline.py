@@ -1,4 +1,4 @@
-"""All that one file says by itself: declarations, routes, imports, and the names that each declaration uses."""
+"""Reads one file by itself: its declarations, routes and imports, and the names that each declaration uses."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.languages.extract import TYPES, Symbol, declarations
 from growmos.languages.grammars import captured, language_of
-from growmos.languages.language import Capture, Import, dotted, text_of, without_arguments
+from growmos.languages.language import Capture, Import, Language, dotted, text_of, without_arguments
 
 if TYPE_CHECKING:
     from tree_sitter import Tree
 
 
 class Use(NamedTuple):
+    """A name that a symbol calls, inherits or routes to, or a detail of the symbol that helps to resolve calls."""
+
     owner: int  # a position in `Outline.symbols`
     kind: str  # calls, inherits or routes; or what the owner has: a field, a package, what it takes
     name: str
@@ -24,6 +26,8 @@ class Use(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """What one file holds. `parents` has, for each symbol, the position of the symbol around it."""
+
     symbols: list[Symbol]  # The first stands for the file itself.
     parents: list[int]
     imports: list[Import]
@@ -46,61 +50,106 @@ def _symbols(path: str, source: bytes, tree: Tree, captures: list[Capture]) -> l
     return [Symbol("", "", "file", 1, source.count(b"\n") + 1, 0, len(source) + 1), *symbols]
 
 
-def outline(path: str, source: bytes, tree: Tree) -> Outline:
-    language = language_of(path)
-    captures = captured(language, language.uses, tree)
-    symbols = _symbols(path, source, tree, captures)
+def _parents(symbols: list[Symbol]) -> list[int]:
+    """Return, for each symbol, the position of the innermost symbol around it."""
     parents = [0]
     for position, symbol in enumerate(symbols[1:]):
         while position and symbols[position].end_byte < symbol.end_byte:
             position = parents[position]
         parents.append(position)
+    return parents
 
-    imports: list[Import] = []
-    uses: dict[tuple[object, ...], Use] = {}
-    bound: list[dict[str, str]] = [{} for _ in symbols]
-    latest = 0
-    for found in captures:
-        start, line = found.node.start_byte, found.node.start_point[0] + 1
-        if found.kind == "import":
-            imports += language.imports(found)
-            continue
-        while latest + 1 < len(symbols) and symbols[latest + 1].start_byte <= start:
-            latest += 1
-        owner = latest
-        while symbols[owner].end_byte <= start:
-            owner = parents[owner]
+
+class _UseCollector:
+    """Turns captures into uses. They must come in file order, so that a variable is seen before it is used."""
+
+    def __init__(self, language: Language, source: bytes, symbols: list[Symbol]) -> None:
+        self.language = language
+        self.source = source
+        self.symbols = symbols
+        self.parents = _parents(symbols)
+        self.uses: dict[tuple[object, ...], Use] = {}
+        # For each symbol, its parameters and local variables with their types.
+        self._locals: list[dict[str, str]] = [{} for _ in symbols]
+        self._last_started = 0
+
+    def add(self, found: Capture) -> None:
+        owner = self._symbol_at(found.node.start_byte)
+        line = found.node.start_point[0] + 1
         if found.kind == "binds":
-            name, typed = language.bound(found)
-            if name == symbols[owner].name and symbols[owner].kind == "constant":
-                owner = 0
-            if name != symbols[owner].name and bound[owner].get(name, "?") == "?":
-                bound[owner][name] = typed
-            continue
-        if found.kind == "takes":
-            takes = "{} {}".format(*language.takes(found.node))
-            uses.setdefault((owner, found.kind), Use(owner, found.kind, "", "", takes, line))
-            continue
-        if found.kind in ("field", "package"):
-            name, typed = language.bound(found) if found.kind == "field" else (dotted(text_of(found.node)), "")
-            while owner and symbols[owner].kind not in TYPES:
-                owner = parents[owner]
-            key = (owner, found.kind, name, "")
-            uses.setdefault(key, Use(*key, typed, line))
-            continue
-        kind, receiver, name = language.used(found, source)
+            self._add_local(found, owner)
+        elif found.kind == "takes":
+            fewest, most = self.language.argument_range(found.node)
+            self.uses.setdefault((owner, found.kind), Use(owner, found.kind, "", "", f"{fewest} {most}", line))
+        elif found.kind in ("field", "package"):
+            self._add_to_type(found, owner, line)
+        else:
+            self._add_reference(found, owner, line)
+
+    def _symbol_at(self, offset: int) -> int:
+        symbols = self.symbols
+        position = self._last_started
+        while position + 1 < len(symbols) and symbols[position + 1].start_byte <= offset:
+            position += 1
+        self._last_started = position
+        while symbols[position].end_byte <= offset:
+            position = self.parents[position]
+        return position
+
+    def _add_local(self, found: Capture, owner: int) -> None:
+        name, typed = self.language.read_variable(found)
+        if name == self.symbols[owner].name and self.symbols[owner].kind == "constant":
+            owner = 0  # A constant is a variable of the file.
+        if name != self.symbols[owner].name and self._locals[owner].get(name, "?") == "?":
+            self._locals[owner][name] = typed
+
+    def _add_to_type(self, found: Capture, owner: int, line: int) -> None:
+        """Add a field or a package's name to the type around it, or else to the file."""
+        if found.kind == "field":
+            name, typed = self.language.read_variable(found)
+        else:
+            name = dotted(text_of(found.node))
+            typed = ""
+        while owner and self.symbols[owner].kind not in TYPES:
+            owner = self.parents[owner]
+        key = (owner, found.kind, name, "")
+        self.uses.setdefault(key, Use(*key, typed, line))
+
+    def _add_reference(self, found: Capture, owner: int, line: int) -> None:
+        kind, receiver, name = self.language.read_use(found, self.source)
+        if not name:
+            return
         if "subject" in found.parts:
             subject = without_arguments(found.parts["subject"])
-            owner = next((n for n, symbol in enumerate(symbols) if symbol.name == subject), owner)
-        given = language.given(found) if kind == "calls" else None
-        if name and (owner, kind, name, receiver, given) not in uses:
-            scope, local, members = owner, receiver or name, ""
-            if language.reach == "repository":  # Fields have types, so `a.b.c()` can be followed from `a`.
-                local, dot, members = local.partition(".")
-                members = dot + members
-            while scope and (local not in bound[scope] or symbols[scope].kind == "class"):
-                scope = parents[scope]
-            typed = bound[scope].get(local, "")
-            typed = typed + members if typed and (scope or typed != "?") else ""
-            uses[owner, kind, name, receiver, given] = Use(owner, kind, name, receiver, typed, line, given)
-    return Outline(symbols, parents, list(dict.fromkeys(imports)), list(uses.values()))
+            owner = next((n for n, symbol in enumerate(self.symbols) if symbol.name == subject), owner)
+        given = self.language.argument_count(found) if kind == "calls" else None
+        key = (owner, kind, name, receiver, given)
+        if key not in self.uses:
+            self.uses[key] = Use(owner, kind, name, receiver, self._type_of(receiver or name, owner), line, given)
+
+    def _type_of(self, path: str, scope: int) -> str:
+        """Return the type of the variable that starts a path, "?" if it is an untyped local, or an empty string."""
+        variable = path
+        if self.language.reach == "repository":  # Fields have types, so `a.b.c()` can be followed from `a`.
+            variable = path.partition(".")[0]
+        while scope and (variable not in self._locals[scope] or self.symbols[scope].kind == "class"):
+            scope = self.parents[scope]
+        typed = self._locals[scope].get(variable, "")
+        if not typed or (typed == "?" and scope == 0):
+            return ""
+        return typed + path[len(variable) :]
+
+
+def outline(path: str, source: bytes, tree: Tree) -> Outline:
+    """Return the outline of a parsed file."""
+    language = language_of(path)
+    captures = captured(language, language.uses, tree)
+    symbols = _symbols(path, source, tree, captures)
+    collector = _UseCollector(language, source, symbols)
+    imports: list[Import] = []
+    for found in captures:
+        if found.kind == "import":
+            imports += language.imports(found)
+        else:
+            collector.add(found)
+    return Outline(symbols, collector.parents, list(dict.fromkeys(imports)), list(collector.uses.values()))

@@ -1,4 +1,4 @@
-"""The repository's source files and manifests, as a language asks about them to resolve an import."""
+"""Looks up the repository's source files and manifests, so that a language can resolve an import."""
 
 import os
 import posixpath
@@ -15,7 +15,7 @@ from growmos.base.files import inside
 
 
 def folders_above(path: str) -> list[str]:
-    """Nearest first, each with its closing slash; the root is empty."""
+    """Return the folders above a path, nearest first. Each ends in a slash, and the root is empty."""
     return [path[: slash.end()] for slash in re.finditer("^|/", path)][::-1]
 
 
@@ -24,18 +24,23 @@ def joined(folder: str, path: str) -> str:
 
 
 class Projects:
+    """The repository's files by folder and by name. Each manifest is read once; `broken` lists the unreadable."""
+
     def __init__(
         self, root: Path, paths: Collection[str], warn: Callable[[str], None], is_foreign: Callable[[str], bool]
     ) -> None:
         from growmos.languages.manifests import read_manifest, table  # Anchors load the languages, and need none.
 
-        self.root, self.paths, self.warn, self.is_foreign = root, paths, warn, is_foreign
+        self.root = root
+        self.paths = paths
+        self.warn = warn
+        self.is_foreign = is_foreign
         self.folders: dict[str, list[str]] = defaultdict(list)
-        self._called: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in paths:
             name = posixpath.basename(path)
             self.folders[path.removesuffix(name)].append(path)
-            self._called[name].append(path)
+            self._by_name[name].append(path)
         self.broken: set[str] = set()
         self.exists = cache(lambda path: os.path.isfile(f"{root}/{path}"))
         self.name = cache(lambda path: self._read(path, lambda text: read_manifest(path, text).name) or "")
@@ -43,18 +48,26 @@ class Projects:
         self.named = cache(self._named)
 
     def first(self, candidates: Iterable[str]) -> tuple[str, ...]:
-        return next(((path,) for path in candidates if path in self.paths), ())
+        """Return the first candidate that is a file of the repository, as a tuple of one or none."""
+        for path in candidates:
+            if path in self.paths:
+                return (path,)
+        return ()
 
     def ending(self, tail: str) -> list[str]:
-        return [path for path in self._called.get(posixpath.basename(tail), ()) if f"/{path}".endswith(f"/{tail}")]
+        """Return the files whose paths end with these whole parts."""
+        return [path for path in self._by_name.get(posixpath.basename(tail), ()) if f"/{path}".endswith(f"/{tail}")]
 
     def within(self, folder: str, suffixes: tuple[str, ...] | str) -> tuple[str, ...]:
+        """Return the files directly in a folder that have one of the suffixes."""
         return tuple(path for path in self.folders.get(folder, ()) if path.endswith(suffixes))
 
     def _read(self, path: str, parse: Callable[[str], Any]) -> Any:
         real = inside(self.root, path) if self.exists(path) else None
+        if not real:
+            return None
         try:
-            return real and parse(inputs.read_text(real, limits.DOCUMENT_BYTES, path))
+            return parse(inputs.read_text(real, limits.DOCUMENT_BYTES, path))
         except GrowmosError as error:
             self.warn(f"skipped: {error.message} ({error.hint})")
             self.broken.add(path)

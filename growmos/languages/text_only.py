@@ -19,12 +19,15 @@ _BY_SUFFIX = {f".{suffix}": name for name, suffixes in _SUFFIXES.items() for suf
 
 
 def language_of(path: str) -> str | None:
+    """Return the name of a file's language, if it is one that has no grammar here."""
     return _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
 
 
 def tally(paths: Iterable[str]) -> dict[str, int]:
+    """Count the files of each such language, commonest first."""
     return dict(Counter(filter(None, map(language_of, sorted(paths)))).most_common())
 
 
 def notice(paths: Iterable[str]) -> str:
+    """Return the warning that these files have no symbols or calls."""
     return f"text search only for {listed(tally(paths), 3)}, with no symbols or calls: use `growmos ask`"

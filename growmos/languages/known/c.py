@@ -39,20 +39,29 @@ def _blanked(match: re.Match[bytes]) -> bytes:
     return before + re.sub(rb"\S", b" ", macro)
 
 
-def _innermost(node: Node | None) -> Node | None:
+def _declarator_name(node: Node | None) -> Node | None:
     """The name in a declarator such as `*(*f(int))[2]`."""
     while node is not None and not node.type.endswith((*_NAMES, "operator_cast")):
         inner = node.child_by_field_name("declarator")
-        node = inner or next(
-            (each for each in node.named_children if each.type.endswith(("declarator", *_NAMES))), None
-        )
+        if inner is None:
+            children = (child for child in node.named_children if child.type.endswith(("declarator", *_NAMES)))
+            inner = next(children, None)
+        node = inner
     return node
+
+
+def _typedef_name(node: Node | None) -> str:
+    """Return the name that a typedef declares, or an empty string for any other node."""
+    if node is None or node.type != "type_definition":
+        return ""
+    return text_of(_declarator_name(node.child_by_field_name("declarator")))
 
 
 class C(Language):
     name = family = "c"
     suffixes: tuple[str, ...] = (".c",)
-    declarations, uses = _DECLARATIONS, _USES
+    declarations = _DECLARATIONS
+    uses = _USES
     atoms = ("_content", "_literal")
     selves: tuple[str, ...] = ()
     parent = joint = ""
@@ -63,31 +72,39 @@ class C(Language):
             return b" ".join(piece[0] for piece in _MACRO_PIECE.finditer(text) if not piece[1])
         return text
 
-    def declared(self, found: Capture, nested: bool) -> tuple[str, str, str]:
+    def read_declaration(self, found: Capture, nested: bool) -> tuple[str, str, str]:
         node = found.node
         declarator = node.child_by_field_name("declarator")
-        named = _innermost(declarator) if declarator else node.child_by_field_name("name")
+        named = _declarator_name(declarator) if declarator else node.child_by_field_name("name")
         path, operator, sign = re.sub(r"\s+", " ", text_of(named)).partition("operator")
-        if re.match(r"\w", sign) or re.search(r"\w$", path):
-            path, operator, sign = path + operator + sign, "", ""
+        if re.match(r"\w", sign) or re.search(r"\w$", path):  # "operator" is only part of a longer word.
+            path += operator + sign
+            operator = sign = ""
         *owners, name = (part.strip() for part in without_arguments(path).split("::"))
-        name += operator + (sign[: sign.find("(", 1)] if "(" in sign[1:] else sign).replace("::", " ").rstrip()
-        typedef = node.parent if node.parent and node.parent.type == "type_definition" else None
-        repeats = typedef and text_of(_innermost(typedef.child_by_field_name("declarator"))) == name
-        # A macro that the parser took for a type, or for a scope, leaves a name that is none.
-        misread = name in _KEYWORDS or not (operator or _NAME.fullmatch(name))
-        return found.kind, ".".join(filter(_NAME.fullmatch, owners)), "" if repeats or misread else name
+        if "(" in sign[1:]:  # Drop the parameters, but keep the brackets of `operator()`.
+            sign = sign[: sign.find("(", 1)]
+        name += operator + sign.replace("::", " ").rstrip()
+        # A macro that the parser took for a type, or for a scope, leaves something that is not a name.
+        is_misread = name in _KEYWORDS or not (operator or _NAME.fullmatch(name))
+        if is_misread or name == _typedef_name(node.parent):
+            name = ""
+        return found.kind, ".".join(filter(_NAME.fullmatch, owners)), name
 
-    def bound(self, found: Capture) -> tuple[str, str]:
+    def read_variable(self, found: Capture) -> tuple[str, str]:
         declarator = found.parts.get("name") or found.node.child_by_field_name("declarator")
         value = declarator and declarator.child_by_field_name("value")
-        parts = found.parts | ({"value": value} if value else {})
-        return text_of(_innermost(declarator)), super().bound(found._replace(parts=parts))[1]
+        if value:
+            found = found._replace(parts=found.parts | {"value": value})
+        _, typed = super().read_variable(found)
+        return text_of(_declarator_name(declarator)), typed
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:
-        """The include path is the build's secret: the header beside the file, or else the only one that ends so."""
-        ending = projects.ending(module)
-        return projects.first([joined(posixpath.dirname(path), module)]) or (tuple(ending) if len(ending) == 1 else ())
+        """Only the build knows the include path, so take the header beside the file, or else the only match."""
+        beside = projects.first([joined(posixpath.dirname(path), module)])
+        if beside:
+            return beside
+        matches = projects.ending(module)
+        return tuple(matches) if len(matches) == 1 else ()
 
 
 class Cpp(C):
@@ -110,15 +127,21 @@ class Cpp(C):
     implicit_self = packages_hide = True
     built_in = ("at", "back", "begin", "c_str", "data", "empty", "end", "push_back", "reset", "size")
 
-    def prepared(self, source: bytes) -> bytes:
+    def prepare_source(self, source: bytes) -> bytes:
         return _ATTRIBUTE.sub(_blanked, source)
 
-    def used(self, found: Capture, source: bytes) -> tuple[str, str, str]:
-        kind, receiver, name = super().used(found, source)
-        return kind, receiver, "" if receiver.partition(".")[0] == "std" else name
+    def read_use(self, found: Capture, source: bytes) -> tuple[str, str, str]:
+        kind, receiver, name = super().read_use(found, source)
+        if receiver.partition(".")[0] == "std":
+            name = ""
+        return kind, receiver, name
 
-    def takes(self, parameters: Node) -> tuple[int, int]:
-        least, most = (0, 0) if text_of(parameters) == "(void)" else super().takes(parameters)
+    def argument_range(self, parameters: Node) -> tuple[int, int]:
+        if text_of(parameters) == "(void)":
+            return 0, 0
+        least, most = super().argument_range(parameters)
         # Outside its class, a method does not repeat its defaults.
-        named = _innermost(parameters.parent)
-        return 0 if named and named.type == "qualified_identifier" else least, most
+        named = _declarator_name(parameters.parent)
+        if named and named.type == "qualified_identifier":
+            least = 0
+        return least, most

@@ -4,7 +4,8 @@ from growmos.languages.language import Capture, Language, field_text
 
 
 class CSharp(Language):
-    name, wheel = "csharp", "c_sharp"
+    name = "csharp"
+    wheel = "c_sharp"
     suffixes = (".cs",)
     declarations = """[(class_declaration) (record_declaration)] @class (struct_declaration) @struct
         (interface_declaration) @interface (enum_declaration) @enum (delegate_declaration) @type
@@ -32,11 +33,12 @@ class CSharp(Language):
             (variable_declarator name: (_) @name (_)? @value))) @binds"""
     atoms = ("_content", "_literal")
     packages_hide = True
-    selves, parent = ("this",), "base"
+    selves = ("this",)
+    parent = "base"
     built_in = ("Add", "Append", "Clear", "Contains", "Dispose", "Equals", "GetHashCode", "Remove", "ToString")
 
-    def declared(self, found: Capture, nested: bool) -> tuple[str, str, str]:
+    def read_declaration(self, found: Capture, nested: bool) -> tuple[str, str, str]:
         if found.node.type.endswith("operator_declaration"):
             operator = field_text(found.node, "operator") or field_text(found.node, "type").rpartition(".")[2]
             return found.kind, "", f"operator {operator}"
-        return super().declared(found, nested)
+        return super().read_declaration(found, nested)

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from growmos.languages.language import (
     PUNCTUATION,
     Capture,
     Import,
     Language,
-    cited,
     field_text,
+    with_citation,
 )
 from growmos.languages.projects import Projects, folders_above
-
-if TYPE_CHECKING:
-    pass
 
 
 class Go(Language):
@@ -30,15 +26,22 @@ class Go(Language):
         [(parameter_declaration) (short_var_declaration) (var_spec)] @binds"""
     wrappers = ("type_declaration", "const_declaration", "var_declaration")
     layout = PUNCTUATION
-    reach, namesakes = "folder", "first"
-    implicit_self, joint = False, ""
+    reach = "folder"
+    namesakes = "first"
+    implicit_self = False
+    joint = ""
 
-    def declared(self, found: Capture, nested: bool) -> tuple[str, str, str]:
-        return ("", "", "") if nested and found.kind == "constant" else super().declared(found, nested)
+    def read_declaration(self, found: Capture, nested: bool) -> tuple[str, str, str]:
+        if nested and found.kind == "constant":  # A local variable.
+            return "", "", ""
+        return super().read_declaration(found, nested)
 
     def imports(self, found: Capture) -> Iterator[Import]:
-        module, alias = field_text(found.node, "path"), field_text(found.node, "name")
-        return cited([Import("*" if alias == "." else alias or module.rpartition("/")[2], module, "")], found.node)
+        module = field_text(found.node, "path")
+        local = field_text(found.node, "name") or module.rpartition("/")[2]
+        if local == ".":
+            local = "*"
+        return with_citation([Import(local, module, "")], found.node)
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:
         for folder in folders_above(path):

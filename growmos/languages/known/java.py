@@ -4,7 +4,8 @@ from growmos.languages.language import Language
 
 
 class Java(Language):
-    name, family = "java", "jvm"
+    name = "java"
+    family = "jvm"
     suffixes = (".java",)
     declarations = """[(class_declaration) (record_declaration)] @class (enum_declaration) @enum
         [(interface_declaration) (annotation_type_declaration)] @interface

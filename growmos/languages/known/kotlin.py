@@ -10,7 +10,8 @@ _WHERE = re.compile(rb"^([ \t]*)where(?=[?!]*\.)", re.M)
 
 
 class Kotlin(Language):
-    name, family = "kotlin", "jvm"
+    name = "kotlin"
+    family = "jvm"
     suffixes = (".kt", ".kts")
     # A companion's members are called as the class's own, so it is no symbol.
     declarations = """(class_declaration "interface") @interface (class_declaration (enum_class_body)) @enum
@@ -38,24 +39,26 @@ class Kotlin(Language):
     selves = ("this",)
     built_in = ("also", "equals", "first", "hashCode", "isEmpty", "let", "run", "to", "use", "with")
 
-    def prepared(self, source: bytes) -> bytes:
+    def prepare_source(self, source: bytes) -> bytes:
         # Without the last line end, the grammar's scanner never returns from an annotation that ends the file.
         return _WHERE.sub(rb"\1_here", _GUARD.sub(rb"\1, ", source)) + b"\n"
 
-    def declared(self, found: Capture, nested: bool) -> tuple[str, str, str]:
-        kind, _, name = super().declared(found, nested)
+    def read_declaration(self, found: Capture, nested: bool) -> tuple[str, str, str]:
+        kind, _, name = super().read_declaration(found, nested)
         # Inside a type, an extension is a member of that type.
-        return kind, "" if nested else without_arguments(found.parts.get("owner")).rstrip("?"), name.strip("`")
+        owner = "" if nested else without_arguments(found.parts.get("owner")).rstrip("?")
+        return kind, owner, name.strip("`")
 
-    def given(self, found: Capture) -> int | None:
+    def argument_count(self, found: Capture) -> int | None:
         call = found.node.parent
-        call = call.parent if call and call.type == "navigation_expression" else call
+        if call and call.type == "navigation_expression":
+            call = call.parent
         if call is None or call.parent is None or call.type != "call_expression":
             return None
-        after = call.next_named_sibling if call.parent.type == "call_expression" else None
-        parts = [
-            *call.children,
-            *(each for child in call.children[1:] for each in child.children),
-            *filter(None, [after]),
-        ]
+        parts = list(call.children)
+        for child in call.children[1:]:
+            parts += child.children
+        # The grammar reads a trailing lambda as a second call around the first.
+        if call.parent.type == "call_expression" and call.next_named_sibling:
+            parts.append(call.next_named_sibling)
         return sum(each.type in ("value_argument", "annotated_lambda") for each in parts)

@@ -10,9 +10,9 @@ from growmos.languages.language import (
     Capture,
     Import,
     Language,
-    cited,
     field_text,
     text_of,
+    with_citation,
 )
 from growmos.languages.projects import Projects, folders_above
 
@@ -30,8 +30,10 @@ class Python(Language):
         [(import_statement) (import_from_statement)] @import
         (parameters (_) @binds) (assignment left: (identifier)) @binds"""
     wrappers = ("decorated_definition", "expression_statement")
-    layout, docstrings = PUNCTUATION, True
-    reach, namesakes = "file", "last"  # The last definition stands, as after a row of overloads.
+    layout = PUNCTUATION
+    docstrings = True
+    reach = "file"
+    namesakes = "last"  # The last definition stands, as after a row of overloads.
     implicit_self = members_elsewhere = False
 
     def token(self, node: Node, text: bytes) -> bytes:
@@ -41,17 +43,19 @@ class Python(Language):
         node = found.node
         module = field_text(node, "module_name")
         if any(child.type == "wildcard_import" for child in node.children):
-            yield from cited([Import("*", module, "")], node)
+            yield from with_citation([Import("*", module, "")], node)
         for each in node.children_by_field_name("name"):
-            name, alias = field_text(each, "name") or text_of(each), field_text(each, "alias")
+            name = field_text(each, "name") or text_of(each)
+            alias = field_text(each, "alias")
             if module:
                 taken = Import(alias or name, module, name)
             elif alias or "." not in name:
                 taken = Import(alias or name, name, "")
             else:  # `import a.b.c` needs a.b.c, and binds a.
-                taken, top = Import("", name, ""), name.partition(".")[0]
+                taken = Import("", name, "")
+                top = name.partition(".")[0]
                 yield Import(top, top, "")
-            yield from cited([taken], node)
+            yield from with_citation([taken], node)
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:
         ends = (".py", "/__init__.py", ".pyi") if module.strip(".") else ("/__init__.py",)
@@ -67,10 +71,15 @@ class Python(Language):
 
 
 def _folders(projects: Projects, path: str, module: str) -> list[str]:
-    above, bare = folders_above(path), module.lstrip(".")
-    if dots := len(module) - len(bare):
+    """Return the folders that a module's name may stand for, nearest to the importing file first."""
+    above = folders_above(path)
+    bare = module.lstrip(".")
+    dots = len(module) - len(bare)
+    if dots:
         roots = above[dots - 1 : dots]
     else:
         roots = [f"{each}{src}" for each in above for src in ("", "src/", "lib/")]
         roots = [root for root in roots if f"{root}__init__.py" not in projects.paths]
-    return [f"{root}{bare.replace('.', '/')}/" if bare else root for root in roots]
+    if not bare:
+        return roots
+    return [f"{root}{bare.replace('.', '/')}/" for root in roots]

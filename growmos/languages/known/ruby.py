@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from growmos.languages.language import LINE_ENDS, Capture, Import, Language, cited, dotted, text_of
+from growmos.languages.language import LINE_ENDS, Capture, Import, Language, dotted, text_of, with_citation
 from growmos.languages.projects import Projects, joined
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_MADE = re.compile(r"((?:::)?[A-Z][\w:]*)\.new\b")
+_CONSTRUCTED = re.compile(r"((?:::)?[A-Z][\w:]*)\.new\b")
 
 
 class Ruby(Language):
@@ -41,33 +41,45 @@ class Ruby(Language):
         (assignment left: (instance_variable) right: (call)) @field
         (operator_assignment left: (instance_variable) right: (call)) @field"""
     layout = LINE_ENDS
-    selves, parent, joint = ("self",), "", ""
+    selves = ("self",)
+    parent = ""
+    joint = ""
     built_in = ("each", "empty?", "fetch", "first", "include?", "key?", "merge", "name", "size", "to_h", "to_s")
 
     def token(self, node: Node, text: bytes) -> bytes:
         """In `def size = list.size`, the second word is not the method's own name."""
-        before = node.prev_sibling if node.type == "identifier" else None
-        is_sent = before and before.type in (".", "&.") and node.parent and node.parent.type == "call"
-        return b"." + text if is_sent else text
+        if node.type != "identifier":
+            return text
+        before = node.prev_sibling
+        if before and before.type in (".", "&.") and node.parent and node.parent.type == "call":
+            return b"." + text
+        return text
 
-    def used(self, found: Capture, source: bytes) -> tuple[str, str, str]:
-        kind, receiver, name = super().used(found, source)
+    def read_use(self, found: Capture, source: bytes) -> tuple[str, str, str]:
+        kind, receiver, name = super().read_use(found, source)
         if name == "new" and receiver.rpartition(".")[2][:1].isupper():
             receiver, _, name = receiver.rpartition(".")
         return kind, receiver, name
 
-    def bound(self, found: Capture) -> tuple[str, str]:
-        made = _MADE.match(text_of(found.node.child_by_field_name("right")))
-        return super().bound(found)[0], dotted(made[1]) if made else "?"
+    def read_variable(self, found: Capture) -> tuple[str, str]:
+        name, _ = super().read_variable(found)
+        constructed = _CONSTRUCTED.match(text_of(found.node.child_by_field_name("right")))
+        return name, dotted(constructed[1]) if constructed else "?"
 
     def imports(self, found: Capture) -> Iterator[Import]:
-        relative = text_of(found.parts["name"]) == "require_relative"
-        return cited([Import("*", "./" * relative + text_of(found.parts["from"]), "")], found.node)
+        module = text_of(found.parts["from"])
+        if text_of(found.parts["name"]) == "require_relative":
+            module = f"./{module}"
+        return with_citation([Import("*", module, "")], found.node)
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:
         file = module.removesuffix(".rb") + ".rb"
         if module.startswith("."):
             return projects.first([joined(posixpath.dirname(path), file)])
         # What gems and test runners put on the load path.
-        found = [each for folder in ("lib", "test", "spec") for each in projects.ending(f"{folder}/{file}")]
-        return tuple(found) if len(found) == 1 else projects.first([f"lib/{file}"])
+        found = []
+        for folder in ("lib", "test", "spec"):
+            found += projects.ending(f"{folder}/{file}")
+        if len(found) == 1:
+            return tuple(found)
+        return projects.first([f"lib/{file}"])

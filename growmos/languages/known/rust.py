@@ -12,9 +12,9 @@ from growmos.languages.language import (
     Capture,
     Import,
     Language,
-    cited,
     field_text,
     text_of,
+    with_citation,
 )
 from growmos.languages.projects import Projects, folders_above
 
@@ -36,35 +36,37 @@ class Rust(Language):
         (impl_item trait: (_) @inherits type: (_) @subject) (trait_item bounds: (trait_bounds (_) @inherits))
         (use_declaration) @import [(parameter) (let_declaration)] @binds"""
     layout = PUNCTUATION
-    reach, namesakes = "file", "first"
-    implicit_self, parent = False, ""  # `super` is a module.
-    joint, bare_modules = "::", True
+    reach = "file"
+    namesakes = "first"
+    implicit_self = False
+    parent = ""  # `super` is a module.
+    joint = "::"
+    bare_modules = True
 
     def is_test(self, source: bytes, start: int) -> bool:
         return bool(_TEST_ATTRIBUTE.search(source, start - 200, start))
 
-    def used(self, found: Capture, source: bytes) -> tuple[str, str, str]:
+    def read_use(self, found: Capture, source: bytes) -> tuple[str, str, str]:
         if found.kind != "in_macro":
-            return super().used(found, source)
+            return super().read_use(found, source)
         start = found.node.start_byte  # A macro's arguments are bare tokens.
         before = re.search(rb"(\w*)(?:\.|::)$", source[max(start - 60, 0) : start])
-        return "calls", (before[1].decode() or "?") if before else "", text_of(found.node)
+        receiver = ""
+        if before:
+            receiver = before[1].decode() or "?"
+        return "calls", receiver, text_of(found.node)
 
     def imports(self, found: Capture) -> Iterator[Import]:
-        node, depth, for_tests = found.node, 0, False
-        around: Node | None = node
-        while around:
-            depth += around.type == "mod_item"
-            for_tests |= around.type == "mod_item" and field_text(around, "name") in ("test", "tests")
-            above = around.prev_named_sibling
-            while above and (above.type == "attribute_item" or above.is_extra):
-                for_tests |= bool(_FOR_TESTS.match(text_of(above)))
-                above = above.prev_named_sibling
-            around = around.parent
-        # Inside `mod name { … }`, the first `super` is still this file.
-        inward = rf"^super\b(?:::super\b){{0,{max(depth - 1, 0)}}}"
-        names = (each._replace(module=re.sub(inward, "self", each.module)) if depth else each for each in _names(node))
-        return names if for_tests else cited(names, node)
+        enclosing = list(_ancestors(found.node))
+        names = list(_imported_names(found.node))
+        depth = sum(node.type == "mod_item" for node in enclosing)
+        if depth:
+            # Inside `mod name { … }`, the first `super` is still this file.
+            within_file = rf"^super\b(?:::super\b){{0,{depth - 1}}}"
+            names = [name._replace(module=re.sub(within_file, "self", name.module)) for name in names]
+        if any(map(_is_for_tests, enclosing)):
+            return iter(names)
+        return with_citation(names, found.node)
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:
         def file_of(stem: str) -> tuple[str, ...]:
@@ -78,14 +80,16 @@ class Rust(Language):
             here = posixpath.dirname(root[0] if root else path)
         elif first in ("self", "super") or file_of(posixpath.join(here, first)):
             rest.insert(0, first)
-        elif (crate := self.project(projects, first)) is not None:
-            here = f"{crate}src"
         else:
-            return ()
+            crate = self.project(projects, first)
+            if crate is None:
+                return ()
+            here = f"{crate}src"
         for part in rest:
-            here = (
-                posixpath.dirname(here) if part == "super" else here if part == "self" else posixpath.join(here, part)
-            )
+            if part == "super":
+                here = posixpath.dirname(here)
+            elif part != "self":
+                here = posixpath.join(here, part)
         return file_of(here)
 
     def project(self, projects: Projects, module: str) -> str | None:
@@ -97,19 +101,42 @@ class Rust(Language):
         return manifest == "Cargo.toml" and stem not in ("lib", "main", "build")
 
 
-def _names(node: Node, prefix: tuple[str, ...] = ()) -> Iterator[Import]:
+def _ancestors(node: Node | None) -> Iterator[Node]:
+    """Yield the node, and then each node around it."""
+    while node:
+        yield node
+        node = node.parent
+
+
+def _is_for_tests(node: Node) -> bool:
+    """Whether an item is a module of tests, or has an attribute such as `#[cfg(test)]`."""
+    if node.type == "mod_item" and field_text(node, "name") in ("test", "tests"):
+        return True
+    above = node.prev_named_sibling
+    while above and (above.type == "attribute_item" or above.is_extra):
+        if _FOR_TESTS.match(text_of(above)):
+            return True
+        above = above.prev_named_sibling
+    return False
+
+
+def _imported_names(node: Node, prefix: tuple[str, ...] = ()) -> Iterator[Import]:
+    """Yield the names that a `use` declaration binds."""
     if node.type in ("use_declaration", "scoped_use_list"):
         inner = node.child_by_field_name("argument") or node.child_by_field_name("list")
         if inner:
-            yield from _names(inner, (*prefix, *filter(None, field_text(node, "path").split("::"))))
+            yield from _imported_names(inner, (*prefix, *filter(None, field_text(node, "path").split("::"))))
     elif node.type == "use_list":
         for child in node.named_children:
             if not child.is_extra:
-                yield from _names(child, prefix)
+                yield from _imported_names(child, prefix)
     else:
         alias = field_text(node, "alias")
-        parts = [*prefix, *(field_text(node, "path") if alias else text_of(node)).split("::")]
-        *module, name = parts[:-1] if len(parts) > 1 and parts[-1] == "self" else parts
+        path = field_text(node, "path") if alias else text_of(node)
+        parts = [*prefix, *path.split("::")]
+        if len(parts) > 1 and parts[-1] == "self":
+            parts.pop()
+        *module, name = parts
         if module:
             yield Import(alias or name, "::".join(module), "" if name == "*" else name)
         else:

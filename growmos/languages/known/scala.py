@@ -1,12 +1,17 @@
 """Scala."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from growmos.languages.language import LINE_ENDS, Capture, Import, Language, cited, field_text, text_of
+from growmos.languages.language import LINE_ENDS, Capture, Import, Language, field_text, text_of, with_citation
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Scala(Language):
-    name, family = "scala", "jvm"
+    name = "scala"
+    family = "jvm"
     suffixes = (".scala", ".sc")
     declarations = """[(class_definition) (object_definition)] @class (trait_definition) @trait
         (enum_definition) @enum (type_definition) @type [(function_definition) (function_declaration)] @function
@@ -29,9 +34,11 @@ class Scala(Language):
     selves = ("this",)
     built_in = ("flatMap", "fold", "foldLeft", "foreach", "getOrElse", "isEmpty", "size", "toList")
 
-    def given(self, found: Capture) -> int | None:
+    def argument_count(self, found: Capture) -> int | None:
         arguments = found.parts.get("arguments")
-        return 1 if arguments and arguments.type != "arguments" else super().given(found)
+        if arguments and arguments.type != "arguments":  # A block, as in `f { … }`.
+            return 1
+        return super().argument_count(found)
 
     def imports(self, found: Capture) -> Iterator[Import]:
         path: list[str] = []
@@ -39,11 +46,17 @@ class Scala(Language):
             if part.type == "identifier" and part.next_sibling and part.next_sibling.type == ".":
                 path.append(text_of(part))
             elif not part.is_extra:
-                for each in part.named_children if part.type == "namespace_selectors" else [part]:
-                    name = field_text(each, "name") or text_of(each)
-                    local = field_text(each, "alias") or name
-                    taken = Import(local, ".".join(path), name) if path else Import(local, name, "")
-                    if each.type == "namespace_wildcard":
-                        taken = Import("*", ".".join(path), "")
-                    yield from cited([taken], found.node)
+                selectors = part.named_children if part.type == "namespace_selectors" else [part]
+                for selector in selectors:
+                    yield from with_citation([_import_of(selector, ".".join(path))], found.node)
                 path = []
+
+
+def _import_of(selector: "Node", module: str) -> Import:
+    if selector.type == "namespace_wildcard":
+        return Import("*", module, "")
+    name = field_text(selector, "name") or text_of(selector)
+    local = field_text(selector, "alias") or name
+    if module:
+        return Import(local, module, name)
+    return Import(local, name, "")

@@ -31,16 +31,19 @@ class Swift(Language):
     selves = ("self", "Self")
     built_in = ("first", "flatMap", "init", "joined", "reduce", "sorted")
 
-    def declared(self, found: Capture, nested: bool) -> tuple[str, str, str]:
+    def read_declaration(self, found: Capture, nested: bool) -> tuple[str, str, str]:
         if found.kind == "extension":
             return found.kind, "", without_arguments(found.node.child_by_field_name("name"))
-        kind, owner, name = super().declared(found, nested)
+        kind, owner, name = super().read_declaration(found, nested)
         return kind, owner, name.strip("`")
 
-    def given(self, found: Capture) -> int | None:
-        if (suffix := found.parts.get("arguments")) is None:
+    def argument_count(self, found: Capture) -> int | None:
+        suffix = found.parts.get("arguments")
+        if suffix is None:
             return None
-        parts = [*suffix.children, *(each for child in suffix.children for each in child.children)]
+        parts = list(suffix.children)
+        for child in suffix.children:
+            parts += child.children
         return sum(each.type in ("value_argument", "lambda_literal") for each in parts)
 
     def files(self, projects: Projects, path: str, module: str) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""What manifests declare, with a module for each ecosystem. None is ever run."""
+"""Reads what manifests declare, with a module for each ecosystem. No manifest is ever run."""
 
 import posixpath
 import re
@@ -9,7 +9,7 @@ from growmos.languages.manifests.manifest import Kind, Manifest, Source, Texts, 
 
 __all__ = ["NAMES", "Manifest", "is_manifest", "package_key", "read_manifest", "table"]
 
-# Those that declare all of a project's packages as plain data. In a folder with several manifests, they name it.
+# Manifests that list all of a project's packages as plain data. In a folder with several, these name the project.
 NAMES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _KINDS = [
     kind
@@ -19,15 +19,18 @@ _KINDS = [
 
 
 @cache
-def _shape() -> re.Pattern[str]:
-    """Where the file system ignores letter case, npm takes Package.json too."""
+def _name_pattern() -> re.Pattern[str]:
+    """Return one pattern with a group for each kind. It ignores case, since npm may take Package.json too."""
     return re.compile("|".join(f"({kind.pattern or re.escape(kind.name)})" for kind in _KINDS), re.I)
 
 
 def _kind(path: str) -> Kind | None:
     folder, name = posixpath.split(path)
-    found = _shape().fullmatch(name) or _shape().fullmatch(f"{posixpath.basename(folder)}/{name}")
-    return _KINDS[found.lastindex - 1] if found and found.lastindex else None
+    found = _name_pattern().fullmatch(name) or _name_pattern().fullmatch(f"{posixpath.basename(folder)}/{name}")
+    if not found or not found.lastindex:
+        return None
+    position: int = found.lastindex - 1
+    return _KINDS[position]
 
 
 def is_manifest(path: str) -> bool:
@@ -35,6 +38,7 @@ def is_manifest(path: str) -> bool:
 
 
 def read_manifest(path: str, text: str, others: Texts = lambda path: None) -> Manifest:
+    """Parse a manifest. `others` gives the text of other files that it refers to, such as Gradle's catalog."""
     kind = _kind(path)
     assert kind
     source = Source(path, text, others)

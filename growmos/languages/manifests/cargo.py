@@ -1,18 +1,16 @@
 """Cargo.toml."""
 
-from growmos.languages.manifests.manifest import Kind, Manifest, Source, string
+from growmos.languages.manifests.manifest import Dependency, Kind, Manifest, Source, string
 
 _USES = {"dependencies": "runtime", "dev-dependencies": "development", "build-dependencies": "development"}
 
 
 def _read(source: Source) -> Manifest:
     data = source.toml()
-    found = [
-        dependency
-        for holder in (data, source.table(data, "workspace"), *source.table(data, "target").values())
-        for key, use in _USES.items()
-        for dependency in source.keyed(key, source.table(holder, key), use)
-    ]
+    found: list[Dependency] = []
+    for holder in (data, source.table(data, "workspace"), *source.table(data, "target").values()):
+        for key, use in _USES.items():
+            found += source.keyed(key, source.table(holder, key), use)
     package = source.table(data, "package")
     return Manifest(source.path, source.string(package, "name"), string(package.get("description")), found)
 

@@ -11,14 +11,17 @@ _TAGS = re.compile(r"(?<=\s)!(?:reset|override)\b")
 
 def _service(source: Source, text: str, name: str, spec: dict[str, object], opening: int, indent: str) -> Service:
     start, end = span(text, opening, rf"""^{indent}(["']?{re.escape(name)}["']?:)""")
-    written, image = string(spec.get("image")), None
+    written = string(spec.get("image"))
+    image = None
     # Without its tag or digest, and with the defaults of its variables.
     named = re.sub(r"(?:@.*|:[^/]*)$", "", re.sub(r"\$\{\w+:?-([^}]*)\}", r"\1", written))
     if named and "$" not in named:
         image = Dependency(named, "", "runtime", *span(text, start, rf"""(image:\s*["']?{re.escape(written)})"""))
-    waits = spec.get("depends_on")
+    depends_on = spec.get("depends_on")
+    if not isinstance(depends_on, dict):
+        depends_on = source.items(spec, "depends_on")
     needs = []
-    for other in map(str, waits if isinstance(waits, dict) else source.items(spec, "depends_on")):
+    for other in map(str, depends_on):
         after = span(text, start, "(depends_on)")[1]
         needs.append(Dependency(other, "", "runtime", *span(text, after, rf"(?<![\w-])({re.escape(other)})(?![\w-])")))
     return Service(name, start, end, image, needs)

@@ -7,7 +7,8 @@ from growmos.languages.manifests.manifest import Dependency, Kind, Manifest, Sou
 
 
 def _read(source: Source) -> Manifest:
-    project, text = source.xml("Project"), source.without(r"<!--(?s:.*?)-->", quoted="(?!)")
+    project = source.xml("Project")
+    text = source.without(r"<!--(?s:.*?)-->", quoted="(?!)")
     found = []
     for each in project.iter():
         included = each.get("Include", "")

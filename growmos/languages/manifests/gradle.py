@@ -33,9 +33,11 @@ _BRACES = re.compile(r"""(?P<tests>\b\w*[tT]est\b(?:"\)|\.dependencies| by \w+)?
 
 
 def _nearest(source: Source, *names: str) -> Source | None:
+    """Return the nearest file with one of these names, in the script's folder or above."""
     for folder in PurePosixPath(source.path).parents:
         for name in names:
-            if (text := source.others(str(folder / name))) is not None:
+            text = source.others(str(folder / name))
+            if text is not None:
                 return Source(str(folder / name), text, source.others)
     return None
 
@@ -46,7 +48,9 @@ def _accessor(alias: str) -> str:
 
 def _catalog(source: Source | None) -> dict[str, list[tuple[str, str]]]:
     """The modules and versions that each `libs.…` stands for."""
-    data = source.toml() if source else {}
+    if source is None:
+        return {}
+    data = source.toml()
     found = {}
     for alias, entry in table(data, "libraries").items():
         spec = table(entry)
@@ -56,26 +60,33 @@ def _catalog(source: Source | None) -> dict[str, list[tuple[str, str]]]:
         parts = module.split(":")
         found[_accessor(alias)] = [(":".join(parts[:2]), string(version) or "".join(parts[2:3]))]
     for bundle, aliases in table(data, "bundles").items():
-        members = aliases if isinstance(aliases, list) else []
-        found[f"bundles.{_accessor(bundle)}"] = [
-            each for alias in members for each in found.get(_accessor(string(alias)), [])
-        ]
+        modules = []
+        if isinstance(aliases, list):
+            for alias in aliases:
+                modules += found.get(_accessor(string(alias)), [])
+        found[f"bundles.{_accessor(bundle)}"] = modules
     return found
 
 
-def _name(source: Source) -> str:
+def _project_name(source: Source) -> str:
+    """Return the root project's name or the subproject's path, as the settings give it, or else the folder's name."""
     settings = _nearest(source, "settings.gradle.kts", "settings.gradle")
-    text = settings.without(SLASH_COMMENTS) if settings else ""
-    if settings and settings.folder == source.folder:
+    if settings is None:
+        return posixpath.basename(source.folder)
+    text = settings.without(SLASH_COMMENTS)
+    if settings.folder == source.folder:
         named = re.search(r"""rootProject\.name\s*=\s*["']([^"'$\n]+)["']""", text)
         return named[1] if named else ""
-    path = source.folder.removeprefix(settings.folder if settings else "").strip("/").replace("/", ":")
-    return path if re.search(rf"""["']:?{re.escape(path)}["']""", text) else posixpath.basename(source.folder)
+    path = source.folder.removeprefix(settings.folder).strip("/").replace("/", ":")
+    if re.search(rf"""["']:?{re.escape(path)}["']""", text):
+        return path
+    return posixpath.basename(source.folder)
 
 
 def _declarations(text: str) -> Iterator[tuple[re.Match[str], bool]]:
-    """Each with whether it stands in the block of a source set of tests."""
-    in_tests, position = [False], 0
+    """Yield each dependency's match, and whether it is inside the block of a test source set."""
+    in_tests = [False]  # For each open brace.
+    position = 0
     for declared in _DECLARED.finditer(text):
         for brace in _BRACES.finditer(text, position, declared.start()):
             if brace[0] != "}":
@@ -101,7 +112,7 @@ def _read(source: Source) -> Manifest:
             modules = [(each["module"] or each["project"] or f"{each['group']}:{each['name']}", each["version"] or "")]
         use = "development" if in_tests or _FOR_DEVELOPMENT.search(each["configuration"]) else "runtime"
         found += [Dependency(name, plain_version(version), use, *each.span()) for name, version in modules]
-    return Manifest(source.path, _name(source), "", found)
+    return Manifest(source.path, _project_name(source), "", found)
 
 
 KINDS = [Kind("build.gradle", "jvm", _read, r"build\.gradle(?:\.kts)?")]

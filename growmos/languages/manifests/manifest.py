@@ -1,4 +1,4 @@
-"""What every manifest's reader is given, and returns."""
+"""The input and output of every manifest reader, and helpers that they share."""
 
 import posixpath
 import re
@@ -21,16 +21,20 @@ SLASH_COMMENTS = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
 
 
 class Dependency(NamedTuple):
+    """A package that a manifest asks for."""
+
     name: str
     versions: str
     # "runtime", "optional" or "development".
     use: str
-    # Where it is declared, or -1 for both where its spelling in the file is not plain.
+    # The offsets of its declaration. Both are -1 if it could not be found in the text.
     start: int
     end: int
 
 
 class Service(NamedTuple):
+    """A service of a compose file, with its image and the services that it depends on."""
+
     name: str
     start: int
     end: int
@@ -39,6 +43,8 @@ class Service(NamedTuple):
 
 
 class Manifest(NamedTuple):
+    """What one manifest declares."""
+
     path: str
     name: str
     description: str
@@ -47,7 +53,7 @@ class Manifest(NamedTuple):
     # Those that the package provides, and those that its scripts start.
     programs: frozenset[str] = frozenset()
     services: tuple[Service, ...] = ()
-    # How others ask for it, where that is more than its name.
+    # The name by which others depend on it, if that differs, such as Maven's `group:artifact`.
     coordinate: str = ""
     # For a list such as a Gemfile, which makes no project itself: the folder of the project that it serves.
     serves: str | None = None
@@ -62,8 +68,12 @@ class Manifest(NamedTuple):
 
 
 class Source:
+    """A manifest's text, with ways to parse it. A value of the wrong type is added to `faults` and read as empty."""
+
     def __init__(self, path: str, text: str, others: Texts) -> None:
-        self.path, self.text, self.others = path, text, others
+        self.path = path
+        self.text = text
+        self.others = others
         self.folder, self.file = posixpath.split(path)
         self.faults: list[str] = []
 
@@ -77,6 +87,7 @@ class Source:
         return self.table(inputs.parse_json(self.text, self.path))
 
     def xml(self, root: str) -> "Element":
+        """Parse the text as XML, with namespaces removed from its tags."""
         from xml.etree import ElementTree
 
         try:
@@ -90,6 +101,7 @@ class Source:
         return found
 
     def _shaped(self, data: object, keys: tuple[str, ...], shape: type, called: str) -> Any:
+        """Return the value at `keys` if it is a `shape`, and else an empty one."""
         value = self.table(data, *keys[:-1]).get(keys[-1]) if keys else data
         if isinstance(value, shape):
             return value
@@ -109,7 +121,7 @@ class Source:
         return string(self._shaped(data, keys, str, "a string"))
 
     def without(self, comments: str, quoted: str = _QUOTED) -> str:
-        """With spaces for comments, so that offsets hold."""
+        """Return the text with spaces in place of comments, so that offsets stay the same."""
         return re.sub(f"({quoted})|{comments}", lambda found: found[1] or re.sub(".", " ", found[0]), self.text)
 
     def members(self, data: object, uses: dict[str, str]) -> Iterator[Dependency]:
@@ -124,27 +136,31 @@ class Source:
         for key, spec in entries.items():
             name = re.escape(key)
             pattern = rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.][^#\n]*|\[.*dependencies\.{name}\])"""
-            yield Dependency(
-                string(table(spec).get("package")) or key,
-                string(spec) or string(table(spec).get("version")),
-                "optional" if use == "runtime" and table(spec).get("optional") else use,
-                *span(self.text, rf"^\[(?:.*\.)?{re.escape(section)}[\].]", pattern),
-            )
+            details = table(spec)
+            package = string(details.get("package")) or key
+            versions = string(spec) or string(details.get("version"))
+            is_optional = use == "runtime" and details.get("optional")
+            place = span(self.text, rf"^\[(?:.*\.)?{re.escape(section)}[\].]", pattern)
+            yield Dependency(package, versions, "optional" if is_optional else use, *place)
 
 
 class Kind(NamedTuple):
+    """A kind of manifest: how to recognise it, and the function that reads it."""
+
     name: str
     ecosystem: str
     read: Callable[[Source], Manifest]
-    # Of the file's name, or of its folder's and its own, where there are several. It has no groups.
+    # For a kind with several file names: matches `name` or `folder/name`. It must have no groups.
     pattern: str = ""
 
 
 def package_key(name: str) -> str:
+    """Normalise a package's name for comparison."""
     return canonicalize_name(name)
 
 
 def table(data: object, *keys: str) -> dict[str, Any]:
+    """Return the mapping at `keys`, or an empty one."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data if isinstance(data, dict) else {}
@@ -156,12 +172,15 @@ def string(value: object) -> str:
 
 
 def plain_version(text: str) -> str:
-    """Nothing for a range in brackets, or one that a variable gives."""
+    """Return a simple version as it is, and an empty string for a range in brackets or a variable."""
     return text if re.fullmatch(r"\d[\w.-]*", text) else ""
 
 
 def span(text: str, section: str | int, pattern: str) -> tuple[int, int]:
-    """The pattern's group, at its first match from the section's opening on."""
+    """Return the offsets of the pattern's group, or (-1, -1).
+
+    The search starts at `section`, which is an offset or a pattern, and falls back to the whole text.
+    """
     if isinstance(section, str):
         opening = re.search(section, text, re.M)
         section = opening.start() if opening else 0

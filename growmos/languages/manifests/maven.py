@@ -6,16 +6,17 @@ from growmos.languages.manifests.manifest import Dependency, Kind, Manifest, Sou
 
 
 def _read(source: Source) -> Manifest:
-    project, text = source.xml("project"), source.without(r"<!--(?s:.*?)-->", quoted="(?!)")
+    project = source.xml("project")
+    text = source.without(r"<!--(?s:.*?)-->", quoted="(?!)")
     name = project.findtext("artifactId", "").strip()
     group = (project.findtext("groupId") or project.findtext("parent/groupId", "")).strip()
-    known = {each.tag: (each.text or "").strip() for each in project.iterfind("properties/*")}
-    known |= {"project.groupId": group, "project.parent.groupId": project.findtext("parent/groupId", "").strip()}
+    properties = {each.tag: (each.text or "").strip() for each in project.iterfind("properties/*")}
+    properties |= {"project.groupId": group, "project.parent.groupId": project.findtext("parent/groupId", "").strip()}
     # These only settle versions, or serve the build.
     text = re.sub(r"(?s)<(dependencyManagement|build|parent)>.*?</\1>", lambda found: " " * len(found[0]), text)
 
-    def filled(value: str) -> str:
-        return re.sub(r"\$\{([^}]+)\}", lambda used: known.get(used[1], used[0]), value.strip())
+    def expand(value: str) -> str:
+        return re.sub(r"\$\{([^}]+)\}", lambda used: properties.get(used[1], used[0]), value.strip())
 
     found = []
     for holder in (project, *project.iterfind("profiles/profile")):
@@ -24,18 +25,18 @@ def _read(source: Source) -> Manifest:
             if not artifact:
                 source.faults.append("a <dependency> has no <artifactId>")
                 continue
-            is_optional = holder is not project or each.findtext("optional", "").strip() == "true"
-            is_for_tests = each.findtext("scope", "").strip() == "test"
-            found.append(
-                Dependency(
-                    f"{filled(each.findtext('groupId', ''))}:{filled(artifact)}",
-                    plain_version(filled(each.findtext("version", ""))),
-                    "development" if is_for_tests else "optional" if is_optional else "runtime",
-                    *span(text, "<dependencies>", rf"(<artifactId>\s*{re.escape(artifact)}\s*</artifactId>)"),
-                )
-            )
-    description = filled(project.findtext("description", ""))
-    return Manifest(source.path, filled(name), description, found, coordinate=f"{group}:{filled(name)}")
+            if each.findtext("scope", "").strip() == "test":
+                use = "development"
+            elif holder is not project or each.findtext("optional", "").strip() == "true":
+                use = "optional"
+            else:
+                use = "runtime"
+            package = f"{expand(each.findtext('groupId', ''))}:{expand(artifact)}"
+            version = plain_version(expand(each.findtext("version", "")))
+            place = span(text, "<dependencies>", rf"(<artifactId>\s*{re.escape(artifact)}\s*</artifactId>)")
+            found.append(Dependency(package, version, use, *place))
+    description = expand(project.findtext("description", ""))
+    return Manifest(source.path, expand(name), description, found, coordinate=f"{group}:{expand(name)}")
 
 
 KINDS = [Kind("pom.xml", "jvm", _read)]

@@ -15,9 +15,13 @@ _USES = {
 
 def _read(source: Source) -> Manifest:
     data = source.json()
-    name, scripts = source.string(data, "name"), table(data, "scripts")
-    programs = {*table(data, "bin"), *([name.rpartition("/")[2]] if string(data.get("bin")) else [])}
-    programs.update(program for script in scripts.values() for program in _PROGRAM.findall(string(script)))
+    name = source.string(data, "name")
+    scripts = table(data, "scripts")
+    programs = set(table(data, "bin"))
+    if string(data.get("bin")):  # A single program is named after the package.
+        programs.add(name.rpartition("/")[2])
+    for script in scripts.values():
+        programs.update(_PROGRAM.findall(string(script)))
     found = list(source.members(data, _USES))
     return Manifest(source.path, name, string(data.get("description")), found, frozenset(scripts), frozenset(programs))
 

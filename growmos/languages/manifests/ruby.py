@@ -16,7 +16,7 @@ def _range(versions: str) -> str:
     return ",".join(re.findall(r"""["']([^"']+)["']""", versions))
 
 
-def _use(groups: str) -> str:
+def _use_of_groups(groups: str) -> str:
     if re.search(r"\b(?:default|production)\b", groups):
         return "runtime"
     return "development" if re.search(r"dev|test|lint|doc|bench|rubocop|\bci\b", groups) else "optional"
@@ -26,15 +26,22 @@ def _gemfile(source: Source) -> Manifest:
     text = source.without(_COMMENTS)
     # Beside a gemspec, which has what the gem needs to run, a Gemfile only sets up the work on it.
     is_library = bool(re.search(r"^[ \t]*gemspec\b", text, re.M))
-    uses, found = ["runtime"], []
+    uses = ["runtime"]  # For each open block.
+    found = []
     for line in re.finditer(r"\S(?:,[ \t]*\n|.)*", text):
         words = line[0].rstrip()
-        if gem := _GEM.search(text, *line.span()):
+        gem = _GEM.search(text, *line.span())
+        if gem:
             groups = re.search(r"\bgroups?(?::|\s*=>)\s*(%[iw]\S[^\])]*|\[[^\]]*|[^,]*)", words)
-            use = "development" if is_library else _use(groups[1]) if groups else uses[-1]
+            if is_library:
+                use = "development"
+            elif groups:
+                use = _use_of_groups(groups[1])
+            else:
+                use = uses[-1]
             found.append(Dependency(gem[1], _range(gem[2]), use, *gem.span()))
         if _OPENING.search(words) and not re.search(r"\bend$", words):
-            uses.append(_use(words) if re.match(r"group\b", words) else uses[-1])
+            uses.append(_use_of_groups(words) if re.match(r"group\b", words) else uses[-1])
         elif re.match(r"end\b", words) and len(uses) > 1:
             uses.pop()
     return Manifest(source.path, "", "", found, serves=source.folder)
