@@ -18,21 +18,27 @@ if TYPE_CHECKING:
     from tree_sitter import Tree
 
 DIRECTORY = "directory"
-_LARGEST_PARSED = 1_000_000
+_MAX_PARSED_BYTES = 1_000_000
 
 
 class SourceFile:
+    """A file's bytes, with its syntax tree and symbols parsed on first use."""
+
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.source = source
 
     @cached_property
     def tree(self) -> "Tree | None":
-        return parse(self.path, self.source) if len(self.source) <= _LARGEST_PARSED else None
+        if len(self.source) > _MAX_PARSED_BYTES:
+            return None
+        return parse(self.path, self.source)
 
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
-        return {symbol.qualified: symbol for symbol in declarations(self.path, self.tree)} if self.tree else {}
+        if not self.tree:
+            return {}
+        return {symbol.qualified: symbol for symbol in declarations(self.path, self.tree)}
 
 
 class Place:
@@ -50,41 +56,59 @@ class Place:
 
     def _tokens(self, scheme: int) -> list[bytes]:
         if scheme not in self._by_scheme:
-            assert self.file is not None
-            if not fingerprints.is_parsed(self.path, scheme) or self.file.tree is None:
-                found = fingerprints.words(self._source())
-            else:
-                symbol, language, root = self.declaration, language_of(self.path), self.file.tree.root_node
-                span = (symbol.start_byte, symbol.end_byte, symbol.name) if symbol else (0, len(self.file.source), "")
-                found = fingerprints.tokens(language, root, *span, scheme)
-            self._by_scheme[scheme] = found
+            self._by_scheme[scheme] = self._read_tokens(scheme)
         return self._by_scheme[scheme]
 
+    def _read_tokens(self, scheme: int) -> list[bytes]:
+        assert self.file is not None
+        if not fingerprints.is_parsed(self.path, scheme) or self.file.tree is None:
+            return fingerprints.words(self._source())
+        language = language_of(self.path)
+        root = self.file.tree.root_node
+        symbol = self.declaration
+        if symbol:
+            return fingerprints.tokens(language, root, symbol.start_byte, symbol.end_byte, symbol.name, scheme)
+        return fingerprints.tokens(language, root, 0, len(self.file.source), "", scheme)
+
     def body_like(self, body: str) -> str:
-        """Its hash by the scheme that made the given one."""
+        """Return this code's hash, by the same scheme as the given hash."""
+        if not self.file:
+            return DIRECTORY
         scheme = fingerprints.scheme_of(body)
-        return fingerprints.body_hash(self._tokens(scheme), scheme) if self.file else DIRECTORY
+        return fingerprints.body_hash(self._tokens(scheme), scheme)
 
     def says(self, body: str) -> bool:
+        """Whether this code still has the given hash."""
         return self.body_like(body) == body
 
     @cached_property
     def body(self) -> str:
-        """Words are hashed as the first scheme did, so they stay words when their language gets a grammar."""
+        """The hash for a new anchor.
+
+        Unparsed files use scheme 1, so that their anchors still hold when their language gets a grammar.
+        """
         return self.body_like(f"{fingerprints.SCHEME}:" if self.file and self.file.tree else "")
 
     def fingerprint_like(self, body: str) -> str:
-        return fingerprints.fingerprint(self._tokens(fingerprints.scheme_of(body))) if self.file else ""
+        """Return this code's fingerprint, by the same scheme as the given hash."""
+        if not self.file:
+            return ""
+        return fingerprints.fingerprint(self._tokens(fingerprints.scheme_of(body)))
 
     def _source(self) -> bytes:
-        source, symbol = self.file.source if self.file else b"", self.declaration
-        return source[symbol.start_byte : symbol.end_byte] if symbol else source
+        if not self.file:
+            return b""
+        if self.declaration:
+            return self.file.source[self.declaration.start_byte : self.declaration.end_byte]
+        return self.file.source
 
     def text(self) -> str:
         return self._source().decode(errors="replace")
 
 
 class Code:
+    """Finds places in the working tree, or in `commit` if that is given. Each file is read once."""
+
     def __init__(self, root: Path, commit: str | None = None) -> None:
         self.root = root
         self.commit = commit
@@ -93,7 +117,7 @@ class Code:
 
     @cached_property
     def is_left_out(self) -> Callable[[str], bool]:
-        """Such code cannot be judged here."""
+        """Tells whether a sparse checkout or an absent submodule hides a path. Such code cannot be judged here."""
         return git.left_out(self.root)
 
     def file(self, path: str) -> SourceFile | None:
@@ -115,8 +139,12 @@ class Code:
             self._files[path] = None if source is None else SourceFile(path, source)
 
     def place(self, path: str, symbol: str = "") -> Place | None:
-        if file := self.file(path):
-            return Place(path, file, file.symbols.get(symbol)) if not symbol or symbol in file.symbols else None
+        """Return the directory, file or symbol, or None if it does not exist."""
+        file = self.file(path)
+        if file:
+            if symbol and symbol not in file.symbols:
+                return None
+            return Place(path, file, file.symbols.get(symbol))
         if self.commit:
             is_folder = git.line(self.root, "cat-file", "-t", f"{self.commit}:./{path}") == "tree"
         else:
@@ -124,9 +152,12 @@ class Code:
         return Place(path) if is_folder and not symbol else None
 
     def named(self, path: str, name: str) -> list[Place]:
-        """The symbols of a file that a name fits: the one that it spells out, else those that end in it."""
-        if exact := self.place(path, name):
+        """Return the symbol of a file with exactly this qualified name, or else those whose names end in it."""
+        exact = self.place(path, name)
+        if exact:
             return [exact]
         file = self.file(path)
-        symbols = file.symbols.values() if file and name else ()
+        if not file or not name:
+            return []
+        symbols = file.symbols.values()
         return [Place(path, file, each) for each in symbols if f".{unnumbered(each.qualified)}".endswith(f".{name}")]

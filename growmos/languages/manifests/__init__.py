@@ -11,7 +11,7 @@ __all__ = ["NAMES", "Manifest", "is_manifest", "package_key", "read_manifest", "
 
 # Manifests that list all of a project's packages as plain data. In a folder with several, these name the project.
 NAMES = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
-_KINDS = [
+_KINDS: list[Kind] = [
     kind
     for ecosystem in (npm, python, cargo, go, ruby, maven, gradle, dotnet, composer, swift, compose)
     for kind in ecosystem.KINDS
@@ -29,8 +29,7 @@ def _kind(path: str) -> Kind | None:
     found = _name_pattern().fullmatch(name) or _name_pattern().fullmatch(f"{posixpath.basename(folder)}/{name}")
     if not found or not found.lastindex:
         return None
-    position: int = found.lastindex - 1
-    return _KINDS[position]
+    return _KINDS[found.lastindex - 1]
 
 
 def is_manifest(path: str) -> bool:
