@@ -112,7 +112,8 @@ def tracked(function: Callable[P, T]) -> Callable[P, T]:
 @contextmanager
 def checking(answers: dict[object, Any]) -> Iterator[None]:
     """Record nothing, and ask an input about the whole repository only once, though other inputs call it in turn."""
-    token = _shared.set(answers)
+    outer = _shared.get()
+    token = _shared.set(answers if outer is None else outer)
     try:
         with ignored():
             yield
