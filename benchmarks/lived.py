@@ -1,26 +1,31 @@
 """Times a store that has lived: 3,000 commits, 2,000 extracted documents, 5,000 lessons, 400 anchors, 400 corrections.
 
-Usage: python -m benchmarks.lived [--scale 0.1] [--build FOLDER [--squashed]]. docs/performance.md has the method.
+Usage: python -m benchmarks.lived [--scale 0.1] [--build FOLDER [--squashed]] [--keep FOLDER].
+docs/performance.md has the method.
 """
 
 import argparse
 import itertools
 import json
 import random
+import shutil
 import subprocess
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 from benchmarks import stores
 from benchmarks.timing import FLOOR, once, side_by_side
 from growmos.base import dates
+from growmos.base.store import Store
 from growmos.events import envelope, kinds
 from growmos.events.files import EVENTS_PATH, file_name
 from growmos.events.ids import edge_id, entity_id
 from growmos.formats import blocks
 from growmos.graph.anchors.anchoring import anchoring
 from growmos.languages.places import Place, SourceFile
+from growmos.projections.snapshots import snapshot
 from growmos.setup.settings import create_store
 
 COMMITS = 3000
@@ -32,7 +37,8 @@ EDITED, RENAMED = 0.08, 0.02
 WORDS = """cache queue worker retry schema index lock token session request reply socket buffer batch shard replica
 deadline backoff migration cursor payload header route handler pool thread timer budget ledger invoice account tenant
 quota region bucket upload stream checksum manifest release branch build deploy rollback metric alert trace""".split()  # noqa: SIM905
-FRESH = itertools.count()
+# A store that is kept must meet no name, lesson or session of an earlier run.
+FRESH = itertools.count(time.time_ns() // 10**6)
 
 
 class Life:
@@ -167,7 +173,6 @@ class Life:
 
 
 def build(root, scale=1.0, *, squashed=False):
-    """Returns the ids of some entities, and a file that lessons name."""
     root.mkdir(parents=True)
     stores.git(root, "init", "--initial-branch", "main")
     create_store(root)
@@ -177,7 +182,6 @@ def build(root, scale=1.0, *, squashed=False):
         life.live()
     stores.git(root, "checkout", "main", "--", ".")
     stores.commit(root)
-    return list(dict.fromkeys(mentions[0].id for _, mentions, _ in life.extractions)), life.lessons[-1][1]
 
 
 def megabytes(folder, *left_out):
@@ -188,9 +192,14 @@ def megabytes(folder, *left_out):
 def measure(folder, scale):
     """Rows of (work, its cost, the floor)."""
     root, squashed, clone = folder / "lived", folder / "squashed", folder / "clone"
-    names, path = build(root, scale)
-    build(squashed, scale, squashed=True)
-    entities = iter(names)
+    for where in (root, squashed):
+        if not where.exists():
+            build(where, scale, squashed=where == squashed)
+    shutil.rmtree(clone, ignore_errors=True)
+    graph = snapshot(Store(root))
+    entities = iter(graph.column("SELECT id FROM entities WHERE degree > 0 ORDER BY random() LIMIT 100"))
+    path = graph.value("SELECT files[1] FROM records WHERE len(files) > 0 ORDER BY recorded, id LIMIT 1")
+    graph.close()
 
     def run(*arguments, where=root):
         said = {"session_id": str(next(FRESH)), "tool_input": {"file_path": path}}
@@ -234,14 +243,16 @@ if __name__ == "__main__":
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--build", type=Path, help="only build the store, here")
     parser.add_argument("--squashed", action="store_true")
+    parser.add_argument("--keep", type=Path, help="keep the stores in this folder, and use those that are there")
     options = parser.parse_args()
     if options.build:
         build(options.build, options.scale, squashed=options.squashed)
         raise SystemExit
     print("| Work | Seconds | Floors |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for label, cost, floor in measure(Path(scratch), options.scale):
+        folder = options.keep.resolve() if options.keep else Path(scratch)
+        for label, cost, floor in measure(folder, options.scale):
             print(f"| {label} | {cost.seconds:.2f} | {cost.seconds / floor.seconds:.1f} |", flush=True)
-        kept = Path(scratch, "lived/.growmos")
+        kept = folder / "lived/.growmos"
         sizes = megabytes(kept / "cache", "index"), megabytes(kept / "events")
         print("\nThe cache, the index aside, is {:.0f} MB for a log of {:.0f} MB.".format(*sizes))

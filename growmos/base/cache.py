@@ -8,6 +8,7 @@ import importlib
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
 import msgspec
@@ -31,6 +32,7 @@ class Check:
     def __init__(self, store: Store, known: Reads | None = None) -> None:
         self.store = store
         self._answers = {(read.function, read.arguments): answer for read, answer in (known or {}).items()}
+        self._functions: dict[str, Callable[..., object]] = {}
         self._values: dict[object, Any] = {}
         self._readers: dict[type, object] = {Store: store}
 
@@ -54,16 +56,20 @@ class Check:
         return True
 
     def _ask(self, name: str, arguments: str) -> str:
-        module = name.partition(":")[0]
         try:
-            if name not in tracking.INPUTS and module.startswith("growmos.") and "__" not in module:
-                importlib.import_module(module)
-            function: Any = tracking.INPUTS[name]
-            return tracking.fingerprint(
-                function(*self._first_argument(function.__wrapped__), *msgspec.json.decode(arguments))
-            )
+            if name not in self._functions:
+                self._functions[name] = self._input(name)
+            return tracking.fingerprint(self._functions[name](*msgspec.json.decode(arguments)))
         except (GrowmosError, ImportError, KeyError):  # Computing the result again reports what is wrong.
             return ""
+
+    def _input(self, name: str) -> Callable[..., object]:
+        """The tracked function of this name, applied to our store."""
+        module = name.partition(":")[0]
+        if name not in tracking.INPUTS and module.startswith("growmos.") and "__" not in module:
+            importlib.import_module(module)
+        function: Any = tracking.INPUTS[name]
+        return partial(function, *self._first_argument(function.__wrapped__))
 
     def _first_argument(self, function: Callable[..., Any]) -> list[object]:
         if not function.__code__.co_argcount:

@@ -18,7 +18,8 @@ from growmos.base.cache import cached
 from growmos.base.files import repository_files
 from growmos.base.store import FOLDER, Store
 from growmos.commits.history import History
-from growmos.events.files import EVENTS_PATH, uncommitted_files
+from growmos.commits.position import head
+from growmos.events.files import EVENTS_PATH, CommittedFiles, log_names
 
 _MOST_COMMITS = 2000
 _LARGEST_MATCHED = 5_000_000
@@ -148,7 +149,13 @@ class Tree:
 
     @cached_property
     def _new_events(self) -> set[str]:
-        return set(uncommitted_files(self.store))
+        """The log's files that HEAD lacks."""
+
+        def compare() -> set[str]:
+            tip = head(self.root)
+            return set(log_names(self.root)).difference(CommittedFiles(self.root, tip).names() if tip else ())
+
+        return cached(self.store, "new-log-files", set[str], compare)
 
     def _position(self, written: Written) -> int:
         """The last commit that the writer knew. The one that brought the lesson holds the work that taught it."""

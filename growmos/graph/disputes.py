@@ -81,7 +81,7 @@ def plain_opposites(graph: Snapshot) -> list[tuple[str, str]]:
         pairs = sorted(set(opposite_pairs(lessons)))
         return [pair for pair in pairs if (*pair, wording(lessons[key] for key in pair)) not in judged]
 
-    return graph.remembered("plain opposites", find)
+    return graph.cached("plain-opposites", list[tuple[str, str]], find)
 
 
 def _opposed_lessons(graph: Snapshot) -> Iterator[Dispute]:
@@ -165,7 +165,7 @@ def describers(graph: Snapshot, entity: str) -> list[str]:
 
 def disputes(graph: Snapshot) -> list[Dispute]:
     finders = _opposed_lessons, _opposed_facts, _edited_lessons, _edited_descriptions
-    return graph.remembered("disputes", lambda: [dispute for find in finders for dispute in find(graph)])
+    return graph.cached("disputes", list[Dispute], lambda: [dispute for find in finders for dispute in find(graph)])
 
 
 def rivals(graph: Snapshot, key: str) -> list[Side]:

@@ -58,14 +58,14 @@ class Knowledge:
     def __init__(self, store: Store, graph: Snapshot | None = None) -> None:
         self.store = store
         self._graph = graph
-        self._check = Check(store, graph.reads() if graph else None)
+        self._check = Check(store, graph.reads if graph else None)
 
     @property
     def graph(self) -> Snapshot:
         from growmos.projections.snapshots import snapshot
 
         self._graph = self._graph or snapshot(self.store)
-        tracking.add(self._graph.reads())
+        tracking.add(self._graph.reads)
         if self._graph.manifest.problems:
             tracking.distrust()  # Mending a file of the log keeps its name.
         return self._graph

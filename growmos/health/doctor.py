@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Callable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -182,10 +182,8 @@ class _Doctor:
         return Finding("ok", "no extracted document has changed")
 
     def records(self) -> Finding:
-        def validate() -> list[str]:
-            return invalid_records(self.store, snapshot(self.store))
-
-        invalid = cached(self.store, "invalid-lessons", list[str], validate) if self.store.at is None else validate()
+        validate = partial(invalid_records, self.store, self.graph)
+        invalid = self.graph.cached("invalid-lessons", list[str], validate)
         if invalid:
             return Finding("warn", f"against today's settings: {listed(invalid, 3)}", "growmos records edit ID")
         if neglected := [str(domain) for domain in self.status.domains if domain.stale or domain.crowded]:

@@ -17,7 +17,7 @@ from growmos.graph.anchors.watch import Watch, watched_subjects
 from growmos.graph.schema import schema_of
 from growmos.graph.shape import Health, health
 from growmos.health.reports import Point, Status
-from growmos.lessons.domains import domain_summaries
+from growmos.lessons.domains import Domain, domain_summaries
 from growmos.pipeline.misquotes import facts_to_quote
 from growmos.pipeline.profiles import profiles_due
 from growmos.projections.snapshots import snapshot
@@ -72,7 +72,7 @@ def status_of(library: Library) -> Status:
         schema_version=schema_of(graph).version,
         events=graph.value("SELECT count(*) FROM log"),
         uncommitted_events=uncommitted_events(store),
-        domains=domain_summaries(graph, store.config()),
+        domains=graph.cached("domains", list[Domain], lambda: domain_summaries(graph, store.config())),
     )
     wiki = (library.shelf.get(ref) for ref in library.refs if ref.startswith(WIKI) and ref != ROUTER)
     signals = [

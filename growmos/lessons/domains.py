@@ -8,7 +8,8 @@ import msgspec
 
 from growmos.base.config import Config
 from growmos.base.text import one_line
-from growmos.lessons.reading import is_past_shelf_life, records_by_id
+from growmos.lessons.reading import LessonCode, as_written, is_past_shelf_life
+from growmos.projections.literals import among
 
 if TYPE_CHECKING:
     from growmos.projections.snapshots import Snapshot
@@ -37,13 +38,18 @@ def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = Tru
     query = """SELECT domain, type, tier, recorded[:10], count(*), list(id) FROM records
         WHERE status <> 'archived' GROUP BY ALL ORDER BY 1, 2, 3, 4"""
     old: list[str] = []
+    today = graph.day() if count_stale else ""
     for name, type_, tier, recorded, count, ids in graph.rows(query):
         domain = found.setdefault(name, Domain(name))
         domain.records += count
         domain.types[type_] = domain.types.get(type_, 0) + count
-        old += ids if count_stale and is_past_shelf_life(config, type_, tier, recorded, graph.day()) else []
+        old += ids if count_stale and is_past_shelf_life(config, type_, tier, recorded, today) else []
         domain.newest = max(domain.newest or "", recorded or "") or None
         domain.crowded = domain.records > config.max_domain_records
-    for record in records_by_id(graph, config, old).values():
-        found[record.domain].stale += record.stale
+    if old:
+        lessons = as_written(graph, config, among("id", old))
+        code = LessonCode(graph, lessons)
+        for lesson in lessons:
+            code.place(lesson)
+            found[lesson.domain].stale += code.is_stale(config, lesson, today)
     return [found[name] for name in sorted(found)]

@@ -9,7 +9,7 @@ import shutil
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ import duckdb
 from blake3 import blake3
 
 from growmos.base import dates, git, stamps, tracking
-from growmos.base.cache import Check
+from growmos.base.cache import Check, cached
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 from growmos.base.text import counted
@@ -143,6 +143,7 @@ class Snapshot:
             return dates.today()
         return dates.stamp(max(0, self.manifest.clocks.present if self.cutoff is None else self.cutoff))[:10]
 
+    @cached_property
     def reads(self) -> tracking.Reads:
         """The state of the working tree's log that this graph stands for, as an input of a cached result."""
         if not isinstance(self.files, WorkingFiles):
@@ -154,12 +155,26 @@ class Snapshot:
         if name in self.memo:
             found: T
             found, proof = self.memo[name]
-            if proof == [] or (proof and Check(self.store).holds(proof)):
+            if proof == [] or (proof and self._check().holds(proof)):
                 return found
         with tracking.recording() as reads:
             found = compute()
         self.memo[name] = found, Check(self.store).proof(reads)
         return found
+
+    def cached(self, name: str, shape: type[T], compute: Callable[[], T]) -> T:
+        """As `remembered`, and for the working tree's graph it is kept between runs too."""
+
+        def read() -> T:
+            tracking.add(self.reads)
+            return compute()
+
+        if self.cutoff is not None or not isinstance(self.files, WorkingFiles) or self.manifest.problems:
+            return self.remembered(name, compute)
+        return self.remembered(name, lambda: cached(self.store, name, shape, read, check=self._check()))
+
+    def _check(self) -> Check:
+        return Check(self.store, self.reads)
 
     def open(self) -> "Snapshot":
         manifest = self.store.recall(self.key + manifests.SUFFIX, Manifest)
