@@ -4,10 +4,10 @@ import random
 import shutil
 
 import pytest
-from growmos.delivery.graph_use import has_begun_graph
 
 from growmos.base import dates, stamps
 from growmos.delivery.commands import denial
+from growmos.graph.graph_use import has_begun_graph
 from growmos.health.backlog import backlog
 from tests.drift.test_anchors import OTHER, SEND
 from tests.support import SOAK

@@ -100,11 +100,12 @@ def test_the_rules_for_commands_are_found_without_git_or_duckdb(repo):
     script = """if True:
         import pathlib, sys
         from growmos.base.store import Store
-        from growmos.delivery import commands, graph_use
+        from growmos.delivery import commands
+        from growmos.graph.graph_use import has_begun_graph
         started = []
         sys.addaudithook(lambda event, details: event == "subprocess.Popen" and started.append(details[1]))
         store = Store(pathlib.Path.cwd())
-        assert not commands.denial(store, "ls") and not graph_use.has_begun_graph(store)
+        assert not commands.denial(store, "ls") and not has_begun_graph(store)
         print("duckdb" in sys.modules, started)"""
 
     def run():
