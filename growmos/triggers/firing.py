@@ -36,6 +36,20 @@ class LineSearch:
         self._folded = {path: "\n".join(line.text for line in its).casefold() for path, its in self._by_file.items()}
         self._all_folded = "\n".join(self._folded.values())
 
+    def _holding(self, pattern: Pattern, path: str) -> list[Line]:
+        """The file's lines that hold one of the pattern's rarest literals."""
+        lines, folded = self._by_file[path], self._folded[path]
+        if not pattern.literals:
+            return lines
+        indexes = set()
+        for literal in pattern.literals[0]:
+            index = start = 0
+            while (found := folded.find(literal, start)) >= 0:
+                index += folded.count("\n", start, found)
+                indexes.add(index)
+                start = found + 1
+        return [lines[index] for index in sorted(indexes)]
+
     def matching(self, lesson_id: str, pattern: Pattern, triggers: Triggers) -> Iterator[Line]:
         """The lines in the lesson's scope that match one of its patterns."""
         if not pattern.may_match(self._all_folded):
@@ -43,7 +57,7 @@ class LineSearch:
         lines: list[Line] = []
         for path, folded in self._folded.items():
             if pattern.may_match(folded) and triggers.covers(path):
-                lines += self._by_file[path]
+                lines += self._holding(pattern, path)
         lines = [line for line in lines if not (line.moved_from and triggers.covers(line.moved_from))]
         if not lines:
             return

@@ -13,6 +13,7 @@ from growmos.base.errors import GrowmosError
 # The time that one pattern gets for one search, and what each line adds to that.
 _SECONDS = 0.1
 _SECONDS_PER_LINE = 0.0001
+_SECONDS_BETWEEN_READINGS = 0.005
 
 
 class GivenUp(Exception):
@@ -32,14 +33,17 @@ class Pattern(msgspec.Struct, array_like=True, gc=False):
     def search(self, lines: Sequence[str]) -> Iterator[int]:
         """The index of each line that matches. Raises `GivenUp`."""
         compiled = _compile(self.text)
+        # The limit is on processor time, so that a busy machine gives nothing up. That clock is slow to read.
         seconds_left = _SECONDS + _SECONDS_PER_LINE * len(lines)
+        deadline, next_reading = time.thread_time() + seconds_left, 0.0
         for index, line in enumerate(lines):
-            started = time.thread_time()
+            if time.perf_counter() > next_reading:
+                seconds_left = max(deadline - time.thread_time(), 0)
+                next_reading = time.perf_counter() + _SECONDS_BETWEEN_READINGS
             try:
-                found = compiled.search(line, timeout=max(seconds_left, 0))
+                found = compiled.search(line, timeout=seconds_left)
             except (TimeoutError, MemoryError):
                 raise GivenUp("ran too long") from None
-            seconds_left -= time.thread_time() - started
             if found:
                 yield index
 

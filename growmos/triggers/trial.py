@@ -1,6 +1,8 @@
 """Tries new triggers on today's code and on recent commits, so that their writer sees how often they would fire."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -17,7 +19,9 @@ from growmos.triggers.patterns import GivenUp, Triggers
 _COMMITS = 100
 _EXAMPLES = 3
 _MOST_LESSONS = 50
-_MOST_FILES = 2000
+# The trial reads a sample of about this many bytes, and no file or change so large that a tool must have written it.
+_SAMPLE_BYTES = 16_000_000
+_LARGEST_FILE, _LARGEST_CHANGE_LINES = 200_000, 3000
 # A trigger that fires on a larger share of commits, or of lines, is always on.
 _MOST_COMMIT_SHARE, _MOST_LINE_SHARE = 0.1, 0.2
 # Fewer firings than this may be chance, whatever their share.
@@ -31,7 +35,7 @@ class Trial(msgspec.Struct):
     # How many of those a `forbid` matches.
     forbidden: int
     examples: list[str]
-    # Of the files in scope. Both are the same unless there were too many to read.
+    # Of the files in scope. Both are the same unless some were too large, or too many, to read.
     files_tried: int
     files: int
     commits: int
@@ -54,8 +58,14 @@ class Trial(msgspec.Struct):
         return [summary, *(f"  {example}" for example in self.examples)]
 
 
-def _evenly(items: Sequence[str], most: int) -> list[str]:
-    return list(items[:: -(-len(items) // most) or 1])
+def _sample(store: Store, paths: Sequence[str]) -> list[str]:
+    """The files to read, spread evenly over the repository."""
+    sizes = {}
+    for path in paths:
+        with suppress(OSError):
+            sizes[path] = (store.root / path).stat().st_size
+    small = [path for path, size in sizes.items() if size <= _LARGEST_FILE]
+    return small[:: 1 + sum(sizes[path] for path in small) // _SAMPLE_BYTES]
 
 
 def _lines_of(store: Store, paths: Sequence[str]) -> list[Line]:
@@ -72,7 +82,11 @@ def _recent_commits(store: Store, is_wanted: Callable[[str], bool]) -> list[Line
     history = History(store)
     searches = []
     for hunks in history.hunks(history.ids(_COMMITS, merges=False)).values():
-        searches.append(LineSearch(new_lines([hunk for hunk in hunks if is_wanted(hunk.path)]), store.warn))
+        sizes: Counter[str] = Counter()
+        for hunk in hunks:
+            sizes[hunk.path] += len(hunk.added)
+        wanted = [hunk for hunk in hunks if sizes[hunk.path] <= _LARGEST_CHANGE_LINES and is_wanted(hunk.path)]
+        searches.append(LineSearch(new_lines(wanted), store.warn))
     return searches
 
 
@@ -124,7 +138,7 @@ def _trials(store: Store, lessons: Mapping[str, Triggers]) -> dict[str, Trial]:
     scopes = {triggers.scope: triggers for triggers in lessons.values()}
     files = repository_files(store.root)
     in_scope = {scope: list(filter(triggers.covers, files)) for scope, triggers in scopes.items()}
-    tried = {scope: _evenly(paths, _MOST_FILES) for scope, paths in in_scope.items()}
+    tried = {scope: _sample(store, paths) for scope, paths in in_scope.items()}
     commits = _recent_commits(store, lambda path: any(each.covers(path) for each in scopes.values()))
     trials = {}
     for scope, paths in tried.items():
