@@ -169,7 +169,7 @@ class Gathering:
     def _reason_to_skip(self, fact: Fact) -> str:
         """Return why the log must not hold this fact, or an empty string.
 
-        Such a fact is left out rather than raised, since one bad line must not stop the rest or own_files later `scan`.
+        Such a fact is left out rather than raised, since one bad line must not stop the rest or every later `scan`.
         """
         names = fact.subject.name, fact.object.name
         if not fact.quote or not all(0 < len(name.strip()) <= limits.NAME_CHARS for name in names):
