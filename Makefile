@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WHEEL := tests/clients/node_modules/.wheel
 
 .PHONY: demo test lint soak bench clients
 
@@ -25,9 +26,11 @@ bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.lived
 
 # Linux only. The model is fetched first, since the clients then run with no network but loopback.
+# With SIDEKIQ set to a clone of sidekiq/sidekiq, two clients also work there, with growmos installed from its wheel.
 clients: $(VENV)/.installed
 	npm install --prefix tests/clients --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
 	$(BIN)/python -c 'from tests.conftest import MODEL, model; model.fetch(MODEL)'
+	rm -rf $(WHEEL) && $(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(WHEEL) .
 	unshare -n $$([ $$(id -u) = 0 ] || echo -r) sh -c 'ip link set lo up && $(BIN)/pytest -q -s tests/clients/real_turns.py'
 
 $(VENV)/.runtime: pyproject.toml

@@ -78,7 +78,7 @@ class Exchange:
         return self._inject()
 
     def prompt(self) -> str:
-        own_reason = self.session.stop_reason
+        own_reason, self.session.stop_reason = self.session.stop_reason, ""
         if self.call.is_notice or (own_reason and own_reason in self.call.prompt):
             return ""
         moments.begin_turn(self.store, self.told)

@@ -3,18 +3,21 @@
 import json
 import shlex
 import urllib.request
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.clients import scene
 from tests.clients.model import Step, wait_for
 from tests.clients.scene import PROMPT, WRITTEN
 
 PACKAGES = Path(__file__).parent / "node_modules"
-_ASK = {"question": "What does Ledger write to?"}
+_ASK = {"question": "Are amounts whole cents?"}
 _RECORD = {"domain": "exports", "text": WRITTEN}
-_SHELL_ASK = "growmos query Vault"
+_SHELL_ASK = "growmos ask src/ledger.py"
 _PORT = 4096  # Free, since the network namespace is new.
 _STOP = [Step("stop"), Step("end")]
+_TWICE = [Step("first turn"), Step("second turn")]
 
 
 class Turn(NamedTuple):
@@ -34,25 +37,42 @@ def _program(pattern):
     return min(PACKAGES.glob(pattern), key=lambda path: len(str(path)))
 
 
-def _common(read, write, prefix):
-    """A read, an edit with no read before it, the same edit again, and the server's tools."""
+def _work(read, write, shell):
+    """The steps that bring each lesson. Each argument gives one of the client's tools, with its input."""
     return [
-        Step("read", *read),
-        Step("held", *write),
-        Step("edit", *write),
-        Step("ask", f"{prefix}growmos_ask", _ASK),
-        Step("record", f"{prefix}growmos_record", _RECORD),
+        Step("read", *read("src/ledger.py")),
+        Step("held", *write("docs/rates.md", "Rates.\n")),
+        Step("edit", *write("docs/rates.md", "Rates.\n")),
+        Step("code", *write("src/wait.py", scene.CODE)),
+        Step("forbidden code", *write("src/fetch.py", scene.FORBIDDEN_CODE)),
+        Step("forbidden command", *shell(scene.FORBIDDEN_COMMAND)),
+        Step("shell edit", *shell(scene.SHELL_EDIT)),
     ]
 
 
+def _served(prefix):
+    return [Step("ask", f"{prefix}growmos_ask", _ASK), Step("record", f"{prefix}growmos_record", _RECORD)]
+
+
+def _in_turn(*commands):
+    return ["sh", "-c", " && ".join(shlex.join(map(str, each)) for each in commands)]
+
+
+def claude_write(root, path, text):
+    return "Write", {"file_path": f"{root}/{path}", "content": text}
+
+
 def claude(root, url):
-    read = "Read", {"file_path": f"{root}/src/ledger.py"}
-    write = "Write", {"file_path": f"{root}/docs/rates.md", "content": "Rates.\n"}
+    def read(path):
+        return "Read", {"file_path": f"{root}/{path}"}
+
     errand = {"description": "Look", "prompt": "Look", "subagent_type": "general-purpose", "run_in_background": False}
-    *files, ask, record = _common(read, write, "mcp__growmos__")
-    steps = [Step("delegate", "Agent", errand), Step("subagent's read", *read), Step("subagent's end"), *files]
-    # The server's tools are deferred, and have to be looked up.
+    steps = [Step("delegate", "Agent", errand), Step("subagent's read", *read("src/ledger.py")), Step("subagent's end")]
+    steps += _work(read, partial(claude_write, root), lambda command: ("Bash", {"command": command}))
     steps += [Step("shell", "Bash", {"command": _SHELL_ASK})]
+    steps += [Step("unapproved", "Bash", {"command": 'python3 -c \'open("unapproved", "w")\''})]
+    # The server's tools are deferred, and have to be looked up.
+    ask, record = _served("mcp__growmos__")
     steps += [Step("look up", "ToolSearch", {"query": f"select:{ask.tool},{record.tool}"}), ask, record, *_STOP]
     command = [_program("@anthropic-ai/claude-code-*/claude"), "-p", PROMPT, "--permission-mode", "acceptEdits"]
     command += ["--allowedTools", record.tool, "--output-format", "stream-json", "--verbose"]
@@ -69,25 +89,29 @@ def claude_in_a_subfolder(root, url):
 def claude_at_length(root, url):
     turn, read = claude(root, url), ("Read", {"file_path": f"{root}/src/ledger.py"})
     prompts = [[PROMPT], ["Go on", "--continue"], ["/compact", "--continue"], ["Go on", "--continue"]]
-    script = " && ".join(shlex.join([str(turn.command[0]), "-p", *each]) for each in prompts)
+    command = _in_turn(*([turn.command[0], "-p", *each] for each in prompts))
     steps = [Step("read", *read), Step("first turn"), Step("second turn"), Step("compacted"), Step("read again", *read)]
-    return turn._replace(command=["sh", "-c", script], steps=steps)
+    return turn._replace(command=command, steps=steps)
+
+
+def _codex_call(tool, argument):
+    return "exec", f"text(await tools.{tool}({json.dumps(argument)}))"
+
+
+def _codex_shell(command):
+    return _codex_call("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000})
+
+
+def codex_write(root, path, text):
+    added = "".join(f"+{line}\n" for line in text.splitlines())
+    return _codex_call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch")
 
 
 def codex(root, url, sandbox="workspace-write"):
-    def call(name, tool, argument):
-        return Step(name, "exec", f"text(await tools.{tool}({json.dumps(argument)}))")
-
-    patch = "*** Begin Patch\n*** Add File: docs/rates.md\n+Rates.\n*** End Patch"
-    steps = [
-        call("read", "exec_command", {"cmd": "sed -n '1,40p' src/ledger.py"}),
-        call("held", "apply_patch", patch),
-        call("edit", "apply_patch", patch),
-        call("sync", "exec_command", {"cmd": "growmos sync", "login": False, "yield_time_ms": 30_000}),
-        call("ask", "mcp__growmos__growmos_ask", _ASK),
-        call("record", "mcp__growmos__growmos_record", _RECORD),
-        *_STOP,
-    ]
+    steps = _work(lambda path: _codex_shell(f"sed -n '1,40p' {path}"), partial(codex_write, root), _codex_shell)
+    steps += [Step("sync", *_codex_shell("growmos sync"))]
+    steps += [Step(step.name, *_codex_call(step.tool, step.arguments)) for step in _served("mcp__growmos__")]
+    steps += _STOP
     settings = f"""model_provider = "scripted"
         check_for_update_on_startup = false
         analytics.enabled = false
@@ -102,8 +126,7 @@ def codex(root, url, sandbox="workspace-write"):
     command = [PACKAGES / ".bin/codex", "exec", "--dangerously-bypass-hook-trust", "--sandbox", sandbox, PROMPT]
     if sandbox == "read-only":
         # A past state is in no cache, whatever the hooks have built by then.
-        asked = {"cmd": f"{_SHELL_ASK} --at 2999-01-01", "login": False, "yield_time_ms": 30_000}
-        steps = [call("shell", "exec_command", asked), Step("end")]
+        steps = [Step("shell", *_codex_shell("growmos search Amounts --at 2999-01-01")), Step("end")]
     return Turn(command, steps, {"SCRIPTED_KEY": "dummy"}, {".codex/config.toml": settings})
 
 
@@ -111,9 +134,49 @@ def codex_read_only(root, url):
     return codex(root, url, "read-only")
 
 
+def codex_resumed(root, url):
+    turn = codex(root, url)
+    return turn._replace(
+        command=_in_turn(turn.command, [*turn.command[:-1], "resume", "--last", "Go on"]), steps=_TWICE
+    )
+
+
+def copilot(root, url):
+    def read(path):
+        return "view", {"path": f"{root}/{path}"}
+
+    errand = {"description": "Look", "prompt": "Look", "agent_type": "general-purpose", "name": "look", "mode": "sync"}
+    steps = [Step("delegate", "task", errand), Step("subagent's read", *read("src/ledger.py")), Step("subagent's end")]
+    steps += _work(
+        read,
+        lambda path, text: ("create", {"path": f"{root}/{path}", "file_text": text}),
+        lambda command: ("bash", {"command": command, "description": "Run it"}),
+    )
+    variables = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "m",
+    }
+    return Turn(
+        [_program("@github/copilot-*/copilot"), "--allow-all-tools", "-p", PROMPT],
+        [*steps, *_served("growmos-"), *_STOP],
+        variables,
+        {".copilot/config.json": json.dumps({"trustedFolders": [str(root)]})},
+    )
+
+
+def copilot_resumed(root, url):
+    turn = copilot(root, url)
+    return turn._replace(command=_in_turn(turn.command, [*turn.command[:-1], "Go on", "--continue"]), steps=_TWICE)
+
+
 def gemini(root, url):
-    read = "read_file", {"file_path": "src/ledger.py"}
-    write = "write_file", {"file_path": "docs/rates.md", "content": "Rates.\n"}
+    steps = _work(
+        lambda path: ("read_file", {"file_path": path}),
+        lambda path, text: ("write_file", {"file_path": path, "content": text}),
+        lambda command: ("run_shell_command", {"command": command}),
+    )
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "general": {"enableAutoUpdate": False},
@@ -123,17 +186,29 @@ def gemini(root, url):
     home = {".gemini/settings.json": settings, ".gemini/trustedFolders.json": {str(root): "TRUST_FOLDER"}}
     return Turn(
         [PACKAGES / ".bin/gemini", "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", PROMPT],
-        [*_common(read, write, "mcp_growmos_"), *_STOP],
+        [*steps, *_served("mcp_growmos_"), *_STOP],
         {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": url},
         {name: json.dumps(value) for name, value in home.items()},
     )
 
 
+def gemini_resumed(root, url):
+    turn = gemini(root, url)
+    again = [*turn.command[:-1], "Go on", "--resume", "latest"]
+    return turn._replace(command=_in_turn(turn.command, again), steps=_TWICE)
+
+
 def opencode(root, url):
-    read = "read", {"filePath": f"{root}/src/ledger.py"}
-    write = "write", {"filePath": f"{root}/docs/rates.md", "content": "Rates.\n"}
+    def read(path):
+        return "read", {"filePath": f"{root}/{path}"}
+
     errand = {"description": "Look", "prompt": "Look", "subagent_type": "general"}
-    steps = [Step("delegate", "task", errand), Step("subagent's read", *read), Step("subagent's end")]
+    steps = [Step("delegate", "task", errand), Step("subagent's read", *read("src/ledger.py")), Step("subagent's end")]
+    steps += _work(
+        read,
+        lambda path, text: ("write", {"filePath": f"{root}/{path}", "content": text}),
+        lambda command: ("bash", {"command": command, "description": "Run it"}),
+    )
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
@@ -144,7 +219,7 @@ def opencode(root, url):
     quiet = (f"OPENCODE_DISABLE_{each}" for each in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"))
     return Turn(
         [_program("opencode-*-*/bin/opencode"), "run", PROMPT],
-        [*steps, *_common(read, write, "growmos_"), *_STOP],
+        [*steps, *_served("growmos_"), *_STOP],
         {"npm_config_offline": "true", **dict.fromkeys(quiet, "1")},
         {".config/opencode/opencode.json": json.dumps(settings)},
     )
