@@ -17,22 +17,25 @@ def _scene(tmp_path_factory):
 
 @pytest.mark.parametrize("client", scene.CLIENTS)
 def test_each_hook_says_its_part(_scene, tmp_path, client):
-    repo, said = Repo(shutil.copytree(_scene, tmp_path / "repo")), defaultdict(str)
+    repo, said = Repo(shutil.copytree(_scene, tmp_path / "repo")), defaultdict(list)
     recorded = (scene.RECORDED / f"{client}.jsonl").read_text(encoding="utf-8").replace("/REPO", repo.root.as_posix())
     for call in map(json.loads, recorded.splitlines()):
         event = call["arguments"][1]
-        if event == "stop":
+        if scene.SHELL_EDIT in json.dumps(call["sent"]):
             repo.write("src/parse.py", "eval(text)\n")
         ran = repo.run(*call["arguments"], stdin=json.dumps(call["sent"]))
         assert ran.err == ""
-        said[event] += ran.out
+        said[event].append(ran.out)
 
-    assert scene.IN_BRIEF in said["session-start"]
-    assert said["read"].count(scene.ON_READ) == (2 if client in scene.DELEGATING else 1)
-    assert said["edit"].count(scene.ON_EDIT) == said["edit"].count(scene.FORBIDS_CODE) == 1
-    assert (said["edit"] + said["post-edit"]).count(scene.ON_CODE) == 1
-    assert said["command"].count(scene.FORBIDS_COMMAND) == 1
-    if client == "claude":
-        assert scene.IN_BRIEF in said["subagent-start"]
+    def replies_with(lesson, *events):
+        return sum(lesson in reply for event in events for reply in said[event])
+
+    agents = 2 if client in scene.DELEGATING else 1
+    assert replies_with(scene.IN_BRIEF, "session-start", "subagent-start", "prompt") == agents
+    assert replies_with(scene.ON_READ, "read") == agents
+    assert replies_with(scene.ON_EDIT, "edit") == replies_with(scene.FORBIDS_CODE, "edit") == 1
+    assert replies_with(scene.ON_CODE, "edit", "post-edit") == 1
+    assert replies_with(scene.FORBIDS_COMMAND, "command") == 1
     if client != "opencode":
-        assert scene.AT_STOP in said["stop"] and ('"block"' in said["stop"]) == (client != "claude")
+        assert replies_with(scene.AT_STOP, "stop") == 1
+        assert replies_with('"block"', "stop") == (0 if client == "claude" else 1)
