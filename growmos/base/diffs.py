@@ -17,6 +17,8 @@ _PATCH = (
 )
 _OUTSIDE_THE_STORE = ("--", ".", f":!{FOLDER}")
 _HUNK_HEADER = re.compile(rb"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+# Formatters add and drop these, and change one kind of quote into another.
+_FORMATTING = str.maketrans("'", '"', " \t\r\f\v,;")
 
 
 class Edit(NamedTuple):
@@ -43,6 +45,11 @@ def lines_of(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return lines
+
+
+def without_formatting(line: str) -> str:
+    """The line as it is compared with another."""
+    return line.translate(_FORMATTING)
 
 
 def of_edit(edit: Edit) -> Hunk:

@@ -9,13 +9,13 @@ from zlib import crc32
 from growmos.base import diffs, git
 from growmos.base.store import Store
 from growmos.delivery.told import Turn
-from growmos.triggers.new_lines import Line, new_lines, without_formatting
+from growmos.triggers.new_lines import Line, new_lines
 
 _MOST_UNTRACKED_READ = 200
 
 
 def line_hash(path: str, text: str) -> int:
-    return crc32(f"{path}\n{without_formatting(text)}".encode(errors="replace"))
+    return crc32(f"{path}\n{diffs.without_formatting(text)}".encode(errors="replace"))
 
 
 def _added(hunks: Sequence[diffs.Hunk]) -> list[int]:

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from growmos.base.diffs import Hunk
+from growmos.base.diffs import Hunk, without_formatting
 
-# Formatters add and drop these, and change one kind of quote into another.
-_FORMATTING = str.maketrans("'", '"', " \t\r\f\v,;")
 _MOST_LINES_REWRAPPED = 2000
 _MOST_PLACES_TRIED = 20
 
@@ -21,11 +19,6 @@ class Line(NamedTuple):
     text: str
     # The other file that it was taken out of, if any. It is new only to a rule that did not cover that file.
     moved_from: str = ""
-
-
-def without_formatting(line: str) -> str:
-    """The line as it is compared with another."""
-    return line.translate(_FORMATTING)
 
 
 def _rewrapped_run(old: str, breaks: set[int], added: Sequence[str], first: int) -> tuple[int, int, int] | None:
