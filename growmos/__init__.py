@@ -7,7 +7,7 @@ from growmos.base.errors import GrowmosError
 if TYPE_CHECKING:
     from growmos.api import Memory
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["GrowmosError", "Memory", "__version__"]
 
 
