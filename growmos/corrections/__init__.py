@@ -1,1 +1,1 @@
-"""Taking things back."""
+"""Commands that correct the graph: unlink, forget, merge, split, rename, undo and redact."""

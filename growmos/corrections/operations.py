@@ -1,4 +1,4 @@
-"""Taking things back. Each correction is an event of its own, so it can be taken back too."""
+"""Corrections to the graph. Each is an event of its own, so it can be undone too."""
 
 from collections.abc import Sequence
 
@@ -28,26 +28,34 @@ _MOST_SHOWN = 20
 
 
 class Corrected(Result):
+    """A correction's event, what it changed, and the command that undoes it."""
+
     event: str
     summary: str
     undo: str
     changes: Diff
 
     def render(self) -> str:
-        sections = [section for section in self.changes.sections() if section not in ("health", "sources")]
-        lines = [f"  {sign} {text}" for section in sections for sign, text in self.changes.lines(section)]
-        more = [f"  … and {counted(len(lines) - _MOST_SHOWN, 'more change')}"] * (len(lines) > _MOST_SHOWN)
-        return "\n".join([f"✓ {one_line(self.summary)}", *lines[:_MOST_SHOWN], *more, f"To take it back: {self.undo}"])
+        changes = []
+        for section in self.changes.sections():
+            if section not in ("health", "sources"):
+                changes += [f"  {sign} {text}" for sign, text in self.changes.lines(section)]
+        lines = [f"✓ {one_line(self.summary)}", *changes[:_MOST_SHOWN]]
+        if len(changes) > _MOST_SHOWN:
+            lines.append(f"  … and {counted(len(changes) - _MOST_SHOWN, 'more change')}")
+        lines.append(f"To take it back: {self.undo}")
+        return "\n".join(lines)
 
 
 def correct(store: Store, before: Snapshot, events: Sequence[kinds.Data], summary: str) -> Corrected:
+    """Write the events, and report how the graph now differs from `before`."""
     limits.enforce("the reason", len(getattr(events[0], "reason", "")), limits.TEXT_CHARS, "characters")
     event, *_ = writer.append(store, events)
     return Corrected(event, summary, f"growmos undo {short(event)}", compare(store, before, snapshot(store)))
 
 
 def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
-    """A lesson's id archives that lesson."""
+    """Remove an edge, given as its id or as source, predicate and target. A lesson's id archives that lesson."""
     graph = snapshot(store)
     if len(edge) == 1 and reading.RECORD_ID.match(edge[0]):
         key = reading.find_record(graph, store.config(), edge[0]).id
@@ -58,14 +66,17 @@ def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
 
 
 def forget(store: Store, name: str, reason: str = "") -> Corrected:
+    """Remove an entity and its edges."""
     graph = snapshot(store)
     entity = find_name(graph, name).entity
     return correct(store, graph, forgetting(graph, entity, reason), f"forgot {entity}")
 
 
 def merge(store: Store, name: str, into: str, reason: str = "") -> Corrected:
+    """Merge the entity `name` into the entity `into`."""
     graph = snapshot(store)
-    loser, winner = find_name(graph, name), find_name(graph, into)
+    loser = find_name(graph, name)
+    winner = find_name(graph, into)
     if loser.entity == winner.entity:
         raise GrowmosError(f"{name!r} and {into!r} are both {winner.entity} already", "`growmos rename` picks its name")
     event = kinds.Merge(loser.entity, winner.entity, winner.name, reason)
@@ -73,6 +84,7 @@ def merge(store: Store, name: str, into: str, reason: str = "") -> Corrected:
 
 
 def split(store: Store, name: str, reason: str = "") -> Corrected:
+    """Make a name that was merged into an entity a separate entity again."""
     graph = snapshot(store)
     known = find_name(graph, name)
     if known.written == known.entity:
@@ -86,8 +98,10 @@ def split(store: Store, name: str, reason: str = "") -> Corrected:
 
 
 def rename(store: Store, name: str, new_name: str, type_: str | None = None, reason: str = "") -> Corrected:
+    """Change an entity's name or type. Refuses a name that belongs to another entity."""
     graph = snapshot(store)
-    known, new_name = find_name(graph, name), checked(new_name)
+    known = find_name(graph, name)
+    new_name = checked(new_name)
     new_type = type_name(type_) if type_ else known.type
     if new_type != known.type and new_type not in schema_of(graph).entity_types:
         raise GrowmosError(f"the schema has no type {new_type}", f"run `growmos schema bump --add-type {new_type}`")
@@ -107,11 +121,17 @@ def rename(store: Store, name: str, new_name: str, type_: str | None = None, rea
     )
 
 
-def _write_of(graph: Snapshot, event: LoggedEvent) -> list[str]:
-    """The ids in its file. Two imports may each hold an event, and then the smaller counts, in every clone alike."""
-    is_imported = event.by.startswith("import:")
-    names = [name for name, _, _ in copies(graph.files, {event.id})] if is_imported else [event.file]
-    writes = ([stated_id(line) or "" for _, line in split_lines(content)] for content in graph.files.read(names))
+def _ids_in_same_write(graph: Snapshot, event: LoggedEvent) -> list[str]:
+    """Return the ids of the events in the same log file.
+
+    Two imports may each hold the event. Then the smaller file is chosen, so that every clone agrees.
+    """
+    names = [event.file]
+    if event.by.startswith("import:"):
+        names = [name for name, _, _ in copies(graph.files, {event.id})]
+    writes = []
+    for content in graph.files.read(names):
+        writes.append([stated_id(line) or "" for _, line in split_lines(content)])
     return min(writes, key=lambda ids: (len(ids), ids))
 
 
@@ -124,7 +144,8 @@ def undo(store: Store, event: str, reason: str = "") -> Corrected:
     if named.undone:
         by = short(graph.value("SELECT ended_by FROM fates WHERE event = ?", named.id))
         raise GrowmosError(f"{short(named.id)} is undone already", f"`growmos undo {by}` brings it back")
-    ids = graph.column(f"SELECT id FROM live_log WHERE {among('id', _write_of(graph, named))} ORDER BY clock, id")
+    same_write = among("id", _ids_in_same_write(graph, named))
+    ids = graph.column(f"SELECT id FROM live_log WHERE {same_write} ORDER BY clock, id")
     events = [kinds.Undo(ids[start : start + IDS_PER_EVENT], reason) for start in range(0, len(ids), IDS_PER_EVENT)]
     if named.kind == "schema":
         store.warn("an extraction now turns the types that this added into ARTIFACT; `growmos schema` lists the rest")

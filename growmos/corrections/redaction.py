@@ -18,7 +18,7 @@ from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.projections.sweeping import empty_cache
 
-_SHORTEST_ECHO = 6
+_MIN_REPEATED_CHARS = 6
 
 
 class Redacted(Result):
@@ -43,27 +43,31 @@ class Redacted(Result):
         return "\n".join(lines)
 
 
-def _echoes(graph: Snapshot, event: LoggedEvent) -> list[str]:
-    """The other events with a name that only this one brought in, or with its free text."""
+def _events_repeating(graph: Snapshot, event: LoggedEvent) -> list[str]:
+    """Return the other events that hold this one's free text, or a name that only it introduced."""
     match event.data:
         case kinds.Statement(entities=mentions):
             query = (
                 f"SELECT written FROM stated_mentions WHERE event <> ? AND {among('written', (m.id for m in mentions))}"
             )
             known = set(graph.column(query, event.id))
-            texts = [text for each in mentions if each.id not in known for text in (each.id, each.name)]
+            texts = []
+            for mention in mentions:
+                if mention.id not in known:
+                    texts += [mention.id, mention.name]
             texts += [each.description for each in mentions]
         case kinds.Revise(fields=fields):
             texts = kinds.own_words(fields)
         case _:
             texts = [getattr(event.data, "text", "")]
-    encoded = [msgspec.json.encode(text).decode()[1:-1] for text in texts if len(text) >= _SHORTEST_ECHO]
+    encoded = [msgspec.json.encode(text).decode()[1:-1] for text in texts if len(text) >= _MIN_REPEATED_CHARS]
     query = """SELECT id FROM log WHERE id <> ? AND list_bool_or([contains(data, text) FOR text IN ?::VARCHAR[]])
         ORDER BY clock, id"""
     return graph.column(query, event.id, encoded) if encoded else []
 
 
 def redact(store: Store, event: str, reason: str = "") -> Redacted:
+    """Erase an event's text from the log and the cache, for good, and report where else it may be."""
     graph = snapshot(store)
     # Running it again finishes a redaction that was cut short, or that a merge brought a copy past.
     query = "SELECT data ->> 'event', id FROM log WHERE kind = 'redact' AND starts_with(data ->> 'event', ?) LIMIT 1"
@@ -75,7 +79,8 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
         named = find_event(graph, event)
         if named.kind == "redact":
             raise GrowmosError("a redaction cannot be redacted", "name the event that holds the secret")
-        target, echoes = named.id, _echoes(graph, named)
+        target = named.id
+        echoes = _events_repeating(graph, named)
         (redaction,) = writer.append(store, [kinds.Redact(target, reason)])
     rewritten = []
     for name, found in groupby(list(copies(WorkingFiles(store.root), {target})), key=lambda copy: copy[0]):
@@ -86,7 +91,8 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
         rewritten.append(f"{EVENTS_PATH}/{name}")
     empty_cache(store)  # Snapshots, briefs and answers may all hold the text.
     logged = snapshot(store).rows("SELECT id, data FROM log")
-    suspects = (
-        [key for key, data in logged if find_secret(data)] if find_secret("\n".join(d for _, d in logged)) else []
-    )
+    suspects = []
+    # One search of the whole log is cheaper than one for each event, and usually finds nothing.
+    if find_secret("\n".join(data for _, data in logged)):
+        suspects = [key for key, data in logged if find_secret(data)]
     return Redacted(redaction, target, rewritten, suspects, echoes)

@@ -1,4 +1,4 @@
-"""Gathers the evidence on rows of the graph, and puts on each the marks that `standing` gives."""
+"""Computes the marks, such as `stale` or `disputed`, of entities, profiles, edges and lessons."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ Row = TypeVar("Row", rows.Entity, rows.Relation, rows.Profile, rows.StoredRecord
 
 
 class Marker:
-    """`descriptions`, `profiles`, `edges` and `records` each take ids, and give the marks of each."""
+    """Gathers the evidence that `standing` needs.
+
+    `descriptions`, `profiles`, `edges` and `records` each take ids, and return the marks by id.
+    """
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -29,11 +32,15 @@ class Marker:
         return cls(Library(store, snapshot(store)))
 
     def _mentions(self, entities: Sequence[str], where: str = "true") -> dict[str, list[Citation]]:
+        """Return the citations of each entity's mentions, checked against the documents as they are now."""
         query = f"""SELECT entity, ref, event, kind IN ('extraction', 'harvest')
             FROM (FROM mentions WHERE {among("entity", entities)}) AS mention JOIN entities ON entities.id = entity
             WHERE {where} ORDER BY clock, event"""
-        found, checked = defaultdict(list), {}
-        for entity, ref, event, extracted in self.graph.rows(query) if entities else ():
+        found: dict[str, list[Citation]] = defaultdict(list)
+        if not entities:
+            return found
+        checked = {}
+        for entity, ref, event, extracted in self.graph.rows(query):
             if event not in checked:
                 checked[event] = placed(self.library, Citation(ref, None, None, event, extracted), of_claim=False)
             found[entity].append(checked[event])
@@ -48,11 +55,14 @@ class Marker:
             return {}
         written = rows.profiles(self.graph, among("entity", entities))
         sources = self._mentions([profile.entity for profile in written])
-        unverified = {end for claim in self.library.unverified for end in (claim.source, claim.target)}
-        return {
-            each.entity: standing.of_profile(self.watch, each, sources[each.entity], each.entity in unverified)
-            for each in written
-        }
+        unverified = set()
+        for claim in self.library.unverified:
+            unverified.update((claim.source, claim.target))
+        marks = {}
+        for profile in written:
+            entity = profile.entity
+            marks[entity] = standing.of_profile(self.watch, profile, sources[entity], entity in unverified)
+        return marks
 
     def edges(self, ids: Sequence[str]) -> dict[str, list[str]]:
         return {edge.id: edge.marks for edge in cited_edges(self.library, ids)}
@@ -61,17 +71,18 @@ class Marker:
         found = reading.records_by_id(self.graph, self.library.store.config(), ids).values()
         return {record.id: record.marks() for record in standing.watched(self.watch, found)}
 
-    def marked(self, some: list[Row]) -> list[Row]:
-        """The rows, which are of one table, with their marks."""
-        if some:
-            of_table = {
-                rows.Entity: self.descriptions,
-                rows.Relation: self.edges,
-                rows.Profile: self.profiles,
-                rows.StoredRecord: self.records,
-            }[type(some[0])]
-            keys = [row.entity if isinstance(row, rows.Profile) else row.id for row in some]
-            marks = of_table(keys)
-            for key, row in zip(keys, some, strict=True):
-                row.marks = marks[key]
-        return some
+    def marked(self, table_rows: list[Row]) -> list[Row]:
+        """Set `marks` on each row and return the rows, which must all be of one table."""
+        if not table_rows:
+            return table_rows
+        marks_by_id = {
+            rows.Entity: self.descriptions,
+            rows.Relation: self.edges,
+            rows.Profile: self.profiles,
+            rows.StoredRecord: self.records,
+        }[type(table_rows[0])]
+        keys = [row.entity if isinstance(row, rows.Profile) else row.id for row in table_rows]
+        marks = marks_by_id(keys)
+        for key, row in zip(keys, table_rows, strict=True):
+            row.marks = marks[key]
+        return table_rows

@@ -1,4 +1,4 @@
-"""The shape of each answer, and how one is read as agents and editors really save it."""
+"""The shape of each kind of answer, and tolerant parsing of the JSON that agents write."""
 
 import json
 import re
@@ -128,7 +128,7 @@ class CompactionAnswer(msgspec.Struct):
 
 
 def outline(shape: type) -> str:
-    """An example of the shape, taken from the type that validates the answer."""
+    """Return example JSON for an answer type."""
 
     def example(kind: inspect.Type) -> object:
         match kind:
@@ -144,7 +144,7 @@ def outline(shape: type) -> str:
 
 
 def parse_answer(text: str, label: str = "the answer") -> Any:
-    """The JSON in an answer, which may stand in a code fence with talk around it."""
+    """Parse the JSON in an answer, which may be in a code fence with other text around it."""
     limits.enforce(label, len(text), limits.ANSWER_BYTES, "bytes", "answer chunk by chunk")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     # Local models often open with their reasoning.
@@ -156,28 +156,32 @@ def parse_answer(text: str, label: str = "the answer") -> Any:
         raise GrowmosError(f"{label} has several code blocks", "keep the one that holds the answer")
     if not fences:
         return inputs.parse_json(text, label)
-    start, end = fences[0][1], fences[1][0] if fences[1:] else None
+    start = fences[0][1]
+    end = fences[1][0] if len(fences) == 2 else None
     return inputs.parse_json(text[start:end], label, 1 + text.count("\n", 0, start))
 
 
-def _tidied(value: Any, key: str = "") -> Any:
-    """Keys in lower case, nulls left out, and a year as text."""
+def _normalize(value: Any, key: str = "") -> Any:
+    """Lower-case the keys, drop nulls, and turn a year given as a number into text."""
     if isinstance(value, dict):
         lowered = {str(name).lower(): item for name, item in value.items() if item is not None}
-        return {name: _tidied(item, name) for name, item in lowered.items()}
+        return {name: _normalize(item, name) for name, item in lowered.items()}
     if isinstance(value, list):
-        return [_tidied(item) for item in value]
+        return [_normalize(item) for item in value]
     if isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise GrowmosError("the answer holds half of a surrogate pair, which is not text", "remove that \\u escape")
-    return str(value) if key in ("start", "end") and type(value) is int else value
+    if key in ("start", "end") and type(value) is int:
+        return str(value)
+    return value
 
 
 def as_answer(value: Any, shape: type[T], label: str = "the answer") -> T:
+    """Validate parsed JSON and return it as an instance of `shape`."""
     hint = f"the shape is {outline(shape)}"
-    value = _tidied(value)
+    value = _normalize(value)
     answer = inputs.shaped(value, shape, f"{label} has the wrong shape", hint)
     if isinstance(answer, ExtractionAnswer | GoldAnswer) and "relations" not in value:
-        # Taking these for extra keys would mark the text as read and lose its facts.
+        # The relations may be under another key. Ignoring it would mark the text as read and lose its facts.
         for key, item in value.items():
             if key != "entities" and isinstance(item, list) and any(isinstance(each, dict | list) for each in item):
                 raise GrowmosError(f"{label} has `{key[:40]}` but no `relations`", hint)

@@ -1,7 +1,8 @@
-"""`apply`: an agent's answer becomes one write, or is refused whole."""
+"""`apply`: validates an agent's answer and saves it in one write, or refuses all of it."""
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -51,59 +52,71 @@ class Applied(Result):
     warnings: list[str]
 
     def render(self) -> str:
-        return "\n".join([*self.report, f"Next: growmos next{f'  (event {short(self.event)})' if self.event else ''}"])
+        next_step = "Next: growmos next"
+        if self.event:
+            next_step += f"  (event {short(self.event)})"
+        return "\n".join([*self.report, next_step])
 
 
 def apply_file(store: Store, kind: str, file: str, target: Target) -> Applied:
-    # A packet names its answer's file from the root, wherever the agent stands.
-    path = file if file == "-" or os.path.exists(file) or not os.path.exists(store.root / file) else store.root / file
+    """Apply the answer in a file, or on stdin if `file` is `-`."""
+    path: str | Path = file
+    # A packet gives the answer's path from the repository root, whatever the agent's current folder is.
+    if file != "-" and not os.path.exists(file) and os.path.exists(store.root / file):
+        path = store.root / file
     label = inputs.label_of(file)
-    return apply(store, kind, parse_answer(inputs.read_text(path, limits.ANSWER_BYTES, label), label), target, label)
+    text = inputs.read_text(path, limits.ANSWER_BYTES, label)
+    return apply(store, kind, parse_answer(text, label), target, label)
 
 
 def apply(store: Store, kind: str, value: Any, target: Target, label: str = "the answer") -> Applied:
     """Apply a parsed answer."""
     if kind not in _PLANNERS:
         raise GrowmosError(f"no kind of answer is called {kind!r}", f"choose from {', '.join(_PLANNERS)}")
-    parts = _parts(store, kind, value, target)
-    return apply_answers(store, kind, [(its, as_answer(part, KINDS[kind][1], label)) for its, part in parts])
+    parts = _split_answers(store, kind, value, target)
+    shape = KINDS[kind].shape
+    return apply_answers(store, kind, [(subject, as_answer(part, shape, label)) for subject, part in parts])
 
 
 def apply_answers(store: Store, kind: str, answered: Sequence[tuple[Target, Any]], model: str = "") -> Applied:
+    """Plan the validated answers, then write their events and files. `model` names the model that gave them."""
     plan = Plan(store, model)
     _PLANNERS[kind](plan, answered)
     store.refuse_secrets(msgspec.json.encode(list(plan.files.values())).decode())
     written = writer.append(store, [*plan.events, *plan.followed])
     for path, content in plan.files.items():
-        store.save(path, content.encode()) if isinstance(content, str) else store.save_json(path, content)
+        if isinstance(content, str):
+            store.save(path, content.encode())
+        else:
+            store.save_json(path, content)
     store.warn(*plan.warnings)
     followed = [f"  {one_line(describe_followed(event))}" for event in plan.followed]
     return Applied(kind, next(iter(written), None), plan.report + followed, plan.warnings)
 
 
-def _parts(store: Store, kind: str, value: Any, target: Target) -> list[tuple[Target, Any]]:
-    """Each answer in the value, with what it is about."""
+def _split_answers(store: Store, kind: str, value: Any, target: Target) -> list[tuple[Target, Any]]:
+    """Split parsed JSON into single answers, each paired with its target."""
     if target.ticket:
         targets = [
             msgspec.structs.replace(each, reviewer=target.reviewer) for each in redeem_ticket(store, target.ticket)
         ]
-        is_batch = len(targets) > 1 or (isinstance(value, dict) and "answers" in value)
-        return _batch_parts(store, targets, value) if is_batch else [(targets[0], value)]
+        if len(targets) > 1 or (isinstance(value, dict) and "answers" in value):
+            return _split_batch(store, targets, value)
+        return [(targets[0], value)]
     if not isinstance(value, dict):
         return [(target, value)]
     if kind == "resolution" and value and all(isinstance(part, dict) and "clusters" in part for part in value.values()):
         types = [type_ for type_ in value if not target.type or type_.upper() == target.type.upper()]
         return [(Target(type=type_), value[type_]) for type_ in types] or [(target, value)]
     # An answer may name its own subject, as gold files do.
-    own = {
-        key: value[key]
-        for key in ("source", "entity", "type")
-        if isinstance(value.get(key), str) and not getattr(target, key)
-    }
-    return [(msgspec.structs.replace(target, **own), value)]
+    for key in ("source", "entity", "type"):
+        if isinstance(value.get(key), str) and not getattr(target, key):
+            target = msgspec.structs.replace(target, **{key: value[key]})
+    return [(target, value)]
 
 
-def _batch_parts(store: Store, targets: list[Target], value: Any) -> list[tuple[Target, Any]]:
+def _split_batch(store: Store, targets: list[Target], value: Any) -> list[tuple[Target, Any]]:
+    """Pair each numbered answer of a batch with the target of that task."""
     hint = 'the shape is {"answers": [{"task": 1, …}]}'
     given = value.get("answers") if isinstance(value, dict) else value
     answers = inputs.shaped(given, list[dict[str, Any]], "`answers` is missing or has the wrong shape", hint)

@@ -1,4 +1,4 @@
-"""`records compact`: the agent merges records that say much the same, and their evidence is kept."""
+"""`records compact`: an agent merges similar lessons, and their evidence is kept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,46 +21,58 @@ from growmos.pipeline.plan import Plan
 from growmos.projections.literals import among
 from growmos.projections.snapshots import snapshot
 
-_SIMILAR = 0.3
-_MOST_SHARING = 50
+_MIN_OVERLAP = 0.3
+_MAX_LESSONS_PER_WORD = 50
 _GROUP_SIZE = 6
 _GROUPS_PER_PACKET = 8
 
 
-def _groups(records: Sequence[Record]) -> Iterator[list[Record]]:
-    """Similar records of one domain and type. Only those that share a rare word are compared."""
-    words = [set(terms.content_terms(record.summary)) for record in records]
-    holders = defaultdict(list)
-    for index, record in enumerate(records):
+def _similar_groups(lessons: Sequence[Record]) -> Iterator[list[Record]]:
+    """Yield groups of similar lessons of one domain and type. Only lessons that share a rare word are compared."""
+    words = [set(terms.content_terms(lesson.summary)) for lesson in lessons]
+    by_word = defaultdict(list)
+    for index, lesson in enumerate(lessons):
         for word in words[index]:
-            holders[record.domain, record.type, word].append(index)
-    taken: set[int] = set()
-    for index, record in enumerate(records):
-        lists = (holders[record.domain, record.type, word] for word in sorted(words[index]) if index not in taken)
-        sharing = Counter(other for each in lists if len(each) <= _MOST_SHARING for other in each if other not in taken)
-        group = [
-            other for other, _ in sharing.most_common(_GROUP_SIZE) if overlap(words[index], words[other]) >= _SIMILAR
-        ]
+            by_word[lesson.domain, lesson.type, word].append(index)
+    grouped: set[int] = set()
+    for index, lesson in enumerate(lessons):
+        if index in grouped:
+            continue
+        shared_words: Counter[int] = Counter()
+        for word in sorted(words[index]):
+            others = by_word[lesson.domain, lesson.type, word]
+            if len(others) <= _MAX_LESSONS_PER_WORD:
+                shared_words.update(other for other in others if other not in grouped)
+        group = []
+        for other, _ in shared_words.most_common(_GROUP_SIZE):
+            if overlap(words[index], words[other]) >= _MIN_OVERLAP:
+                group.append(other)
         if len(group) > 1:
-            taken.update(group)
-            yield [records[other] for other in sorted(group)]
+            grouped.update(group)
+            yield [lessons[other] for other in sorted(group)]
 
 
 def compact_records(store: Store, domain: str | None = None) -> Packet:
+    """Return a packet that asks an agent to merge groups of similar lessons."""
     config = store.config()
-    where = f"{reading.IN_FORCE} AND {among('domain', [domain.lower()]) if domain else 'true'}"
-    groups = list(_groups(reading.records(snapshot(store), config, where)))[:_GROUPS_PER_PACKET]
+    where = reading.IN_FORCE
+    if domain:
+        where += f" AND {among('domain', [domain.lower()])}"
+    groups = list(_similar_groups(reading.records(snapshot(store), config, where)))[:_GROUPS_PER_PACKET]
     lines = []
     for group in groups:
         kind = lesson_types.definition(config, group[0].type)
         lines += [one_line(f"{group[0].domain}, with the fields {', '.join(kind.required if kind else [])}:")]
         lines += [f"- {record.line(chars=1200)}" for record in group]
-    meta = {"groups": [[record.id for record in group] for group in groups]}
-    tasks = [Task("compaction", counted(len(groups), "group"), Target(), "\n".join(lines), meta=meta)] if groups else []
-    return several(store, tasks, "✓ no records are alike enough to merge")
+    tasks = []
+    if groups:
+        meta = {"groups": [[record.id for record in group] for group in groups]}
+        tasks.append(Task("compaction", counted(len(groups), "group"), Target(), "\n".join(lines), meta=meta))
+    return several(store, tasks, "✓ no lessons are similar enough to merge")
 
 
 def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[str, Any]:
+    """Combine the originals' fields with the agent's new text. Lists, evidence and triggers are all kept."""
     fields: dict[str, Any] = {}
     for record in originals:
         fields |= record.fields
@@ -68,30 +80,33 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
     for key in kinds.LIST_FIELDS:
         fields[key] = list(dict.fromkeys(item for record in originals for item in record.fields.get(key, ())))
     fields["supersedes"] += [record.id for record in originals]
-    cited = [pair for record in originals for pair in record.fields.get("evidence", {}).items()]
-    fields["evidence"] = {
-        key: ", ".join(dict.fromkeys(str(value) for its, value in cited if its == key)) for key, _ in cited
-    }
-    fields["tier"] = next(
-        (tier for tier in lesson_types.TIERS if any(each.tier == tier for each in originals)), "tactical"
-    )
+    evidence = defaultdict(list)
+    for record in originals:
+        for key, value in record.fields.get("evidence", {}).items():
+            evidence[key].append(str(value))
+    fields["evidence"] = {key: ", ".join(dict.fromkeys(values)) for key, values in evidence.items()}
+    tiers = {record.tier for record in originals}
+    fields["tier"] = next((tier for tier in lesson_types.TIERS if tier in tiers), "tactical")
     protected = (*kinds.COMMON_FIELDS, *merged_triggers(originals))
     fields |= {field.name: field.value for field in merged.fields if field.name not in protected}
     return {key: value for key, value in fields.items() if value not in ([], {})}
 
 
 def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnswer]]) -> None:
+    """Plan each merge: record the new lesson, copy the outcomes to it, and archive the originals."""
     used: set[str] = set()
     for merged in (merged for _, answer in answered for merged in answer.merged):
         originals = [reading.find_record(plan.graph, plan.config, cited) for cited in merged.records]
         ids = {record.id for record in originals if record.status == "active"} - used
         if len(ids) < max(len(originals), 2) or len({(record.domain, record.type) for record in originals}) > 1:
             raise GrowmosError(
-                f"cannot merge {', '.join(merged.records)}", "name two or more active records of one group, each once"
+                f"cannot merge {', '.join(merged.records)}", "name two or more active lessons of one group, each once"
             )
         used |= ids
         kind = lesson_types.known_type(plan.config, originals[0].type)
-        if missing := set(kind.required) - {field.name for field in merged.fields if field.value.strip()}:
+        given = {field.name for field in merged.fields if field.value.strip()}
+        missing = set(kind.required) - given
+        if missing:
             raise GrowmosError(
                 f"the merge of {', '.join(merged.records)} lacks {', '.join(sorted(missing))}", "give every field"
             )

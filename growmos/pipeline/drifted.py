@@ -1,4 +1,4 @@
-"""Drift packets: a note beside the change to its code, for the agent to judge."""
+"""Drift packets: an agent judges whether a note still holds after its anchored code has changed."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,7 @@ _TOKENS = 1500
 
 
 def _note(library: Library, subject: str) -> str:
+    """Return the text of the anchored page, entity or lesson."""
     if subject.startswith(PAGE):
         return library.find(subject.removeprefix(PAGE)).text
     if "/" in subject:
@@ -34,67 +35,81 @@ def _note(library: Library, subject: str) -> str:
 
 
 def _state_hash(tie: Tie) -> str:
+    """Return a hash of the anchored code, used to refuse an answer if the code changes again."""
     return tie.places[0].body if tie.places else "gone"
 
 
-def _change(survey: Survey, tie: Tie) -> str:
+def _code_diff(survey: Survey, tie: Tie) -> str:
+    """Return a diff of the anchored code from when it was anchored to now, or the code if they are equal."""
     past = survey.tracker.past(tie.anchor)
     # `--fix` keeps the hash and commit of code that was edited on the way, which then stood elsewhere.
     query = """SELECT data ->> 'path', coalesce(data ->> 'symbol', '') FROM log
         WHERE kind = 'anchor' AND (data ->> 'body') = ? ORDER BY clock DESC, id"""
-    homes = [(tie.anchor.path, tie.anchor.symbol), *survey.library.graph.rows(query, tie.anchor.body)]
-    before = next(filter(None, (past.place(*home) for home in homes)), None) if past else None
-    old, new = (place.text().splitlines() if place else [] for place in (before, next(iter(tie.places), None)))
-    names = str(before or tie.anchor.place()), str(tie.places[0]) if tie.places else "(gone)"
-    return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=5)) or "\n".join(new)
+    locations = [(tie.anchor.path, tie.anchor.symbol), *survey.library.graph.rows(query, tie.anchor.body)]
+    before = None
+    if past:
+        for path, symbol in locations:
+            before = past.place(path, symbol)
+            if before:
+                break
+    old = before.text().splitlines() if before else []
+    old_name = str(before or tie.anchor.place())
+    new: list[str] = []
+    new_name = "(gone)"
+    if tie.places:
+        new = tie.places[0].text().splitlines()
+        new_name = str(tie.places[0])
+    diff = difflib.unified_diff(old, new, old_name, new_name, lineterm="", n=5)
+    return "\n".join(diff) or "\n".join(new)
 
 
 def drift_tasks(library: Library) -> Iterator[Task]:
-    survey = Survey(library) if by_subject(library.graph) else None
-    for tie in survey.ties if survey else ():
-        if survey and tie.state not in ("fresh", "moved"):
-            note, change = (
-                enclosed(clipped(text, _TOKENS, "open the file"))
-                for text in (_note(library, tie.anchor.subject), _change(survey, tie))
-            )
-            material = f"{one_line(tie.finding().message)}.\nThe note:\n{note}\nThe code:\n{change}"
-            target = Target(entity=short(tie.anchor.id), blocks=_state_hash(tie))
-            yield Task(
-                "drift",
-                tie.anchor.place(),
-                target,
-                material,
-                meta={"anchor": tie.anchor.id, "subject": tie.anchor.subject},
-            )
+    """Yield a task for each anchor whose code has changed or is gone."""
+    if not by_subject(library.graph):
+        return
+    survey = Survey(library)
+    for tie in survey.ties:
+        if tie.state in ("fresh", "moved"):
+            continue
+        note = enclosed(clipped(_note(library, tie.anchor.subject), _TOKENS, "open the file"))
+        change = enclosed(clipped(_code_diff(survey, tie), _TOKENS, "open the file"))
+        material = f"{one_line(tie.finding().message)}.\nThe note:\n{note}\nThe code:\n{change}"
+        target = Target(entity=short(tie.anchor.id), blocks=_state_hash(tie))
+        meta = {"anchor": tie.anchor.id, "subject": tie.anchor.subject}
+        yield Task("drift", tie.anchor.place(), target, material, meta=meta)
 
 
-def _rewritten(plan: Plan, subject: str, note: str) -> kinds.Data:
+def _rewrite_event(plan: Plan, subject: str, note: str) -> kinds.Data:
+    """Return the event that replaces an entity's description or a lesson's text with `note`."""
     if subject.startswith(PAGE):
         raise GrowmosError("a page is not rewritten by an answer", "edit the page, then answer that it holds")
     if "/" in subject:
         mention = kinds.Mention(subject, find_entity(plan.graph, subject).name, note, preferred=True)
         return kinds.Remember("drift", [mention], replaces=describers(plan.graph, subject))
     record = reading.find_record(plan.graph, plan.config, subject)
-    return revision(
-        plan.graph, subject, {lesson_types.known_type(plan.config, record.type).required[-1]: note}, "its code changed"
-    )
+    text_field = lesson_types.known_type(plan.config, record.type).required[-1]
+    return revision(plan.graph, subject, {text_field: note}, "its code changed")
 
 
 def plan_drift(plan: Plan, answered: Sequence[tuple[Target, DriftAnswer]]) -> None:
-    survey, moves = Survey(plan.library), []
+    """Plan each answer: accept the new code, rewrite the note, or remove the anchor."""
+    survey = Survey(plan.library)
+    moves = []
     for target, answer in answered:
         tie, *others = survey.named(target.entity or "")
         if others or target.blocks not in (None, _state_hash(tie)):
             raise GrowmosError(
                 "the code has changed again since this packet was made", "run `growmos next` for a new one"
             )
-        subject, note = tie.anchor.subject, answer.note.strip()
+        subject = tie.anchor.subject
+        note = answer.note.strip()
         if note and not answer.holds:
-            plan.events.append(_rewritten(plan, subject, note))
-        place = (
-            find_place(survey.tracker.now, *split_target(plan.store, answer.place)) if answer.place.strip() else None
-        )
-        place = place or (tie.places[0] if tie.state in ("changed", "moved") else None)
+            plan.events.append(_rewrite_event(plan, subject, note))
+        place = None
+        if answer.place.strip():
+            place = find_place(survey.tracker.now, *split_target(plan.store, answer.place))
+        elif tie.state in ("changed", "moved"):
+            place = tie.places[0]
         if place and (answer.holds or note):
             plan.events.append(survey.accepted(tie, place))
             moves.append((tie, place))
@@ -110,4 +125,5 @@ def plan_drift(plan: Plan, answered: Sequence[tuple[Target, DriftAnswer]]) -> No
         else:
             plan.events.append(kinds.Anchor(subject, replaces=tie.anchor.events))
             plan.report.append(one_line(f"✓ {subject} is no longer anchored to {tie.anchor.place()}"))
-    plan.files.update({plan.store.root / ref: text for ref, text in survey.page_edits(moves).items()})
+    for ref, text in survey.page_edits(moves).items():
+        plan.files[plan.store.root / ref] = text

@@ -1,4 +1,4 @@
-"""`eval`: how well extraction agrees with the gold files, and how that moved with the last prompt."""
+"""`eval`: scores extraction against the gold files, and compares it with the previous prompt."""
 
 from collections.abc import Callable, Set
 
@@ -16,12 +16,16 @@ _MEASURES = ("raw", "resolved", "relations")
 
 
 class Score(msgspec.Struct):
+    """Precision, recall and F1."""
+
     p: float
     r: float
     f1: float
 
 
 class Scores(msgspec.Struct):
+    """The scores of entity names as extracted (`raw`), of names after resolution, and of relations."""
+
     raw: Score
     resolved: Score
     relations: Score
@@ -45,14 +49,13 @@ class Evaluation(Result):
             lines.append(one_line(f"{each.doc}  (gold reviewed by {each.reviewed_by or 'nobody'})"))
             for measure in _MEASURES:
                 score = getattr(each, measure)
-                moved = (
-                    f"  {score.f1 - getattr(each.previous, measure).f1:+.3f} since the previous prompt"
-                    if each.previous
-                    else ""
-                )
-                lines.append(f"  {measure:<10} P {score.p:.3f}  R {score.r:.3f}  F1 {score.f1:.3f}{moved}")
+                line = f"  {measure:<10} P {score.p:.3f}  R {score.r:.3f}  F1 {score.f1:.3f}"
+                if each.previous:
+                    line += f"  {score.f1 - getattr(each.previous, measure).f1:+.3f} since the previous prompt"
+                lines.append(line)
             for label, names in (("missed", each.missed_entities), ("extra", each.extra_entities)):
-                lines += [f"  {label}: {listed(names, 10)}"] if names else []
+                if names:
+                    lines.append(f"  {label}: {listed(names, 10)}")
         return (
             "\n".join(lines)
             or "No gold files yet: `growmos next` asks for them, and `growmos gold-template` starts one."
@@ -61,39 +64,45 @@ class Evaluation(Result):
 
 def _score(found: Set[object], expected: Set[object]) -> Score:
     right = len(found & expected)
-    p, r = right / max(len(found), 1), right / max(len(expected), 1)
-    return Score(round(p, 3), round(r, 3), round(2 * p * r / (p + r), 3) if right else 0.0)
+    if not right:
+        return Score(0.0, 0.0, 0.0)
+    precision = right / len(found)
+    recall = right / len(expected)
+    f1 = 2 * precision * recall / (precision + recall)
+    return Score(round(precision, 3), round(recall, 3), round(f1, 3))
 
 
 def gold_spelling(store: Store) -> Callable[[str], str]:
-    """Names are compared without case, through `eval/aliases.json`, which maps ours to the gold files'."""
+    """Return a function that normalizes a name: no case, and the gold spelling from `eval/aliases.json`."""
     path = store.folder / "eval/aliases.json"
     given = inputs.read_json(path, dict[str, str], ".growmos/eval/aliases.json") if path.exists() else {}
     aliases = {squeezed(ours).casefold(): squeezed(theirs).casefold() for ours, theirs in given.items()}
     return lambda name: aliases.get(squeezed(name).casefold(), squeezed(name).casefold())
 
 
-def _scores(graph: Snapshot, gold: GoldFile, spelled: Callable[[str], str], where: str) -> Scores:
+def _scores(graph: Snapshot, gold: GoldFile, normalize: Callable[[str], str], where: str) -> Scores:
+    """Score the extractions that the SQL condition `where` selects against one gold file."""
     query = f"""SELECT mention.name, entity, coalesce(entities.name, mention.name)
         FROM (FROM mention_history WHERE {where}) AS mention LEFT JOIN entities ON entities.id = entity"""
     mentions = graph.rows(query)
-    canonical = {entity: spelled(name) for _, entity, name in mentions}
+    canonical = {entity: normalize(name) for _, entity, name in mentions}
     pairs = graph.rows(f"SELECT source, target FROM claim_history WHERE {where}")
-    expected, resolved = {spelled(entity.name) for entity in gold.answer.entities}, set(canonical.values())
+    expected = {normalize(entity.name) for entity in gold.answer.entities}
+    resolved = set(canonical.values())
     return Scores(
-        raw=_score({spelled(name) for name, _, _ in mentions}, expected),
+        raw=_score({normalize(name) for name, _, _ in mentions}, expected),
         resolved=_score(resolved, expected),
         relations=_score(
             {frozenset(canonical.get(end, end) for end in pair) for pair in pairs},
-            {frozenset((spelled(each.source), spelled(each.target))) for each in gold.answer.relations},
+            {frozenset((normalize(each.source), normalize(each.target))) for each in gold.answer.relations},
         ),
         missed_entities=sorted(expected - resolved),
         extra_entities=sorted(resolved - expected),
     )
 
 
-def _previous_prompts_reading(graph: Snapshot, ref: str) -> list[str]:
-    """The extractions that stood when the prompt before the latest was last used on the document."""
+def _previous_prompt_extractions(graph: Snapshot, ref: str) -> list[str]:
+    """Return the document's last extractions that were made with the previous prompt."""
     readings = graph.rows("SELECT id, prompt, ended_by FROM readings WHERE ref = ? ORDER BY clock DESC, id", ref)
     earlier = next((prompt for _, prompt, _ in readings if prompt != readings[0][1]), None)
     under_it = {event for event, prompt, _ in readings if prompt == earlier}
@@ -101,22 +110,20 @@ def _previous_prompts_reading(graph: Snapshot, ref: str) -> list[str]:
 
 
 def evaluate(store: Store) -> Evaluation:
-    graph, spelled = snapshot(store), gold_spelling(store)
+    """Score the extraction of every document that has a gold file."""
+    graph = snapshot(store)
+    normalize = gold_spelling(store)
     docs = []
     for gold in gold_files(store):
         # A gold file follows its document through a rename.
-        ref = (
-            graph.value(
-                "SELECT ref FROM readings JOIN log USING (id) WHERE log.source = ? AND live LIMIT 1", gold.source
-            )
-            or gold.source
-        )
+        query = "SELECT ref FROM readings JOIN log USING (id) WHERE log.source = ? AND live LIMIT 1"
+        ref = graph.value(query, gold.source) or gold.source
         live = graph.column("SELECT id FROM readings WHERE ref = ? AND live", ref)
         if not live:
             store.warn(f"{gold.source} has a gold file and no extraction")
-        earlier = _previous_prompts_reading(graph, ref)
-        now = _scores(graph, gold, spelled, among("event", live))
-        previous = _scores(graph, gold, spelled, among("event", earlier)) if earlier else None
+        earlier = _previous_prompt_extractions(graph, ref)
+        now = _scores(graph, gold, normalize, among("event", live))
+        previous = _scores(graph, gold, normalize, among("event", earlier)) if earlier else None
         docs.append(
             DocumentScores(**msgspec.structs.asdict(now), doc=ref, reviewed_by=gold.reviewed_by, previous=previous)
         )

@@ -1,4 +1,4 @@
-"""Extraction: a document's blocks go out in a packet, and come back as entities and claims."""
+"""Extraction packets: an agent reads a document's blocks and answers with entities and relations."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -28,17 +28,20 @@ _HASH_PREFIX = 8
 
 
 def _chunks(library: Library, coverage: Coverage) -> list[tuple[list[Block], bool]]:
-    """Each chunk's pending blocks, or all of them where none is pending, and which of the two that is.
+    """Return (blocks, is pending) for each chunk. The blocks are the pending ones, or all if none is pending.
 
     Chunks are counted over the whole document, so answering one does not renumber the rest.
     """
     pending = {block.hash for block in coverage.pending()}
-    runs = blocks.chunks(coverage.document.blocks, library.store.config().chunk_chars)
-    waiting = [[block for block in run if block.hash in pending] for run in runs]
-    return [(some or run, bool(some)) for run, some in zip(runs, waiting, strict=True)]
+    chunks = []
+    for chunk in blocks.chunks(coverage.document.blocks, library.store.config().chunk_chars):
+        waiting = [block for block in chunk if block.hash in pending]
+        chunks.append((waiting or chunk, bool(waiting)))
+    return chunks
 
 
 def _chunk(library: Library, document: Document, number: int | None) -> tuple[int, int, list[Block]]:
+    """Return a chunk's number, the number of chunks, and its blocks. The default is the first pending chunk."""
     chunks = _chunks(library, library.coverage(document))
     if number is None:
         number = next((index for index, (_, pending) in enumerate(chunks) if pending), 0)
@@ -48,6 +51,7 @@ def _chunk(library: Library, document: Document, number: int | None) -> tuple[in
 
 
 def _known_entities(graph: Snapshot, ref: str, text: str) -> list[str]:
+    """Return a label for each known entity that the text names, so that the agent reuses its name."""
     # Chinese or Japanese text runs straight into the Latin names inside it.
     words = slug(re.sub(r"(?<=[!-~])(?=[\u2e80-\U0002ffff])|(?<=[\u2e80-\U0002ffff])(?=[!-~])", " ", text))
     # A decision record seldom spells the name under which it was harvested.
@@ -60,10 +64,17 @@ def _known_entities(graph: Snapshot, ref: str, text: str) -> list[str]:
         _MOST_KNOWN_ENTITIES,
         ref,
     )
-    return [one_line(f"{name} ({type_}{'' if alias == name else f', here {alias}'})") for alias, name, type_ in found]
+    labels = []
+    for alias, name, type_ in found:
+        if alias == name:
+            labels.append(one_line(f"{name} ({type_})"))
+        else:
+            labels.append(one_line(f"{name} ({type_}, here {alias})"))
+    return labels
 
 
 def task_for(library: Library, document: Document, number: int, total: int, wanted: Sequence[Block]) -> Task:
+    """Build the extraction task for the `wanted` blocks, which are chunk `number` of `total`."""
     schema = schema_of(library.graph)
     text = document.excerpt(wanted)
     known = _known_entities(library.graph, document.ref, text)
@@ -83,6 +94,7 @@ def task_for(library: Library, document: Document, number: int, total: int, want
 
 
 def pending_tasks(library: Library, coverage: Coverage) -> Iterator[Task]:
+    """Yield a task for each chunk of the document that has unread text."""
     chunks = _chunks(library, coverage)
     for number, (wanted, pending) in enumerate(chunks):
         if pending:
@@ -90,12 +102,14 @@ def pending_tasks(library: Library, coverage: Coverage) -> Iterator[Task]:
 
 
 def extract(store: Store, source: str, chunk: int | None = None) -> Packet:
+    """Return the extraction packet for one chunk of a document."""
     library = Library(store, snapshot(store))
     document = library.coverage(library.find(source)).document
     return packet(store, task_for(library, document, *_chunk(library, document, chunk)))
 
 
 def _blocks_read(library: Library, document: Document, target: Target) -> list[Block]:
+    """Return the blocks that an answer covers. Refuses if they have changed since the packet was made."""
     if target.blocks:
         wanted = set(target.blocks.split(","))
         read = [block for block in document.blocks if block.hash[:_HASH_PREFIX] in wanted]
@@ -111,6 +125,8 @@ def _blocks_read(library: Library, document: Document, target: Target) -> list[B
 
 
 class _Extractor:
+    """Turns one answer into mentions and claims, and warns of what it drops or cannot verify."""
+
     def __init__(self, plan: Plan, namer: Namer, document: Document) -> None:
         self.plan = plan
         self.namer = namer
@@ -118,13 +134,13 @@ class _Extractor:
         self.mentions: dict[str, kinds.Mention] = {}
         self.by_slug: dict[str, list[kinds.Mention]] = {}
         self.claims: dict[str, kinds.Claim] = {}
-        # What to say of each claim, should no quote of it be found.
+        # The warning for each claim, used if none of its quotes is found.
         self.misquotes: dict[str, str] = {}
 
     def warn(self, message: str) -> None:
         self.plan.warnings.append(f"{self.document.ref}: {message}")
 
-    def take_entities(self, entities: Sequence[ExtractedEntity]) -> None:
+    def add_entities(self, entities: Sequence[ExtractedEntity]) -> None:
         cap = self.plan.config.max_entities_per_doc
         if dropped := entities[cap:]:
             self.warn(f"dropped {listed(entity.name for entity in dropped)}: past max_entities_per_doc ({cap})")
@@ -134,18 +150,20 @@ class _Extractor:
                 self.warn(f"{entity.name} has the unknown type {entity.type}, and became {FALLBACK_TYPE}")
                 type_ = FALLBACK_TYPE
             mention = self.namer.mention(entity.name, type_, entity.description)
-            if self.mentions.setdefault(mention.id, mention) is mention:
+            if mention.id not in self.mentions:
+                self.mentions[mention.id] = mention
                 self.by_slug.setdefault(slug(entity.name), []).append(mention)
 
-    def take_relation(self, relation: ExtractedRelation, first_line: int) -> None:
+    def add_relation(self, relation: ExtractedRelation, first_line: int) -> None:
+        """Add a claim, with its quote if the document has it. Both ends must be among the answer's entities."""
         label = one_line(f"({relation.source}) {relation.predicate} ({relation.target})", 200)
         ends = []
         for name in (relation.source, relation.target):
-            fitting = self.by_slug.get(slug(name), [])
-            if len(fitting) != 1:
-                self.warn(f"dropped {label}: {name} {'fits two of' if fitting else 'is not among'} the entities")
+            matches = self.by_slug.get(slug(name), [])
+            if len(matches) != 1:
+                self.warn(f"dropped {label}: {name} {'fits two of' if matches else 'is not among'} the entities")
                 return
-            ends += fitting
+            ends += matches
         stated = claim(ends[0], relation.predicate, ends[1])
         if line := self.document.line_of_quote(relation.quote, first_line):
             stated.quote, stated.line = squeezed(relation.quote), line
@@ -155,52 +173,64 @@ class _Extractor:
         if key not in self.claims or not self.claims[key].quote:
             self.claims[key] = stated
 
-    def name_misquotes(self) -> int:
+    def warn_of_misquotes(self) -> int:
+        """Warn of each claim that has no verified quote, and return how many there are."""
         faults = [fault for key, fault in self.misquotes.items() if not self.claims[key].quote]
         for fault in faults:
             self.warn(fault)
         return len(faults)
 
-    def doubt_a_stranger(self) -> None:
+    def warn_if_wrong_document(self) -> None:
         if self.by_slug and not any(stated.quote for stated in self.claims.values()):
             words = slug(self.document.text)
             if not any(name in words for name in self.by_slug):
                 self.warn("none of the answer's names or quotes is in it; if the answer is about another, `undo` this")
 
-    def keep_out_what_was_corrected(self) -> None:
-        """Bar what an unlink or forget took from this document, for as long as that correction stands."""
+    def block_removed_facts(self) -> None:
+        """Keep out what an `unlink` or `forget` removed from this document, unless that was undone."""
         earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
         if warning := Bars(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values()):
             self.warn(warning)
 
 
 def _is_unquoted(library: Library, document: Document, read: Sequence[Block], answer: ExtractionAnswer) -> bool:
-    """Whether the answer has 0.1's shape, which knew no quotes. Dropping those that were at fault mends nothing."""
+    """Whether the answer has relations but no quotes at all, as in growmos 0.1.
+
+    It does not count if an earlier answer misquoted the same text: dropping the bad quotes mends nothing.
+    """
     if not answer.relations or any(relation.quote.strip() for relation in answer.relations):
         return False
-    failed = (reading for reading in library.readings[document.ref] if reading.id in library.misquoting)
-    return all({block.hash for block in read}.isdisjoint(reading.blocks) for reading in failed)
+    hashes = {block.hash for block in read}
+    for reading in library.readings[document.ref]:
+        if reading.id in library.misquoting and not hashes.isdisjoint(reading.blocks):
+            return False
+    return True
 
 
 def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnswer]]) -> None:
+    """Plan one extraction event for each answer. It supersedes earlier extractions of the same blocks."""
     namer = Namer(plan.graph, (entity.name for _, answer in answered for entity in answer.entities))
     for target, answer in answered:
         document = plan.library.coverage(plan.document(target)).document
         read = _blocks_read(plan.library, document, target)
         known_before = len(namer.created)
         extractor = _Extractor(plan, namer, document)
-        extractor.take_entities(answer.entities)
+        extractor.add_entities(answer.entities)
         for relation in answer.relations:
-            extractor.take_relation(relation, read[0].line)
-        extractor.keep_out_what_was_corrected()
-        extractor.doubt_a_stranger()
+            extractor.add_relation(relation, read[0].line)
+        extractor.block_removed_facts()
+        extractor.warn_if_wrong_document()
         unquoted = _is_unquoted(plan.library, document, read, answer)
+        to_mend = 0
         if unquoted:
             extractor.warn("the answer gives no quotes, so its relations were not checked against the text")
-        to_mend = 0 if unquoted else extractor.name_misquotes()
+        else:
+            to_mend = extractor.warn_of_misquotes()
         plan.events.append(
             kinds.Extraction(
-                *(document.ref, list(extractor.mentions.values()), list(extractor.claims.values())),
+                document.ref,
+                list(extractor.mentions.values()),
+                list(extractor.claims.values()),
                 schema=namer.schema_version,
                 document=document.digest,
                 blocks=[block.hash for block in read],

@@ -34,6 +34,7 @@ class GoldFile(msgspec.Struct):
 
 
 def gold_files(store: Store) -> list[GoldFile]:
+    """Read and validate every gold file."""
     found = []
     for path in sorted(store.folder.glob("eval/gold/*.json")):
         label = path.relative_to(store.root).as_posix()
@@ -46,11 +47,15 @@ def gold_files(store: Store) -> list[GoldFile]:
 
 
 def _path_for(store: Store, ref: str, taken: dict[Path, Any]) -> Path:
-    if own := [gold.path for gold in gold_files(store) if gold.source == ref]:
-        return own[0]
+    """Return the path of the document's gold file, or an unused path if it has none."""
+    for gold in gold_files(store):
+        if gold.source == ref:
+            return gold.path
     stem = re.sub(r"[^\w.-]+", "-", PurePosixPath(ref).stem)[:60]
-    plain = store.folder / "eval/gold" / f"{stem}.json"
-    return plain.with_stem(f"{stem}-{source_id(ref)}") if plain.exists() or plain in taken else plain
+    path = store.folder / "eval/gold" / f"{stem}.json"
+    if path.exists() or path in taken:
+        return path.with_stem(f"{stem}-{source_id(ref)}")
+    return path
 
 
 def _content(ref: str, reviewer: str | None, answer: GoldAnswer) -> dict[str, object]:
@@ -58,20 +63,29 @@ def _content(ref: str, reviewer: str | None, answer: GoldAnswer) -> dict[str, ob
 
 
 def gold_tasks(library: Library) -> Iterator[Task]:
-    config, done = library.store.config(), {gold.source for gold in gold_files(library.store)}
+    """Yield tasks until there are `gold_min` gold files, taking documents with the most entities first."""
+    config = library.store.config()
+    done = {gold.source for gold in gold_files(library.store)}
     wanted = config.gold_min - len(done)
+    if wanted <= 0:
+        return
     query = "SELECT ref FROM mentions WHERE kind = 'extraction' GROUP BY ref ORDER BY count(DISTINCT entity) DESC, ref"
-    for ref in library.graph.column(query) if wanted > 0 else ():
-        document = None if ref in done else library.shelf.get(ref)
-        if wanted > 0 and document and len(document.text) <= _MOST_CHUNKS * config.chunk_chars:
-            wanted -= 1
-            material = f"From {one_line(ref)}:\n{enclosed(document.text.strip())}"
-            yield Task(
-                "gold", ref, Target(source=source_id(ref)), material, meta={"source": source_id(ref), "ref": ref}
-            )
+    for ref in library.graph.column(query):
+        if ref in done:
+            continue
+        document = library.shelf.get(ref)
+        if not document or len(document.text) > _MOST_CHUNKS * config.chunk_chars:
+            continue
+        source = source_id(ref)
+        material = f"From {one_line(ref)}:\n{enclosed(document.text.strip())}"
+        yield Task("gold", ref, Target(source=source), material, meta={"source": source, "ref": ref})
+        wanted -= 1
+        if not wanted:
+            return
 
 
 def plan_gold(plan: Plan, answered: Sequence[tuple[Target, GoldAnswer]]) -> None:
+    """Plan a gold file for each answer. A file that someone else has reviewed is never overwritten."""
     for target, answer in answered:
         ref = plan.document(target).ref
         path = _path_for(plan.store, ref, plan.files)

@@ -15,7 +15,7 @@ LEASE_SECONDS = 600
 
 
 def holder(store: Store) -> str:
-    """Who is asking, or "" where one caller cannot be told from the next."""
+    """Return the caller's name, or "" if callers cannot be told apart."""
     return os.environ.get("GROWMOS_ACTOR") or (f"{store.client}:{os.getpid()}" if store.client else "")
 
 
@@ -31,7 +31,7 @@ def release(store: Store, task: Task) -> None:
 
 
 def lease(store: Store, task: Task) -> str | None:
-    """Take the task. Returns None on success, else who has it."""
+    """Lease the task. Returns None on success, or else the name of its holder."""
     path = _path(store, task)
     me = holder(store)
     try:

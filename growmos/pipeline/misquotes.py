@@ -1,4 +1,4 @@
-"""Text that is read a second time, since facts were drawn from it with quotes that it does not hold."""
+"""Asks for a second extraction of text whose first one gave quotes that are not in it."""
 
 from collections.abc import Iterator
 
@@ -19,34 +19,50 @@ _REQUEST = (
 )
 
 
-def _due(library: Library, coverage: Coverage) -> dict[Block, str]:
-    """Each block whose last extraction left a fact unverified, with that extraction. A second failure is final."""
-    document, unverified = coverage.document, {claim.event for claim in library.unverified}
+def _blocks_to_reread(library: Library, coverage: Coverage) -> dict[Block, str]:
+    """Map each block whose last extraction left a fact unverified to that extraction. A second failure is final."""
+    document = coverage.document
+    unverified = {claim.event for claim in library.unverified}
     last: dict[str, str] = {}
     failed: set[str] = set()
     for reading in coverage.readings:
-        if reading.is_current(document):
-            read = reading.still_there(document)
-            if reading.live:
-                last.update({block: "" if block in failed else reading.id for block in read})
-            if reading.id in library.misquoting:
-                failed |= read
+        if not reading.is_current(document):
+            continue
+        read = reading.still_there(document)
+        if reading.live:
+            for block_hash in read:
+                last[block_hash] = "" if block_hash in failed else reading.id
+        if reading.id in library.misquoting:
+            failed |= read
     return {block: last[block.hash] for block in document.blocks if last.get(block.hash) in unverified}
 
 
 def misquoted(library: Library) -> list[Coverage]:
+    """Return the coverage of each document that has blocks to read again."""
     refs = {claim.ref for claim in library.unverified}
-    documents = (library.shelf.get(ref) for ref in library.refs if ref in refs) if refs else ()
-    return [each for each in map(library.coverage, filter(None, documents)) if _due(library, each)]
+    if not refs:
+        return []
+    found = []
+    for ref in library.refs:
+        if ref not in refs:
+            continue
+        document = library.shelf.get(ref)
+        if document and _blocks_to_reread(library, library.coverage(document)):
+            found.append(library.coverage(document))
+    return found
 
 
 def facts_to_quote(library: Library) -> set[str]:
-    events = {event for coverage in misquoted(library) for event in _due(library, coverage).values()}
+    """Return the ids of the unverified edges that a second extraction may still mend."""
+    events: set[str] = set()
+    for coverage in misquoted(library):
+        events.update(_blocks_to_reread(library, coverage).values())
     return {claim.edge for claim in library.unverified if claim.event in events}
 
 
 def misquote_tasks(library: Library, coverage: Coverage) -> Iterator[Task]:
-    due = _due(library, coverage)
+    """Yield an extraction task for each chunk to read again, listing the facts that lack a quote."""
+    due = _blocks_to_reread(library, coverage)
     runs = blocks.chunks(coverage.document.blocks, library.store.config().chunk_chars)
     for number, run in enumerate(runs):
         if wanted := [block for block in run if block in due]:

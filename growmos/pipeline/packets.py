@@ -1,8 +1,8 @@
-"""A packet is a task that stands alone: the prompt, the material, the answer's shape and the command that takes it."""
+"""Builds packets. A packet holds all an agent needs: a prompt, material, the answer's shape and the command."""
 
 import shlex
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -14,19 +14,26 @@ from growmos.documents.prompts import prompt
 from growmos.formats.blocks import text_hash
 from growmos.pipeline import answers
 
-# Each kind's prompt, and the shape of its answer.
-KINDS: dict[str, tuple[str, type]] = {
-    "extraction": ("extraction", answers.ExtractionAnswer),
-    "drift": ("drift", answers.DriftAnswer),
-    "pair": ("pair", answers.PairAnswer),
-    "judgment": ("judgment", answers.JudgmentAnswer),
-    "triggers": ("triggers", answers.TriggersAnswer),
-    "resolution": ("resolution", answers.ResolutionAnswer),
-    "profile": ("profile", answers.ProfileAnswer),
-    "page": ("page", answers.PageAnswer),
-    "gold": ("gold-labels", answers.GoldAnswer),
-    "review": ("node-review", answers.ReviewAnswer),
-    "compaction": ("compaction", answers.CompactionAnswer),
+
+class Kind(NamedTuple):
+    """A kind of task: the name of its prompt, and the type of its answer."""
+
+    prompt: str
+    shape: type
+
+
+KINDS: dict[str, Kind] = {
+    "extraction": Kind("extraction", answers.ExtractionAnswer),
+    "drift": Kind("drift", answers.DriftAnswer),
+    "pair": Kind("pair", answers.PairAnswer),
+    "judgment": Kind("judgment", answers.JudgmentAnswer),
+    "triggers": Kind("triggers", answers.TriggersAnswer),
+    "resolution": Kind("resolution", answers.ResolutionAnswer),
+    "profile": Kind("profile", answers.ProfileAnswer),
+    "page": Kind("page", answers.PageAnswer),
+    "gold": Kind("gold-labels", answers.GoldAnswer),
+    "review": Kind("node-review", answers.ReviewAnswer),
+    "compaction": Kind("compaction", answers.CompactionAnswer),
 }
 
 
@@ -47,6 +54,8 @@ class Target(msgspec.Struct, omit_defaults=True):
 
 
 class Task(msgspec.Struct):
+    """One piece of work for an agent. `material` is the text that it works on."""
+
     kind: str
     title: str
     target: Target
@@ -57,6 +66,8 @@ class Task(msgspec.Struct):
 
 
 class Packet(Result):
+    """The text to hand to an agent. `kind` is None if there is no work, and then `text` says why."""
+
     kind: str | None
     text: str
     meta: dict[str, Any] = {}
@@ -66,12 +77,14 @@ class Packet(Result):
 
 
 def issue_ticket(store: Store, targets: Sequence[Target]) -> str:
+    """Save targets that are too long for a command line in the cache, and return their id."""
     ticket = text_hash(msgspec.json.encode(targets).decode(), 5)
     store.keep(f"tickets/{ticket}.json", targets)
     return ticket
 
 
 def redeem_ticket(store: Store, ticket: str) -> list[Target]:
+    """Return the targets that `issue_ticket` saved."""
     targets = store.recall(f"tickets/{ticket}.json", list[Target]) if ticket.isalnum() else None
     if not targets:
         raise GrowmosError(f"this checkout's cache has no packet {ticket!r}", "run `growmos next` for a new one")
@@ -79,40 +92,47 @@ def redeem_ticket(store: Store, ticket: str) -> list[Target]:
 
 
 def instructions(store: Store, task: Task) -> str:
-    return "\n\n".join(filter(None, (prompt(store, KINDS[task.kind][0]), task.preamble)))
+    """Return the prompt for the task's kind, followed by the task's preamble."""
+    parts = [prompt(store, KINDS[task.kind].prompt), task.preamble]
+    return "\n\n".join(part for part in parts if part)
 
 
 def packet(store: Store, task: Task) -> Packet:
+    """Build the packet for one task."""
     target = task.target
     if target.names is not None:
         target = Target(type=target.type, ticket=issue_ticket(store, [target]))
     body = f"{instructions(store, task)}\n\n{task.material}"
-    return _assembled(task.kind, task.title, answers.outline(KINDS[task.kind][1]), body, target, task.meta)
+    return _build_packet(task.kind, task.title, answers.outline(KINDS[task.kind].shape), body, target, task.meta)
 
 
 def batch_packet(store: Store, tasks: Sequence[Task]) -> Packet:
-    """Several tasks of one kind, under one prompt and with one answer."""
+    """Build one packet for several tasks of one kind, with one prompt and one answer."""
     first = tasks[0]
-    shape = answers.outline(KINDS[first.kind][1]).replace("{", '{"task": 1, ', 1)
+    shape = answers.outline(KINDS[first.kind].shape).replace("{", '{"task": 1, ', 1)
     parts = (f"--- task {number} ---\n{task.material}" for number, task in enumerate(tasks, 1))
     body = "\n\n".join([instructions(store, first), "Give one answer for each task, with its number.", *parts])
     target = Target(ticket=issue_ticket(store, [task.target for task in tasks]))
     meta = {"tasks": [{"task": number, **task.meta} for number, task in enumerate(tasks, 1)]}
-    return _assembled(first.kind, counted(len(tasks), "task"), f'{{"answers": [{shape}]}}', body, target, meta)
+    return _build_packet(first.kind, counted(len(tasks), "task"), f'{{"answers": [{shape}]}}', body, target, meta)
 
 
 def several(store: Store, tasks: Iterable[Task], otherwise: str) -> Packet:
-    """A packet for each task, one after another."""
+    """Join the packets of these tasks. With no tasks, return the message `otherwise`."""
     packets = [packet(store, task) for task in tasks]
-    if len(packets) < 2:
-        return packets[0] if packets else Packet(None, otherwise)
+    if not packets:
+        return Packet(None, otherwise)
+    if len(packets) == 1:
+        return packets[0]
     text = "\n\n".join(each.text for each in packets)
     return Packet(packets[0].kind, text, {"packets": [each.meta for each in packets]})
 
 
-def _assembled(kind: str, title: str, shape: str, body: str, target: Target, meta: dict[str, Any]) -> Packet:
+def _build_packet(kind: str, title: str, shape: str, body: str, target: Target, meta: dict[str, Any]) -> Packet:
     arguments = msgspec.to_builtins(target)
-    flags = [word for key, value in arguments.items() for word in (f"--{key}", str(value))]
+    flags = []
+    for key, value in arguments.items():
+        flags += [f"--{key}", str(value)]
     out_file = f"{FOLDER}/cache/{kind}_{text_hash(' '.join(flags), 4)}.json"
     command = shlex.join(["growmos", "apply", kind, out_file, *flags])
     text = (

@@ -32,7 +32,7 @@ _FACTS = f"""SELECT concat_ws(' ', a.name, predicate, b.name)
     ORDER BY confidence DESC, a.degree + b.degree DESC, relations.id LIMIT {2 * _MOST}"""
 _DECISIONS = f"FROM entities WHERE type = 'DECISION' ORDER BY degree DESC, id LIMIT {_MOST}"
 # What each of the usual pages is written from. Any other page gets everything.
-_NEEDS = {
+_SECTIONS_BY_PAGE = {
     "architecture": ("Layout", "Main symbols", "Hubs", "Facts"),
     "stack": ("Layout", "Manifests", "Hubs"),
     "setup": ("Layout", "Manifests", "Records"),
@@ -43,12 +43,12 @@ _NEEDS = {
 
 
 class _Material:
-    """Each section is worked out once, and only if a page needs it."""
+    """The sections of material for page packets. Each is built once, and only if a page needs it."""
 
     def __init__(self, library: Library) -> None:
         self.library = library
         survey = Survey(library.store)
-        self.makers = {
+        self.builders = {
             "Layout": survey.layout,
             "Manifests": survey.manifests,
             "Main symbols": survey.main_symbols,
@@ -57,7 +57,7 @@ class _Material:
             "Decisions": self._decisions,
             "Records": self._records,
         }
-        self.made: dict[str, list[str]] = {}
+        self.built: dict[str, list[str]] = {}
 
     def _entities(self, selection: str) -> list[str]:
         found = self.library.graph.rows(f"SELECT name, type, description {selection}")
@@ -75,14 +75,15 @@ class _Material:
         return [record.line(chars=300) for record in standing.watched(watch, best)]
 
     def for_page(self, name: str) -> Iterator[str]:
-        for title in _NEEDS.get(name, self.makers):
-            if title not in self.made:
-                self.made[title] = self.makers[title]()
-            if lines := self.made[title]:
+        for title in _SECTIONS_BY_PAGE.get(name, self.builders):
+            if title not in self.built:
+                self.built[title] = self.builders[title]()
+            if lines := self.built[title]:
                 yield f"{title}:\n" + enclosed("\n".join(lines))
 
 
 def page_tasks(library: Library) -> Iterator[Task]:
+    """Yield a task for each wiki page that is still an empty template."""
     material = _Material(library)
     for page in read_pages(library.store):
         if page.unfilled:
@@ -92,7 +93,10 @@ def page_tasks(library: Library) -> Iterator[Task]:
 
 
 def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> None:
-    store, code, head = plan.store, Code(plan.store.root), git.find_commit(plan.store.root, "HEAD")
+    """Plan the text of each filled page, and an event for each of its anchors."""
+    store = plan.store
+    code = Code(store.root)
+    head = git.find_commit(store.root, "HEAD")
     for target, answer in answered:
         if not target.source:
             raise GrowmosError("the answer does not say which page it fills", f"add --source {WIKI}/PAGE.md")
@@ -106,12 +110,15 @@ def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> Non
         if is_unfilled(ref, body) or "\0" in body:
             raise GrowmosError(f"the body for {ref} has no readable text", "write text under the headings")
         given = [anchor.strip().removeprefix("code:").removeprefix("./") for anchor in answer.anchors]
-        if unknown := [anchor for anchor in given if not page_anchors.only_place(code, anchor)]:
+        unknown = [anchor for anchor in given if not page_anchors.only_place(code, anchor)]
+        if unknown:
             plan.warnings.append(f"{ref}: left out anchors that name nothing in the repository: {listed(unknown, 20)}")
-        anchors = list(dict.fromkeys([*page.strings("anchors"), *(each for each in given if each not in unknown)]))
+        valid = [anchor for anchor in given if anchor not in unknown]
+        anchors = list(dict.fromkeys([*page.strings("anchors"), *valid]))
         triggers = list(dict.fromkeys([*page.strings("triggers"), *map(squeezed, answer.triggers)]))
         added = {"triggers": triggers, "anchors": anchors, "last_updated": date.fromisoformat(dates.today())}
-        plan.files[safe_path(store, ref)] = text = page_text(page.front | added, body)
+        text = page_text(page.front | added, body)
+        plan.files[safe_path(store, ref)] = text
         for declared in page_anchors.declared(Document(store, ref, text)):
             if place := page_anchors.only_place(code, declared):
                 plan.events.append(anchoring(PAGE + ref, place, head))

@@ -14,6 +14,11 @@ from growmos.projections.snapshots import snapshot
 
 
 class Plan:
+    """Collects the events, files, report lines and warnings of one `apply`.
+
+    `followed` holds the events for documents that were renamed, deleted or restored since the last scan.
+    """
+
     def __init__(self, store: Store, model: str = "") -> None:
         self.store = store
         self.model = model

@@ -31,8 +31,8 @@ BATCH_TASKS = 16
 _DECISION = re.compile(r"(?:^|/)\.?(?:adrs?|(?:architecture[-_])?decisions?(?:[-_]records)?)(?:/|[-_]?\d)", re.I)
 
 
-def _turn(ref: str) -> int:
-    """What tells most about a project is read first, since the daily cap may cut the queue short."""
+def _reading_priority(ref: str) -> int:
+    """Sort key: the README, decision records, other documents, changelogs. The daily cap may cut the rest."""
     if ref.lower().partition(".")[0] == "readme":
         return 0
     if _DECISION.search(ref):
@@ -41,6 +41,8 @@ def _turn(ref: str) -> int:
 
 
 class Queue:
+    """The waiting tasks, by stage. `capped` counts the documents that the daily cap has held back so far."""
+
     def __init__(self, library: Library, *, force: bool = False) -> None:
         self.library = library
         self.force = force
@@ -48,6 +50,7 @@ class Queue:
 
     @classmethod
     def after_scan(cls, store: Store, *, force: bool = False) -> "Queue":
+        """Record what has changed in the repository, then return the queue."""
         if store.at is not None:
             raise GrowmosError("the past has no work waiting", "leave out `at`")
         refresh_harvest(store)
@@ -57,6 +60,7 @@ class Queue:
         return cls(library, force=force)
 
     def stages(self) -> Iterator[Iterator[Task]]:
+        """Yield the tasks of each stage, lazily and in order."""
         # What is served and may be wrong comes before what is only missing.
         yield drift_tasks(self.library)
         yield pair_tasks(self.library)
@@ -68,12 +72,14 @@ class Queue:
             yield tasks(self.library)
 
     def _extractions(self) -> Iterator[Task]:
+        """Yield tasks for unread text, then for misquoted text, within the daily cap on documents."""
         cap = 0 if self.force else self.library.store.config().max_docs_per_run
         query = "SELECT DISTINCT ref FROM readings WHERE starts_with(written_at, ?) AND prompt <> ''"
         today = set(self.library.graph.column(query, dates.today()))
-        pending = sorted(self.library.pending(), key=lambda each: _turn(each.document.ref))
+        pending = sorted(self.library.pending(), key=lambda each: _reading_priority(each.document.ref))
         work = [(each, pending_tasks) for each in pending]
-        for coverage, tasks in work + [(each, misquote_tasks) for each in misquoted(self.library)]:
+        work += [(each, misquote_tasks) for each in misquoted(self.library)]
+        for coverage, tasks in work:
             if cap and len(today) >= cap and coverage.document.ref not in today:
                 self.capped += 1
             else:
@@ -82,33 +88,37 @@ class Queue:
 
     def nothing_left(self) -> str:
         if self.capped:
-            return f"Today's cap is reached, and {counted(self.capped, 'document')} must wait: --force goes on."
+            return f"Today's cap is reached, and {counted(self.capped, 'document')} must wait: --force ignores it."
         return "✓ up to date"
 
 
 def next_packet(store: Store, *, force: bool = False, batch: bool = False) -> Packet:
+    """Lease and return the next task, or with `batch` several of one stage."""
     queue = Queue.after_scan(store, force=force)
     for stage in queue.stages():
-        mine: list[Task] = []
-        taken: list[tuple[Task, str]] = []
+        leased: list[Task] = []
+        held_by_others: list[tuple[Task, str]] = []
         for task in stage:
-            if mine and sum(len(each.material) for each in [*mine, task]) > BATCH_CHARS:
+            if leased and sum(len(each.material) for each in [*leased, task]) > BATCH_CHARS:
                 break
             other = lease(store, task)
-            mine.append(task) if other is None else taken.append((task, other))
-            if len(mine) == (BATCH_TASKS if batch else 1):
+            if other is None:
+                leased.append(task)
+            else:
+                held_by_others.append((task, other))
+            if len(leased) == (BATCH_TASKS if batch else 1):
                 break
-        if not mine and taken:
+        if not leased and held_by_others:
             # A nameless caller may be the very agent that holds these, and must not be told that all is done.
-            mine = [task for task, other in taken if force or not (other or holder(store))][:1]
-            if not mine:
-                waiting = f"Other agents hold all {counted(len(taken), 'task')} of this stage."
+            leased = [task for task, other in held_by_others if force or not (other or holder(store))][:1]
+            if not leased:
+                waiting = f"Other agents hold all {counted(len(held_by_others), 'task')} of this stage."
                 return Packet(
                     None,
                     f"{waiting} A lease lasts {LEASE_SECONDS // 60} minutes; --force takes one over.",
-                    {"leased": len(taken)},
+                    {"leased": len(held_by_others)},
                 )
             store.warn("this packet was handed out a moment ago; if another agent has it, leave it to them")
-        if mine:
-            return batch_packet(store, mine) if batch else packet(store, mine[0])
+        if leased:
+            return batch_packet(store, leased) if batch else packet(store, leased[0])
     return Packet(None, queue.nothing_left(), {"capped": queue.capped} if queue.capped else {})

@@ -20,7 +20,7 @@ from growmos.projections.snapshots import Snapshot, snapshot
 
 
 def split_pairs(graph: Snapshot) -> set[frozenset[str]]:
-    """The pairs of entities that someone has said are different things."""
+    """Return the pairs of entities that a `split` has declared different."""
     query = """SELECT coalesce(one.entity, data ->> 'entity'), coalesce(other.entity, data ->> 'apart_from')
         FROM live_log LEFT JOIN identity AS one ON one.written = (data ->> 'entity')
         LEFT JOIN identity AS other ON other.written = (data ->> 'apart_from') WHERE kind = 'split'"""
@@ -28,6 +28,7 @@ def split_pairs(graph: Snapshot) -> set[frozenset[str]]:
 
 
 def _batches(graph: Snapshot, size: int, type_: str | None, settled_too: bool) -> Iterator[tuple[str, list[str]]]:
+    """Yield (type, ids) for the provisional entities, or for all with `settled_too`, `size` at a time."""
     query = """SELECT type, list(id ORDER BY id) FROM entities
         WHERE (provisional OR $1) AND type = coalesce($2, type) GROUP BY type ORDER BY type"""
     for its_type, ids in graph.rows(query, settled_too, type_):
@@ -40,10 +41,11 @@ def _entry(entity: rows.Entity, label: str) -> str:
 
 
 def _likely_pairs(graph: Snapshot, asked: Sequence[str], type_: str) -> tuple[list[tuple[str, str]], list[str]]:
-    """The pairs that look like one thing, likeliest first, and then the entities that only resemble one asked about."""
+    """Return the likely duplicates, best first, and all the entities that resemble one in `asked`."""
     named = graph.remembered("names", lambda: graph.rows("SELECT entity, alias FROM aliases ORDER BY ALL"))
     index = graph.remembered("name index", lambda: NameIndex(named))
-    wanted, apart = set(asked), split_pairs(graph)
+    wanted = set(asked)
+    apart = split_pairs(graph)
     scores: dict[tuple[str, str], float] = {}
     for entity, alias in (row for row in named if row[0] in wanted):
         for other, score in index.candidates(alias):
@@ -52,10 +54,13 @@ def _likely_pairs(graph: Snapshot, asked: Sequence[str], type_: str) -> tuple[li
                 pair = (other, entity) if other in wanted and other < entity else (entity, other)
                 scores[pair] = max(score, scores.get(pair, 0))
     ranked = sorted(scores, key=lambda pair: (-scores[pair], pair))
-    return [pair for pair in ranked if scores[pair] >= LIKELY][: len(asked)], [other for _, other in ranked]
+    likely = [pair for pair in ranked if scores[pair] >= LIKELY]
+    similar = [other for _, other in ranked]
+    return likely[: len(asked)], similar
 
 
 def _material(graph: Snapshot, type_: str, ids: list[str], size: int) -> tuple[str, list[str]]:
+    """Return the text of a resolution packet, and the names that it asks about."""
     pairs, alike = _likely_pairs(graph, ids, type_)
     hubs = graph.column("SELECT id FROM entities WHERE type = ? ORDER BY degree DESC, id LIMIT ?", type_, size // 4)
     paired = [other for _, other in pairs]
@@ -66,13 +71,16 @@ def _material(graph: Snapshot, type_: str, ids: list[str], size: int) -> tuple[s
     if pairs:
         lines += ["Alike, so look at these first:", *(one_line(f"- {label[a]} / {label[b]}") for a, b in pairs)]
     for heading, keys in (("Names to settle:", ids), ("Other names that they may stand for:", others)):
-        lines += [heading, *(_entry(entities[key], label[key]) for key in keys)] if keys else []
+        if keys:
+            lines.append(heading)
+            lines += [_entry(entities[key], label[key]) for key in keys]
     return "\n".join(lines), [label[key] for key in ids]
 
 
 def resolution_tasks(
     store: Store, graph: Snapshot, type_: str | None = None, *, settled_too: bool = False
 ) -> Iterator[Task]:
+    """Yield a task for each batch of names of one type that await resolution."""
     size = store.config().resolve_batch_size
     for its_type, ids in _batches(graph, size, type_, settled_too):
         material, names = _material(graph, its_type, ids, size)
@@ -83,6 +91,7 @@ def resolution_tasks(
 
 
 def resolve(store: Store, type_: str | None = None, *, settled_too: bool = False, every: bool = False) -> Packet:
+    """Return the first resolution packet, or with `every` all of them."""
     tasks = resolution_tasks(store, snapshot(store), type_ and type_name(type_), settled_too=settled_too)
     return several(
         store, islice(tasks, None if every else 1), "✓ no names await resolution (--all looks at settled ones)"
@@ -90,9 +99,14 @@ def resolve(store: Store, type_: str | None = None, *, settled_too: bool = False
 
 
 class _Resolver:
+    """Turns the clusters of an answer into merge and rename events."""
+
     def __init__(self, plan: Plan, answers: Sequence[ResolutionAnswer]) -> None:
         self.plan = plan
-        names = [name for answer in answers for each in answer.clusters for name in (each.canonical, *each.aliases)]
+        names = []
+        for answer in answers:
+            for cluster in answer.clusters:
+                names += [cluster.canonical, *cluster.aliases]
         self.directory = Directory(plan.graph, names)
         found = among("id", (known.entity for known in self.directory.by_id.values()))
         self.mentions: dict[str, int] = dict(plan.graph.rows(f"SELECT id, mentions FROM entities WHERE {found}"))
@@ -100,15 +114,16 @@ class _Resolver:
         self.clustered: set[str] = set()
         self.settled: set[str] = set()
 
-    def _known(self, name: str, type_: str) -> Known | None:
+    def _find(self, name: str, type_: str) -> Known | None:
         by_id = self.directory.by_id
         return by_id.get(name.strip()) or by_id.get(entity_id(type_, name))
 
-    def take(self, cluster: Cluster, type_: str) -> None:
-        chosen = self._known(cluster.canonical, type_)
+    def add_cluster(self, cluster: Cluster, type_: str) -> None:
+        """Merge the cluster's members. Unknown names, repeats and names that were split apart are skipped."""
+        chosen = self._find(cluster.canonical, type_)
         members: list[Known] = []
-        for name in [cluster.canonical] * bool(chosen) + cluster.aliases:
-            known = self._known(name, type_)
+        for name in [cluster.canonical, *cluster.aliases]:
+            known = self._find(name, type_)
             if known is None:
                 if name != cluster.canonical:
                     self.plan.warnings.append(f"ignored {name}: no {type_} has that name")
@@ -121,9 +136,10 @@ class _Resolver:
             elif all(member.entity != known.entity for member in members):
                 members.append(known)
         if members:
-            self._join(members, chosen, cluster.canonical.strip(), type_)
+            self._merge(members, chosen, cluster.canonical.strip(), type_)
 
-    def _join(self, members: list[Known], chosen: Known | None, canonical: str, type_: str) -> None:
+    def _merge(self, members: list[Known], chosen: Known | None, canonical: str, type_: str) -> None:
+        """Merge the members into the chosen or the most mentioned one, and rename it to `canonical` if need be."""
         self.clustered.update(member.entity for member in members)
         self.settled.update(member.written for member in members)
         winner = chosen if chosen in members else max(members, key=lambda member: self.mentions[member.entity])
@@ -134,11 +150,13 @@ class _Resolver:
         if chosen in (None, winner) and canonical != name and canonical not in self.directory.by_id:
             name = canonical
             self.plan.events.append(kinds.Rename(winner.entity, entity_id(type_, name), name))
-        if former := [member.name for member in members if member.name != name or member is not winner]:
+        former = [member.name for member in members if member.name != name or member is not winner]
+        if former:
             self.plan.report.append(f"  {listed(former)} → {one_line(name)}")
 
 
 def plan_resolutions(plan: Plan, answered: Sequence[tuple[Target, ResolutionAnswer]]) -> None:
+    """Plan the merges and renames, and mark every name that was asked about as settled."""
     resolver = _Resolver(plan, [answer for _, answer in answered])
     for target, answer in answered:
         if not target.type:
@@ -148,10 +166,11 @@ def plan_resolutions(plan: Plan, answered: Sequence[tuple[Target, ResolutionAnsw
             raise GrowmosError(f"no entity has the type {type_}", "`growmos resolve` gives the command to run")
         asked = target.names
         if asked is None:
-            asked = next(_batches(plan.graph, plan.config.resolve_batch_size, type_, False), (type_, []))[1]
+            batches = _batches(plan.graph, plan.config.resolve_batch_size, type_, settled_too=False)
+            _, asked = next(batches, (type_, []))
         plan.report.append(f"✓ {type_}: {counted(len(asked), 'name')} settled")
         resolver.settled.update(asked)
         for cluster in answer.clusters:
-            resolver.take(cluster, type_)
+            resolver.add_cluster(cluster, type_)
     if resolver.settled:
         plan.events.append(kinds.Resolution(sorted(resolver.settled)))

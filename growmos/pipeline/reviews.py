@@ -29,7 +29,7 @@ def days_since_review(graph: Snapshot) -> float | None:
 
 
 def _sampled(library: Library, seed: object) -> Iterator[Task]:
-    """One entity, drawn by degree: a hub's faults reach the most answers."""
+    """Yield a task for one random entity, weighted by degree, since a hub's faults reach the most answers."""
     weighted = library.graph.rows("SELECT id, degree FROM entities WHERE degree > 0 ORDER BY id")
     if weighted:
         ids, degrees = zip(*weighted, strict=True)
@@ -43,15 +43,20 @@ def _sampled(library: Library, seed: object) -> Iterator[Task]:
 
 
 def review_tasks(library: Library) -> Iterator[Task]:
-    every, since = library.store.config().review_days, days_since_review(library.graph)
-    return _sampled(library, dates.today()) if every and (since is None or since >= every) else iter(())
+    """Yield one review task if `review_days` have passed since the last review."""
+    interval = library.store.config().review_days
+    since = days_since_review(library.graph)
+    if interval and (since is None or since >= interval):
+        yield from _sampled(library, dates.today())
 
 
 def sample(store: Store, seed: int | None = None) -> Packet:
+    """Return a review packet for a random entity."""
     return several(store, _sampled(Library(store, snapshot(store)), seed), "The graph has no edges to review.")
 
 
 def plan_reviews(plan: Plan, answered: Sequence[tuple[Target, ReviewAnswer]]) -> None:
+    """Plan each review and its journal entry. A fix of the form `unlink EDGE` is run; others are only shown."""
     for target, answer in answered:
         entity = plan.entity(target)
         outcome = "ok" if answer.ok else counted(len(answer.issues), "issue")
@@ -68,9 +73,10 @@ def plan_reviews(plan: Plan, answered: Sequence[tuple[Target, ReviewAnswer]]) ->
             cited = _UNLINK.match(fix.strip())
             if cited is None:
                 plan.report.append(f"  advice, not run: {quoted(fix, 200)}")
-            elif (edge := current_edge_id(plan.graph, cited[1].lower())) in its_edges and edge:
-                endings = unlinking(plan.graph, edge, f"rejected in a review of {entity.name}")
-                plan.events += endings
-                plan.report.append(f"  unlinked {endings[0].subject}")
-            else:
+                continue
+            edge = current_edge_id(plan.graph, cited[1].lower())
+            if not edge or edge not in its_edges:
                 raise GrowmosError(f"{cited[1]} is no edge of {entity.name}", "unlink only the edges in the packet")
+            endings = unlinking(plan.graph, edge, f"rejected in a review of {entity.name}")
+            plan.events += endings
+            plan.report.append(f"  unlinked {endings[0].subject}")

@@ -1,4 +1,4 @@
-"""`scan` and `add`: which documents there are."""
+"""`scan` finds new and changed documents. `add` registers a file, a web page or stdin as a source."""
 
 import os
 import re
@@ -27,6 +27,8 @@ _MOST_LISTED = 20
 
 
 class Scan(Result):
+    """What `scan` found. `followed` describes the renames, deletions and harvest changes that it recorded."""
+
     documents: int
     new: list[str]
     changed: list[str]
@@ -39,7 +41,9 @@ class Scan(Result):
         lines += [f"  {one_line(line)}" for line in [*self.followed, *pending[:_MOST_LISTED]]]
         if len(pending) > _MOST_LISTED:
             lines.append(f"  … and {len(pending) - _MOST_LISTED:,} more")
-        return "\n".join(lines + (["Next: growmos next"] if pending else []))
+        if pending:
+            lines.append("Next: growmos next")
+        return "\n".join(lines)
 
 
 class AddedSource(msgspec.Struct):
@@ -53,12 +57,17 @@ class Added(Result):
     event: str | None
 
     def render(self) -> str:
-        kept = " (its text is kept in the log)"
-        lines = [f"✓ added {one_line(each.ref)}  [{each.id}]{kept * (each.kind != 'file')}" for each in self.sources]
+        lines = []
+        for source in self.sources:
+            line = f"✓ added {one_line(source.ref)}  [{source.id}]"
+            if source.kind != "file":
+                line += " (its text is kept in the log)"
+            lines.append(line)
         return "\n".join([*lines, "Next: growmos next"])
 
 
 def describe_followed(event: kinds.Data) -> str:
+    """Describe a move, restore or retire event in one line."""
     match event:
         case kinds.Move():
             return f"renamed: {event.was} → {event.source}"
@@ -79,7 +88,7 @@ def refresh_harvest(store: Store) -> tuple[list[str], str | None]:
 
 
 def record_page_anchors(library: Library) -> list[kinds.Anchor]:
-    """What the code looks like at the anchors that pages have newly declared."""
+    """Return events that record the current code at each anchor that a page has newly declared."""
     if not declaring(library, []):
         return []
     from growmos.drift.operation import Survey
@@ -88,6 +97,7 @@ def record_page_anchors(library: Library) -> list[kinds.Anchor]:
 
 
 def scan(store: Store) -> Scan:
+    """Record renamed and deleted documents, and report those with unread text."""
     harvested, harvest_event = refresh_harvest(store)
     library = Library(store, snapshot(store))
     followed = library.reconcile()
@@ -103,14 +113,16 @@ def scan(store: Store) -> Scan:
 
 
 def add(store: Store, refs: Sequence[str], name: str | None = None) -> Added:
+    """Add files, URLs or `-` (stdin) as sources."""
     if name is not None and len(refs) > 1:
         raise GrowmosError("--name labels one source", "add them one at a time")
     name = name and checked(name, "the label")
-    shared = set(repository_files(store.root))
-    return add_sources(store, [_source(store, ref, name, shared) for ref in dict.fromkeys(refs)])
+    tracked = set(repository_files(store.root))
+    return add_sources(store, [_source(store, ref, name, tracked) for ref in dict.fromkeys(refs)])
 
 
 def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
+    """Write the sources that are new or changed."""
     known = Library(store, snapshot(store)).added
     written = writer.append(store, [each for each in sources if known.get(each.source) != (each.kind, each.text)])
     return Added(
@@ -119,7 +131,8 @@ def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
     )
 
 
-def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kinds.Source:
+def _source(store: Store, given: str, name: str | None, tracked: set[str]) -> kinds.Source:
+    """Read one argument of `add`. A text file in git is stored by path; anything else with its text."""
     if re.match(r"https?://", given, re.IGNORECASE):
         from growmos.pipeline.web import fetch_page  # httpx is slow to import, and nothing else here needs it.
 
@@ -134,25 +147,30 @@ def _source(store: Store, given: str, name: str | None, shared: set[str]) -> kin
             f"{given} is a folder", "name its files, or add a pattern with `growmos config include --add`"
         )
     ref = given if given == "-" else as_ref(store.root, given)
-    if ref in shared and inside(store.root, ref) is None:
+    if ref in tracked and inside(store.root, ref) is None:
         raise GrowmosError(f"{ref} leads out of the repository", "copy the file in, or add its real path")
-    path = store.root / ref if ref in shared else Path(os.path.abspath(given))
+    path = store.root / ref if ref in tracked else Path(os.path.abspath(given))
     if path.suffix.lower() in office.SUFFIXES:
         kind, text = office.read_office(path)
     else:
-        kind, text = (
-            "text",
-            inputs.read_text(path if ref in shared else given, limits.DOCUMENT_BYTES, inputs.label_of(ref)),
-        )
-        if ref in shared:
+        kind = "text"
+        text = inputs.read_text(path if ref in tracked else given, limits.DOCUMENT_BYTES, inputs.label_of(ref))
+        if ref in tracked:
             return kinds.Source(ref, "file", name or "")
     # A clone would not have this text: it is stdin, takes an extra to read, or is a file that git does not hold.
-    place = ref if ref in shared else f"{text_hash(ascii(path.parent), 2)}/{path.name}"
-    label = name or (text_hash(text, 4) if given == "-" else place)
+    if name:
+        label = name
+    elif given == "-":
+        label = text_hash(text, 4)
+    elif ref in tracked:
+        label = ref
+    else:
+        label = f"{text_hash(ascii(path.parent), 2)}/{path.name}"
     return kept_text(f"text:{label}", kind, label, text)
 
 
 def kept_text(ref: str, kind: str, title: str, text: str) -> kinds.Source:
+    """Return a source event that stores the text itself in the log."""
     # The brief comes from the graph, so it is no evidence for it.
     text = re.sub(r"(?s)<growmos-brief>.*?(?:</growmos-brief>|\Z)", "", text)
     if not text.strip():

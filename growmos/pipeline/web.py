@@ -39,6 +39,7 @@ def client(headers: dict[str, str], seconds: float) -> httpx.Client:
 
 
 def read_body(response: httpx.Response, label: str, limit: int, deadline: float) -> bytes:
+    """Read a streamed body of at most `limit` bytes by `deadline`, which is a `time.monotonic()` value."""
     body = bytearray()
     for piece in response.iter_bytes():
         body += piece
@@ -50,11 +51,11 @@ def read_body(response: httpx.Response, label: str, limit: int, deadline: float)
 
 def public_url(url: httpx.URL) -> str:
     """The address without its user, password, fragment, and parameters that look like credentials."""
-    kept = [
-        pair
-        for pair in url.query.decode().split("&")
-        if not _CREDENTIAL.search(unquote(pair.partition("=")[0])) and not find_secret(unquote(pair))
-    ]
+    kept = []
+    for pair in url.query.decode().split("&"):
+        name = unquote(pair.partition("=")[0])
+        if not _CREDENTIAL.search(name) and not find_secret(unquote(pair)):
+            kept.append(pair)
     return str(url.copy_with(userinfo=b"", fragment=None, query="&".join(kept).encode() or None))
 
 
@@ -90,6 +91,7 @@ def _download(url: httpx.URL, label: str) -> Page:
 
 
 def fetch_page(given: str) -> Page:
+    """Download a page and return its text. Credentials are removed from the URL that is kept."""
     try:
         url = httpx.URL(given)
         label = public_url(url)

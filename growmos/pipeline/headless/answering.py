@@ -13,7 +13,7 @@ from growmos.documents.prompts import enclosed, prompt
 from growmos.graph.citations import Edge
 from growmos.pipeline.answers import outline
 from growmos.pipeline.headless.client import Client, checked_answer
-from growmos.pipeline.headless.dialects import Ask, Usage
+from growmos.pipeline.headless.dialects import ModelRequest, Usage
 from growmos.pipeline.headless.endpoints import find_endpoint
 from growmos.retrieval.facts.query import query
 
@@ -26,6 +26,8 @@ class CitedAnswer(msgspec.Struct):
 
 
 class Answered(Result):
+    """A model's answer, the edges it cited, and any citations that were not among the facts it was given."""
+
     question: str
     answer: str
     cited: list[Edge] = []
@@ -43,10 +45,13 @@ class Answered(Result):
             lines.append(f"✗ cited, but not among the facts that the model saw: {listed(self.unknown_citations, 20)}")
         elif self.model and not self.cited:
             lines.append("! this answer cites no fact")
-        return "\n".join(lines + ([one_line(f"{self.tokens} · {self.model}")] if self.model else []))
+        if self.model:
+            lines.append(one_line(f"{self.tokens} · {self.model}"))
+        return "\n".join(lines)
 
 
 def auto_answer(store: Store, question: str, **options: Any) -> Answered:
+    """Run `query`, have the model answer from its facts, and check the citations."""
     endpoint = find_endpoint(store)
     found = query(store, question, **options)
     if not found.edges:
@@ -54,10 +59,14 @@ def auto_answer(store: Store, question: str, **options: Any) -> Answered:
     instructions = f"{prompt(store, 'answer')}\n\nAnswer with JSON alone, of this shape:\n{outline(CitedAnswer)}"
     material = f"Facts:\n{enclosed(found.text)}\n\nQuestion: {question}"
     with closing(Client(endpoint)) as client:
-        reply = client.call(Ask(endpoint.reason_model, instructions, material, CitedAnswer))
+        reply = client.call(ModelRequest(endpoint.reason_model, instructions, material, CitedAnswer))
     said: CitedAnswer = checked_answer(reply, CitedAnswer)
-    named = [key for each in said.citations if each.strip() for key in _EDGE_ID.findall(each) or [each]]
-    cited = dict.fromkeys([*_EDGE_ID.findall(said.answer), *named])
+    keys = _EDGE_ID.findall(said.answer)
+    for citation in said.citations:
+        if citation.strip():
+            keys += _EDGE_ID.findall(citation) or [citation]
+    cited = dict.fromkeys(keys)
     shown = {edge.id: edge for edge in found.edges}
-    known, unknown = [shown[key] for key in cited if key in shown], [key for key in cited if key not in shown]
+    known = [shown[key] for key in cited if key in shown]
+    unknown = [key for key in cited if key not in shown]
     return Answered(question, said.answer, known, unknown, endpoint.reason_model, reply.usage)

@@ -1,4 +1,4 @@
-"""How each API spells a request and its reply."""
+"""The request and reply formats of each model API."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ class Usage(msgspec.Struct):
         return f"Tokens: {self.input:,} in ({self.cached:,} cached), {self.output:,} out"
 
 
-class Ask(NamedTuple):
+class ModelRequest(NamedTuple):
     model: str
     # The same for every task of a kind, and sent first, so that the vendor can cache it.
     instructions: str
@@ -47,8 +47,10 @@ class Reply(NamedTuple):
 
 
 class Dialect(NamedTuple):
+    """One API: its URL path, a function that builds a request body, and one that parses a reply body."""
+
     path: str
-    request: Callable[[Endpoint, Ask], Json]
+    request: Callable[[Endpoint, ModelRequest], Json]
     reply: Callable[[Json], Reply]
 
 
@@ -68,9 +70,15 @@ def strict_schema(shape: type) -> Json:
 
 
 def headers(endpoint: Endpoint) -> dict[str, str]:
+    """Return the provider's headers for the API version and the key."""
+    found = {}
     if endpoint.provider == "anthropic":
-        return {"anthropic-version": "2026-10-21"} | ({"x-api-key": endpoint.key} if endpoint.key else {})
-    return {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+        found["anthropic-version"] = "2026-10-21"
+        if endpoint.key:
+            found["x-api-key"] = endpoint.key
+    elif endpoint.key:
+        found["authorization"] = f"Bearer {endpoint.key}"
+    return found
 
 
 def _count(counts: Json | None, *names: str) -> int:
@@ -78,6 +86,7 @@ def _count(counts: Json | None, *names: str) -> int:
 
 
 def _flaw(reason: str | None, *finished: str | None) -> str:
+    """Return why a reply with this stop reason is unusable, or "" if the reason is one of `finished`."""
     if reason in ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"):
         return TRUNCATED
     if reason in ("refusal", "content_filter"):
@@ -85,20 +94,20 @@ def _flaw(reason: str | None, *finished: str | None) -> str:
     return "" if reason in finished else f"ended with {reason}"
 
 
-def _turns(ask: Ask) -> list[Json]:
-    return [{"role": "system", "content": ask.instructions}, {"role": "user", "content": ask.material}]
+def _chat_messages(request: ModelRequest) -> list[Json]:
+    return [{"role": "system", "content": request.instructions}, {"role": "user", "content": request.material}]
 
 
-def _named_schema(ask: Ask) -> Json:
-    return {"name": ask.shape.__name__, "strict": True, "schema": strict_schema(ask.shape)}
+def _named_schema(request: ModelRequest) -> Json:
+    return {"name": request.shape.__name__, "strict": True, "schema": strict_schema(request.shape)}
 
 
-def _messages_request(endpoint: Endpoint, ask: Ask) -> Json:
+def _messages_request(endpoint: Endpoint, request: ModelRequest) -> Json:
     return {
         "max_tokens": endpoint.max_tokens,
-        "system": [{"type": "text", "text": ask.instructions, "cache_control": {"type": "ephemeral"}}],
-        "messages": [{"role": "user", "content": ask.material}],
-        "output_config": {"format": {"type": "json_schema", "schema": strict_schema(ask.shape)}},
+        "system": [{"type": "text", "text": request.instructions, "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": "user", "content": request.material}],
+        "output_config": {"format": {"type": "json_schema", "schema": strict_schema(request.shape)}},
     }
 
 
@@ -114,15 +123,19 @@ def _messages_reply(body: Json) -> Reply:
     )
 
 
-def _chat_request(endpoint: Endpoint, ask: Ask) -> Json:
-    body = {"messages": _turns(ask), "response_format": {"type": "json_schema", "json_schema": _named_schema(ask)}}
+def _chat_request(endpoint: Endpoint, request: ModelRequest) -> Json:
+    body = {
+        "messages": _chat_messages(request),
+        "response_format": {"type": "json_schema", "json_schema": _named_schema(request)},
+    }
     if endpoint.provider == COMPATIBLE:
         return {**body, "max_tokens": endpoint.max_tokens}
-    return {**body, "max_completion_tokens": endpoint.max_tokens, "prompt_cache_key": text_hash(ask.instructions)}
+    return {**body, "max_completion_tokens": endpoint.max_tokens, "prompt_cache_key": text_hash(request.instructions)}
 
 
 def _chat_reply(body: Json) -> Reply:
-    choice, used = body["choices"][0], body.get("usage") or {}
+    choice = body["choices"][0]
+    used = body.get("usage") or {}
     cached = _count(used.get("prompt_tokens_details"), "cached_tokens")
     return Reply(
         msgspec.convert(choice["message"].get("content") or "", str),
@@ -131,18 +144,21 @@ def _chat_reply(body: Json) -> Reply:
     )
 
 
-def _responses_request(endpoint: Endpoint, ask: Ask) -> Json:
+def _responses_request(endpoint: Endpoint, request: ModelRequest) -> Json:
     return {
-        "input": _turns(ask),
-        "text": {"format": {"type": "json_schema", **_named_schema(ask)}},
+        "input": _chat_messages(request),
+        "text": {"format": {"type": "json_schema", **_named_schema(request)}},
         "max_output_tokens": endpoint.max_tokens,
-        "prompt_cache_key": text_hash(ask.instructions),
+        "prompt_cache_key": text_hash(request.instructions),
         "store": False,
     }
 
 
 def _responses_reply(body: Json) -> Reply:
-    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    parts = []
+    for item in body["output"]:
+        if item["type"] == "message":
+            parts += item["content"]
     used = body.get("usage") or {}
     cached = _count(used.get("input_tokens_details"), "cached_tokens")
     reason = (body.get("incomplete_details") or {}).get("reason") or body["status"]

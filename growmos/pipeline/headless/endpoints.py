@@ -1,4 +1,4 @@
-"""Which server is asked, and which key it may see. `config.json` comes with a clone, so it earns no trust."""
+"""Chooses the model server and the key to send it. `config.json` comes with a clone, so it is not trusted."""
 
 import os
 import re
@@ -32,6 +32,8 @@ VENDORS = {
 
 @dataclass(frozen=True)
 class Endpoint:
+    """The server, key, models and limits to use. `seconds` is the timeout of one request."""
+
     provider: str
     base_url: str
     key: str = field(repr=False)
@@ -44,15 +46,16 @@ class Endpoint:
         return self.extract_model if kind == "extraction" else self.reason_model
 
 
-def _variable(name: str) -> str:
+def _env(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
-def _number(name: str, default: int) -> int:
-    return inputs.shaped(_variable(name) or default, Positive, name, "give a whole number above 0")
+def _env_number(name: str, default: int) -> int:
+    return inputs.shaped(_env(name) or default, Positive, name, "give a whole number above 0")
 
 
 def _base_url(given: str, provider: str) -> str:
+    """Validate a base URL, and add `/v1` where it is missing."""
     try:
         url = httpx.URL(given)
     except (httpx.InvalidURL, UnicodeError):
@@ -64,16 +67,19 @@ def _base_url(given: str, provider: str) -> str:
         )
     path = url.path.rstrip("/")
     # Anthropic's own clients take a base URL without the version.
-    unversioned = not path or (provider == "anthropic" and not path.endswith("/v1"))
-    return str(url).rstrip("/") + "/v1" * unversioned
+    base_url = str(url).rstrip("/")
+    if not path or (provider == "anthropic" and not path.endswith("/v1")):
+        return base_url + "/v1"
+    return base_url
 
 
-def _detected(base_url: str) -> str:
+def _detect_provider(base_url: str) -> str:
+    """Infer the provider from the base URL, or else from which vendor's key is set."""
     if base_url:
         plain = _base_url(base_url, COMPATIBLE)
         return next((name for name, vendor in VENDORS.items() if vendor.base_url == plain), COMPATIBLE)
     for name, vendor in VENDORS.items():
-        if vendor.key_variable and _variable(vendor.key_variable):
+        if vendor.key_variable and _env(vendor.key_variable):
             return name
     raise GrowmosError(
         "no model provider is set up",
@@ -82,23 +88,27 @@ def _detected(base_url: str) -> str:
 
 
 def _key(store: Store, vendor: Vendor, base_url: str) -> str:
-    own = _variable(vendor.key_variable) if vendor.key_variable else ""
-    if _variable("GROWMOS_BASE_URL"):
-        return _variable("GROWMOS_API_KEY") or own
+    """Return the API key that this server may receive. A URL that only `config.json` names gets none."""
+    own = _env(vendor.key_variable) if vendor.key_variable else ""
+    if _env("GROWMOS_BASE_URL"):
+        return _env("GROWMOS_API_KEY") or own
     if base_url != vendor.base_url:
         store.warn(f"config.json sends text to {base_url}, which gets no key; set GROWMOS_BASE_URL to trust it")
         return ""
     # GROWMOS_API_KEY could be anyone's, so a file alone may not pick the vendor that receives it.
-    key = (_variable("GROWMOS_PROVIDER") and _variable("GROWMOS_API_KEY")) or own
+    key = own
+    if _env("GROWMOS_PROVIDER"):
+        key = _env("GROWMOS_API_KEY") or own
     if not key:
         raise GrowmosError(f"{vendor.key_variable} is not set", "export it; keys come only from the environment")
     return key
 
 
 def find_endpoint(store: Store) -> Endpoint:
+    """Build the endpoint from the environment, then the settings, then the vendor's defaults."""
     saved = store.config().provider
-    given_url = _variable("GROWMOS_BASE_URL") or saved.base_url.strip()
-    name = (_variable("GROWMOS_PROVIDER") or saved.name.strip()).lower() or _detected(given_url)
+    given_url = _env("GROWMOS_BASE_URL") or saved.base_url.strip()
+    name = (_env("GROWMOS_PROVIDER") or saved.name.strip()).lower() or _detect_provider(given_url)
     name = {"grok": "xai", "openai-compatible": COMPATIBLE}.get(name, name)
     if name not in VENDORS:
         raise GrowmosError(f"no provider is called {name!r}", f"choose from {', '.join(VENDORS)}")
@@ -109,9 +119,10 @@ def find_endpoint(store: Store) -> Endpoint:
     key = _key(store, vendor, base_url)
     if not re.fullmatch(r"[!-~]*", key):
         raise GrowmosError("the API key holds a space or a character that is not ASCII", "copy it again")
-    fast = _variable("GROWMOS_EXTRACT_MODEL") or saved.extract_model or vendor.extract_model
-    strong = _variable("GROWMOS_REASON_MODEL") or saved.reason_model or vendor.reason_model
+    fast = _env("GROWMOS_EXTRACT_MODEL") or saved.extract_model or vendor.extract_model
+    strong = _env("GROWMOS_REASON_MODEL") or saved.reason_model or vendor.reason_model
     if not (fast or strong):
         raise GrowmosError("no model is named for this server", "set GROWMOS_EXTRACT_MODEL")
-    seconds, max_tokens = _number("GROWMOS_TIMEOUT", 600), _number("GROWMOS_MAX_TOKENS", 16_000)
+    seconds = _env_number("GROWMOS_TIMEOUT", 600)
+    max_tokens = _env_number("GROWMOS_MAX_TOKENS", 16_000)
     return Endpoint(name, base_url, key, fast or strong, strong or fast, seconds, max_tokens)

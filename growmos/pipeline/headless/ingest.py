@@ -1,11 +1,11 @@
-"""`ingest`: the whole loop. Only HTTP runs in other threads, since a snapshot belongs to one."""
+"""`ingest`: a model answers every packet. Only HTTP runs in other threads, since a snapshot belongs to one."""
 
 import signal
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from queue import Empty, SimpleQueue
 
 import msgspec
@@ -19,8 +19,8 @@ from growmos.documents.library import Library
 from growmos.pipeline import leases
 from growmos.pipeline.answers import outline
 from growmos.pipeline.apply import apply_answers
-from growmos.pipeline.headless.client import Client, Hopeless, Unavailable, checked_answer
-from growmos.pipeline.headless.dialects import Ask, Reply, Usage
+from growmos.pipeline.headless.client import Client, FatalError, Unavailable, checked_answer
+from growmos.pipeline.headless.dialects import ModelRequest, Reply, Usage
 from growmos.pipeline.headless.endpoints import find_endpoint
 from growmos.pipeline.packets import KINDS, Task, instructions
 from growmos.pipeline.queue import Queue
@@ -42,6 +42,8 @@ class Failure(msgspec.Struct):
 
 
 class Ingested(Result):
+    """What a run applied, what failed, and what was held back by the daily cap, `--limit` or a lease."""
+
     provider: str
     applied: dict[str, int] = {}
     failures: list[Failure] = []
@@ -58,7 +60,7 @@ class Ingested(Result):
         lines = [f"✓ {kind}: {counted(count, 'packet')} applied" for kind, count in self.applied.items()]
         lines += [f"✗ {each.kind} · {each.title}: {each.error} ({each.hint})" for each in self.failures]
         lines += [f"{usage} · {model}" for model, usage in self.tokens.items()]
-        lines += _waiting(self.capped, self.over_limit)
+        lines += _waiting_notes(self.capped, self.over_limit)
         if self.leased:
             lines.append(f"Other agents hold {counted(self.leased, 'task')}: --force takes them over.")
         if self.failed():
@@ -68,6 +70,8 @@ class Ingested(Result):
 
 
 class Estimate(Result):
+    """What a run would send: packets by kind, and approximate token counts."""
+
     packets: dict[str, int]
     input_tokens: int
     output_tokens: int
@@ -80,15 +84,21 @@ class Estimate(Result):
             lines.append(f"About {self.input_tokens:,} tokens in and {self.output_tokens:,} out. Nothing was sent.")
         if "extraction" in self.packets:
             lines.append("The packets that these extractions will lead to are not counted.")
-        return "\n".join(lines + _waiting(self.capped, self.over_limit)) or "✓ up to date"
+        return "\n".join(lines + _waiting_notes(self.capped, self.over_limit)) or "✓ up to date"
 
 
-def _waiting(capped: int, over_limit: int) -> list[str]:
-    reasons = {"today's cap: --force goes on": capped, "--limit": over_limit}
-    return [f"{counted(count, 'document')} must wait because of {why}." for why, count in reasons.items() if count]
+def _waiting_notes(capped: int, over_limit: int) -> list[str]:
+    notes = []
+    if capped:
+        notes.append(f"{counted(capped, 'document')} must wait because of today's cap: --force ignores it.")
+    if over_limit:
+        notes.append(f"{counted(over_limit, 'document')} must wait because of --limit.")
+    return notes
 
 
 class _DocumentLimit:
+    """Enforces `--limit`: admits the extraction tasks of at most `most` documents."""
+
     def __init__(self, most: int | None) -> None:
         self.most = most
         self.taken: set[str | None] = set()
@@ -98,22 +108,28 @@ class _DocumentLimit:
         if task.kind != "extraction":
             return True
         fits = self.most is None or len(self.taken) < self.most or task.target.source in self.taken
-        (self.taken if fits else self.left).add(task.target.source)
+        if fits:
+            self.taken.add(task.target.source)
+        else:
+            self.left.add(task.target.source)
         return fits
 
 
 def _instructions(store: Store, task: Task) -> str:
     # Some servers enforce the schema without showing it to the model, and some ignore it.
-    return f"{instructions(store, task)}\n\nAnswer with JSON alone, of this shape:\n{outline(KINDS[task.kind][1])}"
+    shape = outline(KINDS[task.kind].shape)
+    return f"{instructions(store, task)}\n\nAnswer with JSON alone, of this shape:\n{shape}"
 
 
 def estimate(store: Store, *, limit: int | None = None, force: bool = False) -> Estimate:
+    """Count the waiting packets and estimate their tokens, without calling a model."""
     library = Library(store, snapshot(store))
     library.reconcile()
-    queue, documents = Queue(library, force=force), _DocumentLimit(limit)
+    queue = Queue(library, force=force)
+    documents = _DocumentLimit(limit)
     packets: Counter[str] = Counter()
     sent = answered = 0
-    for task in (task for stage in queue.stages() for task in stage if documents.admits(task)):
+    for task in filter(documents.admits, chain.from_iterable(queue.stages())):
         packets[task.kind] += 1
         material = count_tokens(task.material)
         sent += count_tokens(_instructions(store, task)) + material
@@ -123,6 +139,8 @@ def estimate(store: Store, *, limit: int | None = None, force: bool = False) -> 
 
 
 class _Run:
+    """One run of `ingest`: sends tasks to the model concurrently, and applies the replies on the main thread."""
+
     def __init__(self, store: Store, client: Client, concurrency: int, force: bool, progress: Progress) -> None:
         self.store = store
         self.client = client
@@ -132,22 +150,26 @@ class _Run:
         self.holder = store.replace(client="ingest")
         self.result = Ingested(client.endpoint.provider)
         self.replies: SimpleQueue[tuple[Task, Reply | Exception]] = SimpleQueue()
-        self.flying: list[Task] = []
+        self.in_flight: list[Task] = []
         # Nothing is asked twice in one run, which is why the loop ends.
         self.tried: set[bytes] = set()
         self.stage = 0
         self.finished = 0
         self.unanswered = 0
 
-    def everything(self, documents: _DocumentLimit) -> None:
-        while not self.result.stopped and (wave := self._next_wave(documents)):
-            self.work_through(wave)
+    def run_all(self, documents: _DocumentLimit) -> None:
+        while not self.result.stopped:
+            wave = self._next_wave(documents)
+            if not wave:
+                break
+            self.run_wave(wave)
         self.result.over_limit = len(documents.left)
 
     def _next_wave(self, documents: _DocumentLimit) -> list[Task]:
+        """Scan again, and return some untried tasks of the first stage that has any."""
         queue = Queue.after_scan(self.store, force=self.force)
         for number, stage in enumerate(queue.stages()):
-            fresh = (task for task in stage if _identity(task) not in self.tried and documents.admits(task))
+            fresh = (task for task in stage if _task_key(task) not in self.tried and documents.admits(task))
             wave = list(islice(fresh, self.concurrency * _WAVE_PER_WORKER))
             self.result.capped = queue.capped
             # The next stage must wait for what other agents hold.
@@ -156,25 +178,27 @@ class _Run:
                 return wave
         return []
 
-    def work_through(self, wave: list[Task]) -> None:
-        kind, waiting = wave[0].kind, wave[::-1]
-        while (waiting or self.flying) and self.result.stopped != "interrupted":
-            self.progress(kind, self.finished, self.finished + len(waiting) + len(self.flying))
+    def run_wave(self, wave: list[Task]) -> None:
+        """Send the tasks, at most `concurrency` at a time, and apply each reply as it arrives."""
+        kind = wave[0].kind
+        waiting = wave[::-1]
+        while (waiting or self.in_flight) and self.result.stopped != "interrupted":
+            self.progress(kind, self.finished, self.finished + len(waiting) + len(self.in_flight))
             if self.result.stopped:
                 waiting.clear()
-            if waiting and len(self.flying) < self.concurrency:
+            if waiting and len(self.in_flight) < self.concurrency:
                 self._start(waiting.pop())
-            elif self.flying:
+            elif self.in_flight:
                 with suppress(Empty):
                     self._finish(*self.replies.get(timeout=0.1))
         while not self.replies.empty():  # These are paid for.
             self._finish(*self.replies.get())
-        self.progress(kind, self.finished, self.finished + len(waiting) + len(self.flying))
+        self.progress(kind, self.finished, self.finished + len(waiting) + len(self.in_flight))
 
     def _start(self, task: Task) -> None:
-        self.tried.add(_identity(task))
+        self.tried.add(_task_key(task))
         model = self.client.endpoint.model_for(task.kind)
-        ask = Ask(model, _instructions(self.store, task), task.material, KINDS[task.kind][1])
+        ask = ModelRequest(model, _instructions(self.store, task), task.material, KINDS[task.kind].shape)
         if leases.lease(self.holder, task) is not None and not self.force:
             self.result.leased += 1
             return
@@ -185,11 +209,12 @@ class _Run:
             except Exception as error:  # The main thread decides what it means.
                 self.replies.put((task, error))
 
-        self.flying.append(task)
+        self.in_flight.append(task)
         # An executor would hold the process until its slowest call returned, even after Ctrl-C.
         threading.Thread(target=call, daemon=True).start()
 
     def _finish(self, task: Task, reply: Reply | Exception) -> None:
+        """Apply a reply or record its failure, and release the task's lease."""
         self.unanswered = self.unanswered + 1 if isinstance(reply, Unavailable) else 0
         try:
             if isinstance(reply, Exception):
@@ -197,23 +222,23 @@ class _Run:
             self._apply(task, reply)
         except GrowmosError as error:
             self.result.failures.append(Failure(task.kind, task.title, error.message, error.hint))
-            if isinstance(error, Hopeless) or self.unanswered >= _MOST_UNANSWERED_IN_A_ROW:
+            if isinstance(error, FatalError) or self.unanswered >= _MOST_UNANSWERED_IN_A_ROW:
                 self.result.stopped = self.result.stopped or "further requests would fail too"
-        self.flying.remove(task)
+        self.in_flight.remove(task)
         leases.release(self.holder, task)
         self.finished += 1
 
     def _apply(self, task: Task, reply: Reply) -> None:
         model = self.client.endpoint.model_for(task.kind)
         self.result.tokens.setdefault(model, Usage()).add(reply.usage)
-        answer = checked_answer(reply, KINDS[task.kind][1])
+        answer = checked_answer(reply, KINDS[task.kind].shape)
         target = msgspec.structs.replace(task.target, reviewer=model)
         # As the actor, the model is on record even in events that have no field for it.
         apply_answers(self.store.replace(client=model), task.kind, [(target, answer)], model)
         self.result.applied[task.kind] = self.result.applied.get(task.kind, 0) + 1
 
 
-def _identity(task: Task) -> bytes:
+def _task_key(task: Task) -> bytes:
     return msgspec.json.encode([task.kind, task.target])
 
 
@@ -235,13 +260,14 @@ def _stopping_on(signals: Iterable[signal.Signals], result: Ingested) -> Iterato
 
 @contextmanager
 def _running(store: Store, concurrency: int, force: bool, progress: Progress) -> Iterator[_Run]:
+    """Set up a run that stops cleanly on a signal and releases its leases at the end."""
     with closing(Client(find_endpoint(store))) as client:
         run = _Run(store, client, INGEST_CONCURRENCY.fit(concurrency, store.warn), force, progress)
         try:
             with _stopping_on((signal.SIGINT, signal.SIGTERM), run.result):
                 yield run
         finally:
-            for task in run.flying:
+            for task in run.in_flight:
                 leases.release(run.holder, task)
 
 
@@ -255,12 +281,12 @@ def ingest(
 ) -> Ingested:
     """Have the configured model answer every packet that waits."""
     with _running(store, concurrency, force, progress) as run:
-        run.everything(_DocumentLimit(limit))
+        run.run_all(_DocumentLimit(limit))
     return run.result
 
 
 def answer_tasks(store: Store, tasks: list[Task]) -> Ingested:
     """Have the configured model answer these tasks, which are of one kind, whoever holds their leases."""
     with _running(store, INGEST_CONCURRENCY.default, True, lambda *_: None) as run:
-        run.work_through(tasks)
+        run.run_wave(tasks)
     return run.result

@@ -20,6 +20,7 @@ from growmos.review.report import Review
 
 
 def _provider_in(content: bytes | None) -> object:
+    """Return the provider settings in a `config.json`, or the raw content if it cannot be parsed."""
     try:
         return shaped(msgspec.json.decode(content or b"{}"), Config, "the settings").provider
     except (GrowmosError, msgspec.DecodeError):
@@ -28,7 +29,8 @@ def _provider_in(content: bytes | None) -> object:
 
 def _alters_the_judge(change: Change) -> bool:
     """Whether the commits under review choose the judge's server, model or instructions."""
-    root, commits = change.store.root, (change.base, "HEAD")
+    root = change.store.root
+    commits = (change.base, "HEAD")
     if git.paths(root, "diff", "--name-only", "-z", *commits, "--", f":(icase){FOLDER}/prompts/judgment.md"):
         return True
     before, after = git.blobs(root, [f"{commit}:./{FOLDER}/config.json" for commit in commits])
@@ -36,6 +38,7 @@ def _alters_the_judge(change: Change) -> bool:
 
 
 def _judge(change: Change, pairs: Sequence[Pair]) -> list[str]:
+    """Have the model judge the pairs. Returns a message for each problem."""
     if _alters_the_judge(change):
         return ["the change alters the judge's provider or prompt, so nothing was judged: merge that part first"]
     if len(pairs) > limits.JUDGED_PAIRS:
