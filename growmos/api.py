@@ -55,9 +55,11 @@ from growmos.setup.settings import create_store
 Several = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
-def _each(given: Several) -> list[str]:
-    """One string is one item, not a list of letters."""
-    return [fspath(given)] if isinstance(given, str | PathLike) else [fspath(item) for item in given]
+def _as_list(given: Several) -> list[str]:
+    """Return one string or path, or several, as a list of strings."""
+    if isinstance(given, str | PathLike):
+        return [fspath(given)]
+    return [fspath(item) for item in given]
 
 
 def _one_or_three(*given: str | None) -> list[str]:
@@ -80,7 +82,7 @@ class Memory:
 
         With `need_store=False` any git repository will do, for `ask` and `index`.
         """
-        opened = (open_store if need_store else open_repository)(Path(path))
+        opened = open_store(Path(path)) if need_store else open_repository(Path(path))
         self._opened = opened.replace(at=at, on_warning=warnings.warn)
 
     @classmethod
@@ -90,6 +92,7 @@ class Memory:
 
     @property
     def _repository(self) -> Store:
+        """The repository, which may have no store. Each call may repeat the warnings of earlier ones."""
         if self._opened.outside:  # It may have a store by now.
             self._opened.outside = open_repository(self._opened.root).outside
         return self._opened.replace(warned=set())
@@ -100,7 +103,8 @@ class Memory:
         return open_store(repository.root) if repository.outside else repository
 
     @property
-    def _present(self) -> Store:
+    def _current_store(self) -> Store:
+        """The store, for operations that read the working tree and so cannot run `at` a past state."""
         if self._opened.at is not None:
             raise GrowmosError("the past has no working tree to read", "open a Memory without `at`")
         return self._store
@@ -114,8 +118,8 @@ class Memory:
         kinds: str | Sequence[str] = (),
         paths: Several = (),
     ) -> asking.Asked:
-        """The passages that answer a question, or what to know before changing a path."""
-        options: dict[str, Any] = {"kinds": _each(kinds), "paths": _each(paths)}
+        """Return the passages that answer a question, or what to know before changing a path."""
+        options: dict[str, Any] = {"kinds": _as_list(kinds), "paths": _as_list(paths)}
         return asking.ask(self._repository, fspath(question), budget=budget, limit=limit, **options)
 
     def index(self, *, rebuild: bool = False) -> Indexed:
@@ -123,6 +127,7 @@ class Memory:
         return index(self._repository, rebuild=rebuild)
 
     def remember(self, name: str, type: str, description: str = "", *, source: str | None = None) -> Remembered:
+        """Record an entity, or set the description of a known one."""
         return remember(self._store, name, type, description, source)
 
     def link(
@@ -137,12 +142,14 @@ class Memory:
         start: str | None = None,
         end: str | None = None,
     ) -> Linked:
+        """Record the fact that `a` `predicate` `b`. `start` and `end` are the year, month or day of its period."""
         return link(self._store, a, predicate, b, type_a=type_a, type_b=type_b, source=source, start=start, end=end)
 
     def journal(
         self, text: str, *, author: str | None = None, kind: str | None = None, files: Several = ()
     ) -> Journalled:
-        return add_entry(self._store, text, author, kind, _each(files))
+        """Add a note to the journal."""
+        return add_entry(self._store, text, author, kind, _as_list(files))
 
     def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
         """Record a lesson. `fields` are named as the flags of `growmos record` are.
@@ -151,25 +158,27 @@ class Memory:
         """
         for key in ("files", "directories", "scope"):
             if fields.get(key) and not isinstance(fields[key], str):  # A string is split at commas, as the flag is.
-                fields[key] = _each(fields[key])
+                fields[key] = _as_list(fields[key])
         return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])
 
     def prime(self, *domains: str, files: Several = (), budget: int | None = None) -> Primer:
-        return prime(self._store, domains, files=_each(files), budget=budget)
+        """Return the lessons for these domains or files, best first. By default, those for the changed files."""
+        return prime(self._store, domains, files=_as_list(files), budget=budget)
 
     def unlink(self, edge: str, predicate: str | None = None, b: str | None = None, *, reason: str = "") -> Corrected:
-        """End an edge, named by its id or as in `link`."""
+        """Remove an edge, given by its id or by the three arguments of `link`."""
         return unlink(self._store, *_one_or_three(edge, predicate, b), reason=reason)
 
     def undo(self, event: str, *, reason: str = "") -> Corrected:
+        """Undo an event, and every other event of the same write."""
         return undo(self._store, event, reason)
 
     def next(self, *, batch: bool = False, force: bool = False) -> Packet:
-        """The next task for an agent. Its `kind` is None when there is none."""
+        """Return the next task packet for an agent. Its `kind` is None when there is no work."""
         return next_packet(self._store, batch=batch, force=force)
 
     def apply(self, packet: Packet, answer: str | dict[str, Any]) -> Applied:
-        """Take the answer to a packet from `next`, as JSON text or parsed."""
+        """Check and save the answer to a packet from `next`, given as JSON text or parsed."""
         value = parse_answer(answer) if isinstance(answer, str) else answer
         return apply(self._store, packet.kind or "", value, Target(**packet.meta.get("arguments", {})))
 
@@ -182,31 +191,42 @@ class Memory:
         max_triples: int | None = None,
         budget: int | None = None,
     ) -> Answer:
-        return query(self._store, question, seeds=_each(seeds), hops=hops, max_triples=max_triples, budget=budget)
+        """Answer a question with cited facts from the graph, best first."""
+        return query(self._store, question, seeds=_as_list(seeds), hops=hops, max_triples=max_triples, budget=budget)
 
     def search(self, text: str, *, limit: int = SEARCH_LIMIT.default) -> list[Hit]:
+        """Find entities, lessons and notes by word."""
         return search(self._store, text, limit).hits
 
     def check(self, text: str) -> list[Verdict]:
+        """Check claims such as "(A) --[calls]--> (B)" against the graph."""
         return check(self._store, text).verdicts
 
     def context(self, *, budget: int = CONTEXT_BUDGET.default) -> str:
+        """Return the brief: what an agent should know before it starts work."""
         return context(self._store, budget).text
 
     def entity(self, name: str) -> EntityCard:
+        """Return an entity, given by name or id, with its edges."""
         return show_entity(self._store, name)
 
     def status(self) -> Status:
+        """Return the graph's health and the pending work."""
         return status(self._store)
 
     def sql(self, query: str, *, limit: int = SQL_LIMIT.default) -> list[dict[str, Any]]:
+        """Run a read-only DuckDB query over the graph's tables, and return a dict for each row."""
         return sql(self._store, query, limit=limit).payload()
 
     def export(self) -> Export:
+        """Return the whole graph, as `growmos export` writes it."""
         return export(self._store)
 
     def diff(self, old: str = "HEAD", new: str | None = None) -> Diff:
-        return diff(self._store, old, new if ".." in old else new or self._opened.at)
+        """Return how the graph changed from `old` to `new`, which by default is the state that was opened."""
+        if ".." not in old:  # A range names both of its ends.
+            new = new or self._opened.at
+        return diff(self._store, old, new)
 
     def log(
         self,
@@ -218,44 +238,45 @@ class Memory:
         until: str | None = None,
         entity: str | None = None,
     ) -> Log:
-        """Its `events` are newest first."""
-        return log(self._store, limit=limit, kind=_each(kind), by=by, since=since, until=until, entity=entity)
+        """Return the events that match every filter, newest first, in the result's `events`."""
+        return log(self._store, limit=limit, kind=_as_list(kind), by=by, since=since, until=until, entity=entity)
 
     def why(self, subject: str, predicate: str | None = None, b: str | None = None) -> Story:
-        """The evidence and history of an entity, a record, or an edge named as in `unlink`."""
+        """Return the evidence and history of an entity, a lesson, or an edge given as in `unlink`."""
         return why(self._store, *_one_or_three(subject, predicate, b))
 
     def drift(self, *, fix: bool = False, accept: str | Sequence[str] = ()) -> Drift:
-        """Anchors whose code changed, and documents that the repository contradicts."""
-        return drift(self._present, fix=fix, accept=_each(accept))
+        """Find anchors whose code changed, and documents that the repository contradicts."""
+        return drift(self._current_store, fix=fix, accept=_as_list(accept))
 
     def review(self, base: str | None = None, *, fail_on: str = REVIEW_LEVELS[0], judge: bool = False) -> Review:
         """Check the working tree's change since its merge base with `base`. `judge` asks the configured model."""
         if judge:
             from growmos.pipeline.headless.judging import judged_review
 
-            return judged_review(self._present, base, fail_on=fail_on)
-        return review(self._present, base, fail_on=fail_on)
+            return judged_review(self._current_store, base, fail_on=fail_on)
+        return review(self._current_store, base, fail_on=fail_on)
 
     def code_index(self, *, rebuild: bool = False) -> symbols.Indexed:
         """Bring the index of symbols up to date."""
-        return symbols.build(self._present, rebuild=rebuild)
+        return symbols.build(self._current_store, rebuild=rebuild)
 
     def code_scope(self, task: str, *, budget: int = SCOPE_BUDGET.default) -> Scope:
-        """The source, call flows and knowledge that bear on a task."""
-        return scope(self._present, task, budget)
+        """Return the source code, call flows and knowledge that are relevant to a task."""
+        return scope(self._current_store, task, budget)
 
     def code_get(self, *ids: str) -> lookup.Sources:
-        """Declarations, by id, name or FILE:LINE."""
-        return lookup.get(self._present, ids)
+        """Return the source of symbols, given by id, name or FILE:LINE."""
+        return lookup.get(self._current_store, ids)
 
     def code_query(self, relation: str, symbol: str) -> lookup.Answer:
-        """`relation` is where-defined, who-calls or what-calls."""
-        return lookup.query(self._present, relation, symbol)
+        """Look up a symbol. `relation` is where-defined, who-calls or what-calls."""
+        return lookup.query(self._current_store, relation, symbol)
 
     def code_impact(self, target: str | PathLike[str], *, depth: int = IMPACT_DEPTH.default) -> lookup.Impact:
-        """The callers and knowledge that a change to a symbol or file would touch."""
-        return lookup.impact(self._present, fspath(target), depth)
+        """Return the callers and knowledge that a change to a symbol or file would touch."""
+        return lookup.impact(self._current_store, fspath(target), depth)
 
     def verify(self, *, base: str | None = None) -> Verification:
+        """Check the log's hashes and its replay. With `base`, also that no event was removed since that ref."""
         return verify(self._store, base=base)

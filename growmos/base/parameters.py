@@ -28,22 +28,26 @@ class Amount(NamedTuple, Generic[Default]):
         return cast(Given, nearest)
 
 
-ASK_BUDGET = Amount("budget", 1500, "The most to print.", least=100)
+ASK_BUDGET = Amount("budget", 1500, "Print at most this many tokens.", least=100)
 ASK_LIMIT = Amount("limit", 10, "At most this many hits.")
-QUERY_BUDGET = Amount("budget", 800, "{default}, unless --max-triples is given.", least=40, most=None)
+QUERY_BUDGET = Amount(
+    "budget", 800, "Print at most this many tokens: {default}, unless --max-triples is given.", least=40, most=None
+)
 QUERY_TRIPLES = Amount("max_triples", None, "At most this many edges.", or_zero=True)
 SEARCH_LIMIT = Amount("limit", 10, "At most this many hits.", or_zero=True)
 # Clients cut a hook's output at 10,000 characters or 2,500 tokens.
-CONTEXT_BUDGET = Amount("budget", 2300, "{default} by default.", least=100, most=None)
-PRIME_BUDGET = Amount("budget", 4000, "The setting prime_budget by default.", least=60, most=None)
+CONTEXT_BUDGET = Amount("budget", 2300, "Print at most this many tokens. {default} by default.", least=100, most=None)
+PRIME_BUDGET = Amount(
+    "budget", 4000, "Print at most this many tokens. By default the setting prime_budget.", least=60, most=None
+)
 SQL_LIMIT = Amount("limit", 10_000, "At most this many rows.", or_zero=True)
-SQL_TIMEOUT = Amount("timeout", 30, "In seconds.", least=0.1, most=86_400)
+SQL_TIMEOUT = Amount("timeout", 30, "Stop the query after this many seconds.", least=0.1, most=86_400)
 LOG_LIMIT = Amount("limit", 20, "At most this many events.")
-SCOPE_BUDGET = Amount("budget", 4500, "The most to print.", least=300)
-IMPACT_DEPTH = Amount("depth", 2, "How far to follow callers.", or_zero=True)
+SCOPE_BUDGET = Amount("budget", 4500, "Print at most this many tokens.", least=300)
+IMPACT_DEPTH = Amount("depth", 2, "How many levels of callers to follow.", or_zero=True)
 ROUTE_LIMIT = Amount("limit", 3, "The most pages to name.")
-HEARTBEAT_DAYS = Amount("days", 7, "The age past which a page is stale.", least=0)
-INGEST_CONCURRENCY = Amount("concurrency", 4, "Requests at once.", most=64)
+HEARTBEAT_DAYS = Amount("days", 7, "The age in days after which a page is stale.", least=0)
+INGEST_CONCURRENCY = Amount("concurrency", 4, "How many requests to send at once.", most=64)
 HIT_KINDS = ("document", "code", "lesson", "fact", "note", "commit")
 ENTRY_KINDS = ("decision", "note", "risk", "todo")
 REVIEW_LEVELS = ("error", "warning", "never", "broken")

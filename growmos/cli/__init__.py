@@ -34,18 +34,29 @@ COMMANDS = {
     },
     "Connect agents, git and CI": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Check its health": {"quality": "status doctor eval sample gold-template", "anchors": "drift", "tui": "tui"},
-    "Put it right": {"corrections": "unlink forget merge split rename undo redact"},
-    "Look back": {"audit": "log why diff verify replay"},
-    "Move in and out": {"exchange": "import export"},
+    "Correct it": {"corrections": "unlink forget merge split rename undo redact"},
+    "See its history": {"audit": "log why diff verify replay"},
+    "Import and export": {"exchange": "import export"},
     "Settings and upkeep": {"setup": "demo config schema prompts", "asking": "index", "audit": "compact"},
 }
-_MODULES = {
-    name: module for modules in COMMANDS.values() for module, names in modules.items() for name in names.split()
-}
+
+
+def _module_by_command() -> dict[str, str]:
+    found = {}
+    for modules in COMMANDS.values():
+        for module, names in modules.items():
+            for name in names.split():
+                found[name] = module
+    return found
+
+
+_MODULES = _module_by_command()
 SECTIONS = {purpose: " ".join(modules.values()).split() for purpose, modules in COMMANDS.items()}
 
 
 class _Commands(click.Group):
+    """Imports each command only when it is needed, and groups `--help` by purpose."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -60,7 +71,10 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
             close = near_names(args[0], self.list_commands(ctx))
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {close[0]!r}?" if close else ""))
+            message = f"No such command {args[0]!r}."
+            if close:
+                message += f" Did you mean {close[0]!r}?"
+            ctx.fail(message)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -85,6 +99,7 @@ def _fail(error: GrowmosError) -> None:
 
 
 def main() -> None:
+    """Run the command line, and print any failure as an error and a hint."""
     # A command makes many objects and few cycles, and at exit there is nothing worth collecting.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 
 @command("writes")
-@click.argument("subject", metavar="ENTITY|RECORD")
+@click.argument("subject", metavar="ENTITY|LESSON")
 @click.argument("place", metavar="PATH[::SYMBOL]", type=FILE)
-@click.option("--remove", is_flag=True, help="Take this anchor off.")
+@click.option("--remove", is_flag=True, help="Remove this anchor.")
 def anchor(store: Store, subject: str, place: str, remove: bool) -> Result:
-    """Tie an entity or record to a folder, file or symbol, so that `drift` watches it.
+    """Tie an entity or lesson to a folder, file or symbol, so that `drift` reports changes.
 
     A symbol may also be given by its name alone, or as FILE:LINE.
     """
@@ -28,8 +28,13 @@ def anchor(store: Store, subject: str, place: str, remove: bool) -> Result:
 
 
 @command("writes")
-@click.option("--fix", is_flag=True, help="Follow the moves and renames that are sure.")
-@click.option("--accept", multiple=True, metavar="ID", help="This note still holds: an anchor's id, or its subject.")
+@click.option("--fix", is_flag=True, help="Update anchors and paths whose code has clearly moved or been renamed.")
+@click.option(
+    "--accept",
+    multiple=True,
+    metavar="ID",
+    help="Confirm that a note still holds for the changed code. Takes an anchor's id or its subject.",
+)
 def drift(store: Store, fix: bool, accept: tuple[str, ...]) -> Result:
     """Find anchors whose code changed, and documents that the repository contradicts."""
     from growmos.drift.operation import drift

@@ -19,13 +19,19 @@ if TYPE_CHECKING:
 @amount(ASK_BUDGET)
 @amount(ASK_LIMIT)
 @click.option(
-    "--kind", "kinds", multiple=True, type=click.Choice(HIT_KINDS, case_sensitive=False), help="Only hits of this kind."
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice(HIT_KINDS, case_sensitive=False),
+    help="Return only hits of this kind.",
 )
-@click.option("--path", "paths", multiple=True, metavar="GLOB", help="Only in these files, as .gitignore names them.")
+@click.option(
+    "--path", "paths", multiple=True, metavar="GLOB", help="Search only files that match this .gitignore pattern."
+)
 def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
-    """Ask the docs, code, lessons and commits, in your own words. Needs no init.
+    """Search the docs, code, lessons and commits with a question. Works without `init`.
 
-    Given a PATH, it tells what to know before changing that file or folder.
+    Given a PATH, it shows what to know before changing that file or folder.
     """
     from growmos.retrieval.ask.operation import ask
 
@@ -33,9 +39,9 @@ def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
 
 
 @command("any repository")
-@click.option("--rebuild", is_flag=True, help="Read every file again.")
+@click.option("--rebuild", is_flag=True, help="Index every file again, changed or not.")
 def index(store: Store, rebuild: bool) -> Result:
-    """Fetch the embedding model if need be, finish all indexing, and say what is left out."""
+    """Index the repository for `ask`, downloading the embedding model if it is missing."""
     from growmos.retrieval.indexing import index
 
     return index(store, rebuild=rebuild)

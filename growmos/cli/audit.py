@@ -1,4 +1,4 @@
-"""Commands that look back, and check the log."""
+"""Commands that show and check the log's history."""
 
 from __future__ import annotations
 
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 @command("plain")
 @click.argument("first", metavar="[REF]", default="HEAD")
 @click.argument("second", metavar="[REF]", required=False)
-@click.option("--format", "format_", type=click.Choice(["text", "json", "markdown"]), default="text")
-@click.option("--stat", is_flag=True, help="Print the counts alone.")
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "json", "markdown"]), default="text", help="The output format."
+)
+@click.option("--stat", is_flag=True, help="Print only the number of changes.")
 @click.option("--exit-code", is_flag=True, help="Exit 1 if anything differs.")
 def diff(store: Store, first: str, second: str | None, format_: str, stat: bool, exit_code: bool) -> None:
     """Show how the graph changed: since REF, from A to B, or as A..B or A...B."""
@@ -28,19 +30,23 @@ def diff(store: Store, first: str, second: str | None, format_: str, stat: bool,
     found = diff(store, first, second)
     if format_ == "json" or wants_json():
         write_data(as_json(found.counts() if stat else found))
+    elif stat:
+        show(found.stat())
+    elif format_ == "markdown":
+        show(found.markdown())
     else:
-        show(found.stat() if stat else found.markdown() if format_ == "markdown" else found.render())
+        show(found.render())
     if exit_code and found.sections():
         sys.exit(1)
 
 
 @command("reads")
-@click.option("--base", metavar="REF", help="Fail if an event at the merge base with REF has gone or changed.")
+@click.option("--base", metavar="REF", help="Fail if an event was removed or changed since the merge base with REF.")
 @click.option("--expect", metavar="DIGEST", help="Fail unless the graph has this digest.")
-@click.option("--fresh", is_flag=True, help="Fail if a document is pending.")
-@click.option("--allow-removed", is_flag=True, help="With --base: only warn of such events.")
+@click.option("--fresh", is_flag=True, help="Fail if a document has text that is not yet extracted.")
+@click.option("--allow-removed", is_flag=True, help="With --base: warn of removed or changed events, but do not fail.")
 def verify(store: Store, **options: Any) -> Result:
-    """Check every hash, and that any replay gives the same graph."""
+    """Check the log's hashes, and that replaying it always gives the same graph."""
     from growmos.health.verify import verify
 
     return verify(store, **options)
@@ -56,7 +62,7 @@ def replay(store: Store) -> Result:
 
 @command("plain")
 def compact(store: Store) -> Result:
-    """Tidy the cache. The log is never touched."""
+    """Delete outdated cache files. The log is never touched."""
     from growmos.health.verify import compact
 
     return compact(store)
@@ -65,11 +71,11 @@ def compact(store: Store) -> Result:
 @command("reads")
 @amount(LOG_LIMIT, "-n")
 @click.option("--kind", multiple=True, metavar="KIND", help="Only events of this kind.")
-@click.option("--by", metavar="WHO", help="Only authors whose name holds this.")
-@click.option("--since", metavar="WHEN", help="From this date on, or what a git ref lacks.")
-@click.option("--until", metavar="WHEN", help="Up to the end of this date.")
+@click.option("--by", metavar="WHO", help="Only events whose author's name contains this.")
+@click.option("--since", metavar="WHEN", help="Only events from this date on, or added since this git ref.")
+@click.option("--until", metavar="WHEN", help="Only events up to the end of this date.")
 @click.option("--entity", metavar="NAME|ID", help="Only events that touch this entity.")
-@click.option("--oneline", is_flag=True, help="One line for each event.")
+@click.option("--oneline", is_flag=True, help="Print one line for each event.")
 def log(store: Store, **options: Any) -> Result:
     """List events, newest first."""
     from growmos.audit.log import log
@@ -78,9 +84,9 @@ def log(store: Store, **options: Any) -> Result:
 
 
 @command("reads")
-@click.argument("subject", metavar="EDGE | ENTITY | RECORD | A PREDICATE B", nargs=-1, required=True)
+@click.argument("subject", metavar="EDGE | ENTITY | LESSON | A PREDICATE B", nargs=-1, required=True)
 def why(store: Store, subject: tuple[str, ...]) -> Result:
-    """Tell a fact's whole story: its evidence, authors, commits, and what ended it."""
+    """Show the history of a fact, entity or lesson: evidence, authors, commits and removal."""
     from growmos.audit.why import why
 
     return why(store, *one_or_three(subject))

@@ -33,13 +33,17 @@ def _with_jsonl(function: Callable[..., Result]) -> Callable[..., Result | None]
         result = function(store, **arguments)
         if not jsonl:
             return result
-        lines, summary = [], {"type": "summary"}
+        lines = []
+        summary = {"type": "summary"}
         for key, value in msgspec.to_builtins(result).items():
             if isinstance(value, list):
-                kind = key.removesuffix("s")
-                lines += [{"type": kind} | (item if isinstance(item, dict) else {"text": item}) for item in value]
+                for item in value:
+                    fields = item if isinstance(item, dict) else {"text": item}
+                    lines.append({"type": key.removesuffix("s")} | fields)
+            elif key == "summary":
+                summary |= value
             else:
-                summary |= value if key == "summary" else {key: value}
+                summary[key] = value
         write_out("".join(inert_json(msgspec.json.encode(line).decode()) + "\n" for line in [*lines, summary]))
         return None
 
@@ -61,7 +65,7 @@ def index(store: Store, rebuild: bool) -> Result:
 @click.argument("task")
 @amount(SCOPE_BUDGET)
 def scope(store: Store, task: str, budget: int) -> Result:
-    """Show the source, call flows and knowledge that bear on a task."""
+    """Show the source code, call flows and knowledge that are relevant to a task."""
     from growmos.retrieval.code.scope import scope
 
     return scope(store, task, budget)
@@ -71,7 +75,7 @@ def scope(store: Store, task: str, budget: int) -> Result:
 @_with_jsonl
 @click.argument("ids", nargs=-1, required=True)
 def get(store: Store, ids: tuple[str, ...]) -> Result:
-    """Show declarations, by id, name or FILE:LINE."""
+    """Show the source of symbols, given by id, name or FILE:LINE."""
     from growmos.retrieval.code.lookup import get
 
     return get(store, ids)

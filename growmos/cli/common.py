@@ -26,6 +26,7 @@ Access = Literal["reads", "writes", "both", "plain", "any repository", "reads an
 
 
 def given_root() -> Path | None:
+    """Return the value of `--root`, if it was given."""
     root: Path | None = click.get_current_context().find_root().params["root"]
     return root
 
@@ -35,6 +36,7 @@ def start_folder() -> Path:
 
 
 def write_out(text: str) -> None:
+    """Write to stdout. A closed pipe is no error."""
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
@@ -47,13 +49,22 @@ def write_out(text: str) -> None:
 
 
 def show(text: str) -> None:
-    if text:
-        terminal.print_styled(text) if terminal.is_for_a_person(sys.stdout) else write_out(printable(text) + "\n")
+    """Print text: in colour on a terminal, and never with control characters."""
+    if not text:
+        return
+    if terminal.is_for_a_person(sys.stdout):
+        terminal.print_styled(text)
+    else:
+        write_out(printable(text) + "\n")
 
 
 def _present(result: "Result") -> None:
+    """Print a result as a table if it has one and stdout is a terminal, or else as text."""
     table = result.table() if terminal.is_for_a_person(sys.stdout) else None
-    terminal.print_table(*table) if table and table[1] else show(result.render())
+    if table and table[1]:
+        terminal.print_table(*table)
+    else:
+        show(result.render())
 
 
 def as_json(value: object) -> str:
@@ -65,9 +76,11 @@ def as_json(value: object) -> str:
 def command(
     access: Access, name: str | None = None, group: click.Group | None = None
 ) -> Callable[[Callable[..., "Result | None"]], click.Command]:
-    """Make a command of a function that takes the store and returns a result, or prints for itself.
+    """Make a command from a function that takes the store and returns a result, or prints for itself.
 
-    One that reads takes `--at`, and one that writes takes `--allow-secrets`.
+    `access` says what the command needs. "reads" adds `--at`, "writes" adds `--allow-secrets`, "both" adds both and
+    "plain" neither. With "any repository" it also runs where there is no store. With "no store" the function is given
+    none.
     """
 
     def decorate(function: Callable[..., "Result | None"]) -> click.Command:
@@ -78,22 +91,34 @@ def command(
             else:
                 from growmos.base.store import open_repository, open_store
 
-                store = (open_repository if access.endswith("any repository") else open_store)(start_folder())
+                if access.endswith("any repository"):
+                    store = open_repository(start_folder())
+                else:
+                    store = open_store(start_folder())
                 store = store.replace(at=at, allow_secrets=allow_secrets)
                 if terminal.is_for_a_person(sys.stderr):
                     store.track = terminal.counting
                 result = function(store, **arguments)
-            if result is not None:
-                write_out(as_json(result.payload())) if json else _present(result)
-                if result.failed():
-                    sys.exit(1)
+            if result is None:
+                return
+            if json:
+                write_out(as_json(result.payload()))
+            else:
+                _present(result)
+            if result.failed():
+                sys.exit(1)
 
-        made = (group.command if group else click.command)(name or function.__name__.replace("_", "-"))(run)
+        make_command = group.command if group else click.command
+        made = make_command(name or function.__name__.replace("_", "-"))(run)
         if access in ("reads", "both", "reads any repository"):
-            made.params.append(click.Option(["--at"], metavar="WHEN", help="Read as of a git ref, a date or an event."))
+            made.params.append(
+                click.Option(
+                    ["--at"], metavar="WHEN", help="Read the memory as it was at a git ref, a date or an event."
+                )
+            )
         if access in ("writes", "both"):
             made.params.append(
-                click.Option(["--allow-secrets"], is_flag=True, help="Write text that looks like a key.")
+                click.Option(["--allow-secrets"], is_flag=True, help="Allow text that looks like a secret.")
             )
         made.params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
         return made
@@ -102,7 +127,7 @@ def command(
 
 
 def amount(of: Amount[Any], *flags: str, unset: bool = False) -> Callable[[Function], Function]:
-    """The option for an amount. With `unset`, leaving it out gives None, and the help says what then holds."""
+    """Return the option for a numeric parameter. With `unset` its default is None, and the help explains that."""
     return click.option(
         f"--{of.name.replace('_', '-')}",
         *flags,
@@ -119,11 +144,12 @@ def wants_json() -> bool:
 
 
 def write_data(text: str) -> None:
-    """Print a file's worth of data: exactly into a pipe, and harmlessly onto a terminal."""
+    """Print data such as an export: unchanged into a pipe, and without control characters on a terminal."""
     write_out(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 
 def one_or_three(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Check that the arguments are one id or name, or the three parts of an edge."""
     if len(words) not in (1, 3):
         raise click.UsageError('Give one id or name, or A PREDICATE B. Put quotes around "several words".')
     return words

@@ -1,4 +1,4 @@
-"""Commands that put the graph right."""
+"""Commands that correct the graph."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from growmos.base.result import Result
     from growmos.base.store import Store
 
-_reason = click.option("--reason", default="", metavar="TEXT", help="Why, for `log` and `why`.")
+_reason = click.option("--reason", default="", metavar="TEXT", help="The reason, which `log` and `why` will show.")
 
 
 @command("writes")
 @click.argument("edge", metavar="EDGE | A PREDICATE B", nargs=-1, required=True)
 @_reason
 def unlink(store: Store, edge: tuple[str, ...], reason: str) -> Result:
-    """Take a wrong edge out. It stays out when its document is extracted again."""
+    """Remove a wrong edge. It stays removed when its document is extracted again."""
     from growmos.corrections import operations as corrections
 
     return corrections.unlink(store, *one_or_three(edge), reason=reason)
@@ -29,7 +29,7 @@ def unlink(store: Store, edge: tuple[str, ...], reason: str) -> Result:
 @click.argument("entity")
 @_reason
 def forget(store: Store, entity: str, reason: str) -> Result:
-    """Take an entity out, with its edges."""
+    """Remove an entity and its edges."""
     from growmos.corrections import operations as corrections
 
     return corrections.forget(store, entity, reason)
@@ -40,7 +40,7 @@ def forget(store: Store, entity: str, reason: str) -> Result:
 @click.argument("into")
 @_reason
 def merge(store: Store, name: str, into: str, reason: str) -> Result:
-    """Join two entities that are one thing, of any types."""
+    """Merge two entities that are the same thing. Their types may differ."""
     from growmos.corrections import operations as corrections
 
     return corrections.merge(store, name, into, reason)
@@ -72,7 +72,7 @@ def rename(store: Store, entity: str, name: str, type_: str | None, reason: str)
 @click.argument("event")
 @_reason
 def undo(store: Store, event: str, reason: str) -> Result:
-    """Take back the write that an event belongs to."""
+    """Undo an event, and every other event of the same write."""
     from growmos.corrections import operations as corrections
 
     return corrections.undo(store, event, reason)
@@ -82,7 +82,7 @@ def undo(store: Store, event: str, reason: str) -> Result:
 @click.argument("event")
 @_reason
 def redact(store: Store, event: str, reason: str) -> Result:
-    """Erase one event's text from the log, for good."""
+    """Permanently erase one event's text from the log, such as a leaked secret."""
     from growmos.corrections.redaction import redact
 
     return redact(store, event, reason)

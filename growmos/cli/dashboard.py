@@ -44,6 +44,8 @@ PANELS: dict[str, tuple[str, Callable[[Store], str]]] = {
 
 
 class Dashboard(App[None]):
+    """Four panels that refresh themselves, and a search box."""
+
     TITLE = "growmos"
     AUTO_FOCUS = None
     ENABLE_COMMAND_PALETTE = False
@@ -96,12 +98,13 @@ class Dashboard(App[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         text = event.value.strip()
-        is_question = text.endswith(("?", "？"))
-        self.reader.submit(
-            self._fill,
-            "answer",
-            lambda store: (query(store, text) if is_question else search(store, text, 30)).render(),
-        )
+
+        def answer(store: Store) -> str:
+            if text.endswith(("?", "？")):
+                return query(store, text).render()
+            return search(store, text, 30).render()
+
+        self.reader.submit(self._fill, "answer", answer)
 
     def _fill(self, name: str, read: Callable[[Store], str]) -> None:
         try:

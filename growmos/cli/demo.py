@@ -66,7 +66,7 @@ class Tour(Result):
 
 
 def _git(root: Path, *arguments: str) -> None:
-    """Git as on a new machine, so that the user's hooks, signing and repository stay out of it."""
+    """Run git without the user's configuration, so that their hooks, signing and repository stay out of it."""
     clean = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
     clean |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     who = ["-c", "user.name=Tidewater demo", "-c", "user.email=demo@tidewater.example"]
@@ -83,6 +83,7 @@ def _commit(root: Path, version: str) -> None:
 
 
 def _ingest(store: Store, version: str) -> None:
+    """Copy in one version of the sample's documents, and apply the recorded answers for them."""
     for path in (SAMPLE / version).rglob("*.md"):
         copy = store.root / path.relative_to(SAMPLE / version)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -95,6 +96,7 @@ def _ingest(store: Store, version: str) -> None:
 
 
 def build_v1(root: Path) -> Store:
+    """Create the sample repository and commit its first version."""
     root.mkdir(parents=True, exist_ok=True)
     _git(root, "init", "--initial-branch=main")
     # The recorded resolution also lists names that only v2 has, which would be warned of.
@@ -111,6 +113,7 @@ def build_v1(root: Path) -> Store:
 
 
 def advance_to_v2(store: Store) -> None:
+    """Rename, delete and edit some documents, record two lessons, and commit the second version."""
     (store.root / "docs/runbooks/scan-backlog.md").rename(store.root / "docs/runbooks/consumer-lag.md")
     (store.root / "docs/adr/0004-ledger-api-v1.md").unlink()
     _ingest(store, "v2")
@@ -119,6 +122,7 @@ def advance_to_v2(store: Store) -> None:
 
 
 def run_demo(folder: Path | None = None) -> Tour:
+    """Build the sample in an empty or temporary folder, and return the output of some commands on it."""
     root = folder or Path(tempfile.mkdtemp(prefix="growmos-demo-"))
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise GrowmosError(f"{root} is not an empty folder", "name a new one")

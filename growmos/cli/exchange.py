@@ -20,14 +20,14 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be impor
 
 @click.group("import")
 def import_() -> None:
-    """Bring in another tool's store, or a file of triples. Importing again adds nothing."""
+    """Import another tool's store, or a file of triples. Importing again adds nothing."""
 
 
 @command("writes", group=import_)
 @click.argument("path", type=FILE)
 @_dry_run
 def triples(store: Store, path: str, dry_run: bool) -> Result:
-    """JSON Lines or CSV with source, predicate and target."""
+    """Import facts from JSON Lines or CSV with source, predicate and target."""
     from growmos.exchange.triples import import_triples
 
     return import_triples(store, path, dry_run=dry_run)
@@ -37,7 +37,7 @@ def triples(store: Store, path: str, dry_run: bool) -> Result:
 @click.argument("path", type=FILE)
 @_dry_run
 def mcp_memory(store: Store, path: str, dry_run: bool) -> Result:
-    """The JSONL file of the reference MCP memory server."""
+    """Import the JSONL file of the reference MCP memory server."""
     from growmos.exchange.mcp_memory import import_mcp_memory
 
     return import_mcp_memory(store, path, dry_run=dry_run)
@@ -47,7 +47,7 @@ def mcp_memory(store: Store, path: str, dry_run: bool) -> Result:
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
 def mulch(store: Store, path: Path | None, dry_run: bool) -> Result:
-    """A mulch store: this repository's, or the one at PATH."""
+    """Import a mulch store: this repository's, or the one at PATH."""
     from growmos.exchange.mulch import import_mulch
 
     return import_mulch(store, path, dry_run=dry_run)
@@ -57,7 +57,7 @@ def mulch(store: Store, path: Path | None, dry_run: bool) -> Result:
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
 def navigator(store: Store, path: Path | None, dry_run: bool) -> Result:
-    """A Navigator graph: this repository's, or the one at PATH."""
+    """Import a Navigator graph: this repository's, or the one at PATH."""
     from growmos.exchange.navigator import import_navigator
 
     return import_navigator(store, path, dry_run=dry_run)
@@ -67,7 +67,7 @@ def navigator(store: Store, path: Path | None, dry_run: bool) -> Result:
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
 def mex(store: Store, path: Path | None, dry_run: bool) -> Result:
-    """A mex wiki and its events: this repository's, or the one at PATH."""
+    """Import a mex wiki and its events: this repository's, or the one at PATH."""
     from growmos.exchange.mex import import_mex
 
     return import_mex(store, path, dry_run=dry_run)
@@ -77,7 +77,7 @@ def mex(store: Store, path: Path | None, dry_run: bool) -> Result:
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @_dry_run
 def notes(store: Store, folder: Path, dry_run: bool) -> Result:
-    """A folder of Markdown notes, such as an agent client's own memory, as lessons."""
+    """Import a folder of Markdown notes, such as an agent client's own memory, as lessons."""
     from growmos.exchange.notes import import_notes
 
     return import_notes(store, folder, dry_run=dry_run)
@@ -86,25 +86,34 @@ def notes(store: Store, folder: Path, dry_run: bool) -> Result:
 @command("no store", "growmos", group=import_)
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
-@click.option("--allow-secrets", "secrets_allowed", is_flag=True, help="Write text that looks like a key.")
+@click.option("--allow-secrets", "secrets_allowed", is_flag=True, help="Allow text that looks like a secret.")
 def legacy(path: Path | None, dry_run: bool, secrets_allowed: bool) -> Result:
-    """A growmos 0.1 store: this repository's, or the one at PATH."""
+    """Import a growmos 0.1 store: this repository's, or the one at PATH."""
     from growmos.exchange.legacy import import_legacy
 
     return import_legacy(start_folder(), path, dry_run=dry_run, allow_secrets=secrets_allowed)
 
 
 @command("reads")
-@click.option("--format", "format_", type=click.Choice(_FORMATS), help="By the suffix of --out, else json.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(_FORMATS),
+    help="The output format. By default the suffix of --out, or else json.",
+)
 @click.option("--out", type=click.Path(path_type=Path), help="Write here, not to stdout. A folder for csv and parquet.")
-@click.option("--focus", metavar="ENTITY", help="Only this entity and its neighbourhood.")
-@click.option("--hops", type=COUNT, metavar="N", help="How far the neighbourhood reaches. 1 by default.")
+@click.option("--focus", metavar="ENTITY", help="Export only this entity and its neighbours.")
+@click.option("--hops", type=COUNT, metavar="N", help="With --focus: how many edges away to go. 1 by default.")
 def export(store: Store, format_: str | None, out: Path | None, focus: str | None, hops: int | None) -> Result | None:
-    """Write the graph out for other tools."""
+    """Export the graph for other tools."""
     from growmos.exchange.exports.operation import Exported, export
 
-    format_ = format_ or _SUFFIXES.get(out.suffix.lower() if out else "", "json")
-    result = export(store, format_, out=None if out == Path("-") else out, focus=focus, hops=hops)
+    if not format_:
+        suffix = out.suffix.lower() if out else ""
+        format_ = _SUFFIXES.get(suffix, "json")
+    if out == Path("-"):
+        out = None
+    result = export(store, format_, out=out, focus=focus, hops=hops)
     if isinstance(result, Exported) and (format_ == "json" or not wants_json()):
         write_data(result.text)
         return None

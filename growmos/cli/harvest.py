@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @command("writes")
 @click.option("--dry-run", is_flag=True, help="List the facts, and write nothing.")
 def harvest(store: Store, dry_run: bool) -> Result:
-    """Record what manifests, CODEOWNERS, decision records and imports state."""
+    """Add facts from manifests, CODEOWNERS, decision records and imports. Needs no model."""
     from growmos.harvest.operation import harvest
 
     return harvest(store, dry_run=dry_run)

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 @command("writes")
-@click.option("--scan", is_flag=True, expose_value=False, help="Accepted for scripts; `ingest` always scans.")
+@click.option("--scan", is_flag=True, expose_value=False, help="Has no effect: `ingest` always scans.")
 @click.option("--limit", type=POSITIVE, metavar="N", help="Read at most this many documents.")
 @click.option("--dry-run", is_flag=True, help="Estimate the tokens. Sends and writes nothing.")
-@click.option("--force", is_flag=True, help="Pass the daily cap, and other agents' leases.")
+@click.option("--force", is_flag=True, help="Ignore the daily limit, and take tasks that other agents hold.")
 @amount(INGEST_CONCURRENCY)
 def ingest(store: Store, limit: int | None, dry_run: bool, force: bool, concurrency: int) -> Result:
     """Answer every waiting packet through a model's API, with no agent."""
@@ -32,7 +32,9 @@ def ingest(store: Store, limit: int | None, dry_run: bool, force: bool, concurre
     ) as bar:
 
         def advance(stage: str, finished: int, known: int) -> None:
-            bar.label, bar.length, bar.pos = f"{stage:<10}", known, finished
+            bar.label = f"{stage:<10}"
+            bar.length = known
+            bar.pos = finished
             bar.render_progress()
 
         return ingest(store, limit=limit, force=force, concurrency=concurrency, progress=advance)

@@ -17,9 +17,9 @@ AGENTS = ("claude", "codex", "gemini", "cursor", "grok", "copilot", "windsurf", 
 TARGETS = (*AGENTS, "file", "mcp", "hooks", "ci", "all")
 
 
-def _modes(function: Callable[..., Result]) -> Callable[..., Result]:
+def _mode_options(function: Callable[..., Result]) -> Callable[..., Result]:
     for flag, purpose in (
-        ("--remove", "Take out what was put in."),
+        ("--remove", "Remove what this command installed."),
         ("--check", "Write nothing, and exit 1 if anything would change."),
         ("--dry-run", "Write nothing, and list what would change."),
     ):
@@ -30,13 +30,15 @@ def _modes(function: Callable[..., Result]) -> Callable[..., Result]:
 def _run(store: Store, target: str, dry_run: bool, check: bool, **options: Any) -> Result:
     from growmos.setup.operation import integrate
 
-    return integrate(store, [target], mode="check" if check else "dry-run" if dry_run else "write", **options)
+    if check:
+        return integrate(store, [target], mode="check", **options)
+    return integrate(store, [target], mode="dry-run" if dry_run else "write", **options)
 
 
 @command("plain")
 @click.argument("target", type=click.Choice(TARGETS, case_sensitive=False))
 @click.option("--file", metavar="F", help="The file to edit for `file` or `mcp`, from the repository's root.")
-@_modes
+@_mode_options
 @click.option("--install-from", metavar="X", help="The URL or path from which CI installs growmos.")
 def integrate(store: Store, target: str, **options: Any) -> Result:
     """Set up a coding agent, git hooks or CI to use the graph."""
@@ -50,7 +52,7 @@ def integrate(store: Store, target: str, **options: Any) -> Result:
 
 
 @command("plain")
-@_modes
+@_mode_options
 def hooks(store: Store, **options: Any) -> Result:
     """Install git hooks that report on the graph. Short for `integrate hooks`."""
     return _run(store, "hooks", **options)

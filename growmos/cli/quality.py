@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @command("reads")
 def status(store: Store) -> Result:
-    """Show the graph's health and the work that waits."""
+    """Show the graph's health and the pending work."""
     from growmos.health.status import status
 
     return status(store)
@@ -32,16 +32,16 @@ def doctor(store: Store, strict: bool) -> Result:
 
 @command("reads", "eval")
 def evaluate(store: Store) -> Result:
-    """Score the extractions against the gold files."""
+    """Score the extractions against reference answers (gold files)."""
     from growmos.pipeline.evaluation import evaluate
 
     return evaluate(store)
 
 
 @command("reads")
-@click.option("--seed", type=int, help="Draw the same entity each time.")
+@click.option("--seed", type=int, help="A random seed, to pick the same entity each time.")
 def sample(store: Store, seed: int | None) -> Result:
-    """Draw one entity to check against its sources."""
+    """Print a packet that asks to check a random entity's facts against their sources."""
     from growmos.pipeline.reviews import sample
 
     return sample(store, seed)
@@ -51,7 +51,7 @@ def sample(store: Store, seed: int | None) -> Result:
 @click.argument("source")
 @click.option("--force", is_flag=True, help="Overwrite the document's gold file.")
 def gold_template(store: Store, source: str, force: bool) -> Result:
-    """Start a gold file from a document's extraction, for you to correct."""
+    """Start a reference answer for `eval` from a document's extraction, for you to correct."""
     from growmos.pipeline.gold import gold_template
 
     return gold_template(store, source, force=force)

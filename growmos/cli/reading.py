@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 @command("reads")
 @click.argument("question")
 @click.option("--seed", "seeds", multiple=True, metavar="ENTITY", help="Start from this entity.")
-@click.option("--hops", type=POSITIVE, help="The longest path. By default 4, or 1 where one edge answers the question.")
+@click.option(
+    "--hops", type=POSITIVE, help="The most edges in a path. By default 4, or 1 if one edge answers the question."
+)
 @amount(QUERY_TRIPLES)
 @amount(QUERY_BUDGET, unset=True)
-@click.option("--triples-only", is_flag=True, help="Print the edges alone.")
+@click.option("--triples-only", is_flag=True, help="Print only the edges.")
 @click.option("--auto", is_flag=True, help="Have a model's API answer from these facts, and check its citations.")
 def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
     """Answer a question with cited facts, best first."""
@@ -48,15 +50,17 @@ def search(store: Store, text: str, limit: int) -> Result:
 @click.option("--limit", type=POSITIVE, help="At most this many edges: 50, or all with --json.")
 @click.option("--depth", type=POSITIVE, help="List what is related within this many steps.")
 def show_one(store: Store, name: str, limit: int | None, depth: int | None) -> Result:
-    """Show an entity, by name or id, or an edge or record, by id."""
+    """Show an entity, by name or id, or an edge or lesson, by id."""
     from growmos.retrieval.facts import show as cards
 
-    return cards.show(store, name, limit or (None if wants_json() else cards.SHOWN_EDGES), depth or 0)
+    if not limit and not wants_json():
+        limit = cards.SHOWN_EDGES
+    return cards.show(store, name, limit, depth or 0)
 
 
 @command("reads")
 @click.argument("text", metavar="[TEXT|-]", required=False)
-@click.option("--file", metavar="FILE", help="Read the claims from here.")
+@click.option("--file", metavar="FILE", help="Read the claims from this file.")
 @click.option("--strict", is_flag=True, help="Exit 1 unless everything is supported.")
 def check(store: Store, text: str | None, file: str | None, strict: bool) -> Result:
     """Check claims such as "(A) --[calls]--> (B)" against the graph. Free text becomes a packet."""
@@ -69,18 +73,25 @@ def check(store: Store, text: str | None, file: str | None, strict: bool) -> Res
 
 
 @command("reads")
-@click.option("--brief", is_flag=True, help="Half the default budget.")
+@click.option("--brief", is_flag=True, help="Use half the default budget.")
 @amount(CONTEXT_BUDGET, unset=True)
 def context(store: Store, brief: bool, budget: int | None) -> Result:
-    """Print the brief for the start of an agent's work."""
+    """Print the brief: what an agent should know before it starts work."""
     from growmos.delivery.context import context
 
-    return context(store, budget or CONTEXT_BUDGET.default // (2 if brief else 1))
+    default = CONTEXT_BUDGET.default // 2 if brief else CONTEXT_BUDGET.default
+    return context(store, budget or default)
 
 
 @command("reads")
 @click.argument("text", metavar="QUERY", required=False)
-@click.option("--format", "format_", type=click.Choice(["table", "csv", "json", "markdown"]), default="table")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["table", "csv", "json", "markdown"]),
+    default="table",
+    help="The output format.",
+)
 @amount(SQL_LIMIT)
 @amount(SQL_TIMEOUT)
 @click.option("--path", is_flag=True, help="Print the snapshot's path, to open read-only in your own tools.")
@@ -96,12 +107,15 @@ def sql(
         return snapshot_path(store)
     if text is None:
         raise click.UsageError("Give a QUERY, or --path.")
-    text = inputs.read_text("-", limits.TEXT_CHARS) if text == "-" else text
+    if text == "-":
+        text = inputs.read_text("-", limits.TEXT_CHARS)
     table = sql(store, text, limit=limit, seconds=timeout, attach=attach)
     if format_ == "table" or wants_json():
         return table
     if format_ == "markdown":
         show(table.markdown())
+    elif format_ == "json":
+        write_data(as_json(table.payload()))
     else:
-        write_data(as_json(table.payload()) if format_ == "json" else table.csv())
+        write_data(table.csv())
     return None

@@ -18,17 +18,23 @@ _FORMATS = ["text", "markdown", "json", "github", "sarif"]
 
 @command("plain")
 @click.argument("base", required=False)
-@click.option("--format", "format_", type=click.Choice(_FORMATS), default="text", help="`github` gives annotations.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(_FORMATS),
+    default="text",
+    help="The output format. `github` prints workflow annotations.",
+)
 @click.option(
     "--fail-on",
     type=click.Choice(REVIEW_LEVELS),
     default=REVIEW_LEVELS[0],
     show_default=True,
-    help="`broken` fails only for a broken lesson, a dispute or harm to the log.",
+    help="Which findings exit 1. `broken` means only a broken lesson, a dispute or damage to the log.",
 )
-@click.option("--judge", is_flag=True, help="Ask the configured model whether new code breaks the lessons it bears on.")
+@click.option("--judge", is_flag=True, help="Ask the configured model whether the new code breaks any related lesson.")
 def review(store: Store, base: str | None, format_: str, fail_on: str, judge: bool) -> None:
-    """Check your change against the lessons, and say what knowledge it puts in doubt.
+    """Check your change against the lessons, and list the knowledge that it may outdate.
 
     It compares the working tree with its merge base with BASE, by default the default branch.
     """

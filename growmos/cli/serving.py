@@ -15,21 +15,19 @@ from growmos.cli.common import given_root, show
 if TYPE_CHECKING:
     from growmos.graph.graph_use import GraphMode
 
-_EVENTS = [
-    *(
-        "session-start",
-        "subagent-start",
-        "prompt",
-        "read",
-        "edit",
-        "pre-edit",
-        "post-edit",
-        "command",
-        "compact",
-        "stop",
-    ),
-    *("pre-commit", "post-commit", "post-merge", "post-checkout"),
+_AGENT_EVENTS = [
+    "session-start",
+    "subagent-start",
+    "prompt",
+    "read",
+    "edit",
+    "pre-edit",
+    "post-edit",
+    "command",
+    "compact",
+    "stop",
 ]
+_GIT_EVENTS = ["pre-commit", "post-commit", "post-merge", "post-checkout"]
 
 
 @click.command()
@@ -39,7 +37,7 @@ _EVENTS = [
     type=click.Choice(["lessons", "core", "all"]),
     default="all",
     show_default=True,
-    help="Five tools for a team with no graph, seven for one with a graph, or all.",
+    help="Which tools to offer: `lessons` (five, for a team with no graph), `core` (seven) or `all`.",
 )
 def mcp(read_only: bool, tools: str) -> None:
     """Serve the graph to an agent over MCP, on stdio."""
@@ -50,9 +48,17 @@ def mcp(read_only: bool, tools: str) -> None:
 
 # cmd.exe hands over the `; exit 0` of a registered command as arguments.
 @click.command(context_settings={"allow_extra_args": True})
-@click.argument("event", metavar="EVENT", type=click.Choice(_EVENTS))
-@click.option("--client", type=click.Choice(CLIENTS), help="Whose dialect to speak. Told from the input by default.")
-@click.option("--as-context", is_flag=True, help="Answer Claude Code's stop with context, which it shows as no error.")
+@click.argument("event", metavar="EVENT", type=click.Choice(_AGENT_EVENTS + _GIT_EVENTS))
+@click.option(
+    "--client",
+    type=click.Choice(CLIENTS),
+    help="The agent client that is calling. By default it is detected from the input.",
+)
+@click.option(
+    "--as-context",
+    is_flag=True,
+    help="Reply to Claude Code's stop hook with context, so that it is not shown as an error.",
+)
 @click.option(
     "--graph",
     type=click.Choice(["always", "auto"]),

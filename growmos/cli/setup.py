@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from growmos.base.presets import PRESETS
-from growmos.cli.common import command, start_folder
+from growmos.cli.common import command, given_root, start_folder
 from growmos.cli.integration import AGENTS
 
 if TYPE_CHECKING:
@@ -18,28 +18,34 @@ if TYPE_CHECKING:
 
 
 @command("no store")
-@click.option("--preset", type=click.Choice(list(PRESETS), case_sensitive=False), default="software", show_default=True)
+@click.option(
+    "--preset",
+    type=click.Choice(list(PRESETS), case_sensitive=False),
+    default="software",
+    show_default=True,
+    help="The kind of project, which sets the entity types and where documents are looked for.",
+)
 @click.option(
     "--agent",
     type=click.Choice([*AGENTS, "all", "auto", "none"], case_sensitive=False),
     default="auto",
     show_default=True,
-    help="The coding agent to set up. `auto` goes by the repository's own files.",
+    help="The coding agent to set up. `auto` detects it from the repository's files.",
 )
-@click.option("--force", is_flag=True, help="Put the preset's settings back. The log is kept.")
+@click.option("--force", is_flag=True, help="Reset the settings to the preset's. The log is kept.")
 @click.option("--no-scan", is_flag=True, help="Do not look for documents.")
 def init(preset: str, agent: str, force: bool, no_scan: bool) -> Result:
-    """Start a store in this repository."""
+    """Set up growmos in this repository."""
     from growmos.setup.onboarding import initialise
 
-    explicit = click.get_current_context().find_root().params["root"] is not None
+    explicit = given_root() is not None
     return initialise(start_folder(), preset, agent=agent, force=force, scan=not no_scan, exactly_here=explicit)
 
 
 @command("no store")
 @click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
 def demo(folder: Path | None) -> Result:
-    """Build a sample repository and tour it. Needs no key."""
+    """Build a sample repository and run some commands on it. Needs no API key."""
     from growmos.cli.demo import run_demo
 
     return run_demo(folder)
@@ -80,7 +86,7 @@ def schema(store: Store, action: str, note: str, add_type: tuple[str, ...], add_
 @click.argument("action", type=click.Choice(["list", "edit", "reset"]), default="list")
 @click.argument("name", required=False)
 def prompts(store: Store, action: str, name: str | None) -> Result:
-    """List, edit or reset the prompts that packets carry."""
+    """List, edit or reset the prompts used in task packets."""
     from growmos.base.result import Message
     from growmos.documents import prompts as operations
 

@@ -28,11 +28,12 @@ _QUIET_SECONDS = 0.3
 
 
 def is_for_a_person(stream: TextIO) -> bool:
+    """Whether the stream is a terminal that accepts colour."""
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def styled(text: str) -> "Text":
-    """A `Text` is never read as markup, so users' brackets stay brackets."""
+    """Colour our output. A `Text` is never read as markup, so users' brackets stay brackets."""
     from rich.text import Text
 
     coloured = Text(printable(text))
@@ -61,13 +62,15 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def counting(items: Iterable[T], label: str) -> Iterator[T]:
-    """Counts the items on one line of stderr, once they have taken long enough to wonder."""
-    due, shown = time.monotonic() + _QUIET_SECONDS, ""
+    """Yield the items. If that takes more than a moment, show a running count on stderr."""
+    due = time.monotonic() + _QUIET_SECONDS
+    shown = ""
     try:
         for count, item in enumerate(items, 1):
             yield item
             if time.monotonic() > due:
-                due, shown = time.monotonic() + 0.1, f"{label}: {count:,}"
+                due = time.monotonic() + 0.1
+                shown = f"{label}: {count:,}"
                 print(f"\r{shown}", end="", file=sys.stderr, flush=True)
     finally:
         if shown:

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 @command("reads")
 @click.option("--focus", metavar="NAME|ID", help="Open on this entity's neighbourhood.")
 @click.option("--diff", metavar="REF", help="Colour what changed since REF, or in A..B or A...B.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write here, not into the cache.")
-@click.option("--no-open", is_flag=True, help="Start no browser.")
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the page to this file instead of the cache."
+)
+@click.option("--no-open", is_flag=True, help="Do not open a browser.")
 def view(store: Store, focus: str | None, diff: str | None, out: Path | None, no_open: bool) -> Result:
     """Explore the lessons, graph and history in a browser."""
     from growmos.explorer.page import view

@@ -28,7 +28,7 @@ def wiki() -> None:
     help="Pages for a code base, or for a long-running operations agent.",
 )
 def init(store: Store, mode: str) -> Result:
-    """Lay out the pages and their router. Pages that exist are kept."""
+    """Create empty wiki pages and their index (the router). Existing pages are kept."""
     from growmos.wiki.layout import init_wiki
 
     return init_wiki(store, mode)
@@ -38,7 +38,7 @@ def init(store: Store, mode: str) -> Result:
 @click.argument("task")
 @amount(ROUTE_LIMIT)
 def route(store: Store, task: str, limit: int) -> Result:
-    """Name the few pages to read for a task."""
+    """List the wiki pages to read for a task."""
     from growmos.retrieval.routing import route
 
     return route(store, task, limit)

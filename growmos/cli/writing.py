@@ -1,4 +1,4 @@
-"""Commands that state something."""
+"""Commands that add entities, facts and notes by hand."""
 
 from __future__ import annotations
 
@@ -16,9 +16,17 @@ if TYPE_CHECKING:
 
 @command("writes")
 @click.argument("name")
-@click.option("--type", "type_", required=True, metavar="TYPE", help="SERVICE, PERSON… A new one extends the schema.")
+@click.option(
+    "--type",
+    "type_",
+    required=True,
+    metavar="TYPE",
+    help="The entity's type, such as SERVICE or PERSON. A new one extends the schema.",
+)
 @click.option("--desc", default="", metavar="TEXT", help="One sentence on what it is.")
-@click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
+@click.option(
+    "--source", metavar="LABEL", help="A label or path for where you learned this. By default today's session."
+)
 def remember(store: Store, name: str, type_: str, desc: str, source: str | None) -> Result:
     """Record an entity."""
     from growmos.graph.writing.statements import remember
@@ -28,9 +36,11 @@ def remember(store: Store, name: str, type_: str, desc: str, source: str | None)
 
 @command("writes")
 @click.argument("words", metavar="A PREDICATE B", nargs=-1)
-@click.option("--type-a", metavar="TYPE", help="A's type, where A is new or its name fits several.")
-@click.option("--type-b", metavar="TYPE", help="The same for B.")
-@click.option("--source", metavar="LABEL", help="Where this is known from. Today's session by default.")
+@click.option("--type-a", metavar="TYPE", help="A's type, if A is new or its name is ambiguous.")
+@click.option("--type-b", metavar="TYPE", help="B's type, if B is new or its name is ambiguous.")
+@click.option(
+    "--source", metavar="LABEL", help="A label or path for where you learned this. By default today's session."
+)
 @click.option("--start", metavar="WHEN", help="The year, month or day from which it holds.")
 @click.option("--end", metavar="WHEN", help="The last year, month or day in which it holds.")
 def link(store: Store, words: tuple[str, ...], **options: Any) -> Result:
@@ -45,8 +55,10 @@ def link(store: Store, words: tuple[str, ...], **options: Any) -> Result:
 @command("both")
 @click.argument("text", required=False)
 @click.option("--author", metavar="WHO", help="Sign the entry with this name.")
-@click.option("--kind", type=click.Choice(ENTRY_KINDS), help="Its kind, or the kind to read.")
-@click.option("--files", metavar="A,B", multiple=True, help="The files that it concerns, or to read about.")
+@click.option("--kind", type=click.Choice(ENTRY_KINDS), help="The kind of the new entry, or of the entries to read.")
+@click.option(
+    "--files", metavar="A,B", multiple=True, help="The files that the new entry, or the entries to read, are about."
+)
 @click.option("--since", metavar="WHEN", help="Read entries from this date on.")
 @click.option("--tail", type=POSITIVE, default=10, show_default=True, help="How many entries to show.")
 def journal(
@@ -67,4 +79,6 @@ def journal(
         return read_journal(store, tail, kind, paths, since)
     if since is not None:
         raise click.UsageError("--since is for reading. Leave it out, or give no text.")
-    return add_entry(store, inputs.read_text("-", limits.DOCUMENT_BYTES) if text == "-" else text, author, kind, paths)
+    if text == "-":
+        text = inputs.read_text("-", limits.DOCUMENT_BYTES)
+    return add_entry(store, text, author, kind, paths)

@@ -1,1 +1,1 @@
-"""The documents on disk, and how far the log's extractions still cover them. Worked out when reading."""
+"""The documents on disk, and how much of them the log's extractions still cover. Computed on each read."""

@@ -1,4 +1,4 @@
-"""One document's text, and what can be told from it."""
+"""A document's text, its blocks, and the search for quotes in it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +14,11 @@ from growmos.formats.sections import BY_NAME
 
 
 class Document:
+    """One document. `saved` is its raw content, and `text` the readable part of that.
+
+    `scheme` names the format by which it is read and split into blocks.
+    """
+
     def __init__(self, store: Store, ref: str, saved: str, scheme: str | None = None) -> None:
         self.store = store
         self.ref = ref
@@ -22,7 +27,7 @@ class Document:
         self._others: dict[str, Document] = {}
 
     def under(self, scheme: str) -> "Document":
-        """The same document, as that scheme reads and cuts it. One from a later release counts as today's."""
+        """Return this document as another scheme reads and splits it. A scheme from a later release is ignored."""
         if scheme == self.scheme or (scheme and scheme not in BY_NAME):
             return self
         return self._others.setdefault(scheme, Document(self.store, self.ref, self.saved, scheme))
@@ -49,7 +54,7 @@ class Document:
         return frozenset(block.hash for block in self.blocks)
 
     def lines_in(self, block: Block) -> list[int]:
-        """Those that are not blank."""
+        """Return the numbers of the block's lines that are not blank."""
         lines = enumerate(self.text[block.start : block.end].split("\n"), block.line)
         return [number for number, line in lines if line.strip()]
 
@@ -64,17 +69,21 @@ class Document:
             return document == self.digest
         from hashlib import sha256  # The brief loads this module, and OpenSSL is slow to start.
 
-        savings = (mark + self.saved.replace("\n", end) for mark in ("", "\ufeff") for end in ("\n", "\r\n"))
-        return any(document == f"sha256:{sha256(saved.encode()).hexdigest()}" for saved in savings)
+        for bom in ("", "\ufeff"):
+            for newline in ("\n", "\r\n"):
+                content = bom + self.saved.replace("\n", newline)
+                if document == f"sha256:{sha256(content.encode()).hexdigest()}":
+                    return True
+        return False
 
     @cached_property
     def mark(self) -> str:
-        """What a decision record's status does to its facts: "superseded", "rejected", "proposed" or nothing."""
+        """The mark that a decision record's status gives its facts: "superseded", "rejected", "proposed" or ""."""
         status = read_status(self.ref, self.text)
         return status.mark if status else ""
 
     def excerpt(self, wanted: Sequence[Block]) -> str:
-        """The text of some blocks, with a mark where others were left out between them."""
+        """Return the text of some blocks, with […] where others were left out between them."""
         parts = []
         for index, block in enumerate(wanted):
             if index and self.text[wanted[index - 1].end : block.start].strip():
@@ -84,17 +93,17 @@ class Document:
         return blocks.collapse_blank_lines(text) if self.scheme else text
 
     @cached_property
-    def _as_saved(self) -> quotes.Finder:
+    def _exact_finder(self) -> quotes.Finder:
         return quotes.Finder(self.text, quotes.without_space)
 
     @cached_property
-    def _as_seen(self) -> quotes.Finder:
+    def _loose_finder(self) -> quotes.Finder:
         return quotes.Finder(self.text, quotes.without_markup)
 
     def line_of(self, text: str, near: int = 1) -> int | None:
-        """The line on which the text starts, white space aside: the first from `near` on, else the last before."""
-        return self._as_saved.line_of(text, near)
+        """Return the line on which the text starts, ignoring spaces: the first from `near` on, else the last."""
+        return self._exact_finder.line_of(text, near)
 
     def line_of_quote(self, quote: str, near: int = 1) -> int | None:
-        """The same for words that a reader copied, who may have changed their markup or closed them with a stop."""
-        return self.line_of(quote, near) or self._as_seen.line_of(quote.rstrip(" .,;:。\"'”’"), near)
+        """Like `line_of`, but also allow for changed markup and added final punctuation."""
+        return self.line_of(quote, near) or self._loose_finder.line_of(quote.rstrip(" .,;:。\"'”’"), near)

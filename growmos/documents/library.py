@@ -1,7 +1,7 @@
-"""All the documents beside all the extractions: what is pending, and what moved, returned or went."""
+"""Compares all the documents with all the extractions, to find what is pending, renamed, restored or deleted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from growmos.projections.snapshots import Snapshot
 
 
 class Unverified(NamedTuple):
-    """A claim of an edge for which no source has given a quote that its text holds."""
+    """A claim of an edge for which no source has given a quote that is in its text."""
 
     event: str
     ref: str
@@ -33,7 +33,25 @@ class Unverified(NamedTuple):
     target: str
 
 
+def _index_blocks(pending: dict[str, Coverage], schemes: set[str]) -> tuple[dict[str, set[str]], set[str]]:
+    """Return the documents that hold each unread block, by its hash, and the blocks that are only a heading."""
+    refs_by_block: dict[str, set[str]] = defaultdict(set)
+    bare_headings = set()
+    for ref, coverage in pending.items():
+        for document in {coverage.document, *map(coverage.document.under, schemes)}:
+            unread = coverage.pending() if coverage.readings else document.blocks
+            for block in unread:
+                # A heading with nothing under it is shared by unrelated documents.
+                if document.is_heading(block):
+                    bare_headings.add(block.hash)
+                else:
+                    refs_by_block[block.hash].add(ref)
+    return refs_by_block, bare_headings
+
+
 class Library:
+    """The documents of a store, together with the extractions in one snapshot."""
+
     def __init__(self, store: Store, graph: Snapshot) -> None:
         self.store = store
         self.graph = graph
@@ -54,6 +72,7 @@ class Library:
 
     @cached_property
     def readings(self) -> dict[str, list[Reading]]:
+        """Each document's extractions, ended ones too, oldest first."""
         query = "SELECT id, ref, document, blocks, sections, live, scheme, quoting FROM readings ORDER BY clock, id"
         by_ref = defaultdict(list)
         for row in self.graph.remembered("readings", lambda: self.graph.rows(query)):
@@ -65,10 +84,13 @@ class Library:
         """The extractions, ended ones too, with a claim whose quote was not found."""
         quoting = {reading.id for readings in self.readings.values() for reading in readings if reading.quoting}
         query = "SELECT DISTINCT event FROM stated_claims WHERE kind = 'extraction' AND quote IS NULL"
-        return quoting and quoting.intersection(self.graph.remembered("quoteless", lambda: self.graph.column(query)))
+        if not quoting:
+            return set()
+        return quoting.intersection(self.graph.remembered("quoteless", lambda: self.graph.column(query)))
 
     @cached_property
     def unverified(self) -> list[Unverified]:
+        """The claims of the edges that have only misquoted claims."""
         lacking = f"quote IS NULL AND {among('event', self.misquoting)}"
         query = f"""SELECT event, ref, edge, source, target FROM claims
             WHERE edge IN (SELECT edge FROM claims WHERE {lacking})
@@ -78,12 +100,15 @@ class Library:
     @cached_property
     def refs(self) -> list[str]:
         """The documents that should be in the graph. The past has no working tree to look for new ones in."""
-        wanted = {*self.added, *(shelf.included(self.store) if self.store.at is None else ())}
-        if others := [ref for ref in self._extracted() if ref not in wanted]:
+        wanted = set(self.added)
+        if self.store.at is None:
+            wanted.update(shelf.included(self.store))
+        others = [ref for ref in self._extracted_refs() if ref not in wanted]
+        if others:
             wanted.update(set(others).difference(matching(self.store.config().exclude, others)))
         return sorted(wanted)
 
-    def _extracted(self) -> list[str]:
+    def _extracted_refs(self) -> list[str]:
         return [ref for ref, readings in self.readings.items() if any(reading.live for reading in readings)]
 
     def coverage(self, document: Document) -> Coverage:
@@ -92,9 +117,15 @@ class Library:
         return self._coverages[document.ref]
 
     def documents(self) -> Iterator[Document]:
-        return (document for ref in self.refs if (document := self.shelf.get(ref)))
+        return self._readable(self.refs)
 
-    def _is_settled(self, ref: str) -> bool:
+    def _readable(self, refs: Iterable[str]) -> Iterator[Document]:
+        for ref in refs:
+            document = self.shelf.get(ref)
+            if document:
+                yield document
+
+    def _is_fully_extracted(self, ref: str) -> bool:
         document = self.shelf.get(ref)
         if document is None:
             return False
@@ -102,29 +133,32 @@ class Library:
         return not coverage.pending() and all(each.is_current(coverage.document) for each in coverage.live)
 
     @cached_property
-    def _settled(self) -> set[str]:
+    def _fully_extracted(self) -> set[str]:
         """The files that are wholly extracted, with nothing stale. They are not opened until they change."""
-        live = {
-            ref: [each.id for each in readings if each.live]
-            for ref, readings in self.readings.items()
-            if self.shelf.is_file(ref)
-        }
+        live = {}
+        for ref, readings in self.readings.items():
+            if self.shelf.is_file(ref):
+                live[ref] = [each.id for each in readings if each.live]
         with Table(self.store, "settled", bool, self.check) as table:
             found = {ref: table.find(ref, ids) for ref, ids in live.items()}
-            unknown = [document for ref in found if found[ref] is None and (document := self.shelf.get(ref))]
+            unknown = list(self._readable(ref for ref in found if found[ref] is None))
             outlines = spread(blocks.split, [(each.text, each.scheme) for each in unknown])
-            # Most are never cut again, so their outlines are not worth a file each.
+            # Most are never split again, so their blocks are not worth a cache file each.
             for document, outline in zip(unknown, outlines, strict=True):
                 document.blocks = outline
                 ref = document.ref
-                found[ref] = table.get(ref, partial(self._is_settled, ref), live[ref])
+                found[ref] = table.get(ref, partial(self._is_fully_extracted, ref), live[ref])
         return {ref for ref in found if found[ref]}
 
     def pending(self) -> list[Coverage]:
-        documents = filter(None, (self.shelf.get(ref) for ref in self.refs if ref not in self._settled))
-        waiting = (coverage for coverage in map(self.coverage, documents) if coverage.pending())
-        # A wiki page that was emptied is read once more, which retires what it said.
-        return [each for each in waiting if each.live or self._is_worth_reading(each.document)]
+        """Return the coverage of each document that has text to extract."""
+        found = []
+        for document in self._readable(ref for ref in self.refs if ref not in self._fully_extracted):
+            coverage = self.coverage(document)
+            # A wiki page that was emptied is read once more, which retires what it said.
+            if coverage.pending() and (coverage.live or self._is_worth_reading(coverage.document)):
+                found.append(coverage)
+        return found
 
     def _is_worth_reading(self, document: Document) -> bool:
         if is_unfilled(document.ref, document.text):
@@ -132,12 +166,17 @@ class Library:
         return document.ref in self.added or not is_listing(document.ref, document.text)
 
     def pending_blocks(self) -> dict[str, list[str]]:
+        """Return the hashes of each document's pending blocks."""
         return {each.document.ref: [block.hash for block in each.pending()] for each in self.pending()}
 
     def find(self, source: str) -> Document:
-        """The document with this path, label or source id."""
-        labelled = [each for each in (source, f"text:{source}") if each in self.added]
-        ref = labelled[0] if labelled else as_ref(self.store.root, source)
+        """Return the document with this path, label or source id."""
+        if source in self.added:
+            ref = source
+        elif f"text:{source}" in self.added:
+            ref = f"text:{source}"
+        else:
+            ref = as_ref(self.store.root, source)
         if source.startswith("src_"):
             ref = next((each for each in (*self.refs, *self.readings) if source_id(each) == source), ref)
         document = self.shelf.get(ref)
@@ -146,17 +185,20 @@ class Library:
         return document
 
     def reconcile(self) -> list[kinds.Data]:
-        """The events that follow renames, reverts and deletions. This library then stands as if they were written."""
-        gone = [
-            ref for ref, own in self.readings.items() if own and ref not in self._settled and self.shelf.is_gone(ref)
-        ]
-        events: list[kinds.Data] = list(self._follow_renames(gone)) if gone else []
-        for ref in sorted(self.readings.keys() - self._settled):
+        """Return the events for renamed, reverted and deleted documents, and update this library to match."""
+        gone = []
+        for ref, readings in self.readings.items():
+            if readings and ref not in self._fully_extracted and self.shelf.is_gone(ref):
+                gone.append(ref)
+        events: list[kinds.Data] = []
+        if gone:
+            events += self._follow_renames(gone)
+        for ref in sorted(self.readings.keys() - self._fully_extracted):
             ended: list[Reading] = []
             if document := self.shelf.get(ref):
                 if revived := self.coverage(document).revive():
                     events.append(kinds.Restore([reading.id for reading in revived], ref))
-                ended = self.coverage(document).end_spent()
+                ended = self.coverage(document).retire_stale()
             elif ref in gone:
                 ended = [reading for reading in self.readings[ref] if reading.live]
                 for reading in ended:
@@ -166,48 +208,53 @@ class Library:
         return events
 
     def _follow_renames(self, gone: list[str]) -> Iterator[kinds.Move]:
-        """Each vanished document goes to the uncovered one that holds at least half of its blocks, or of its quotes."""
+        """Move the extractions of each vanished document to the pending document that best matches it."""
         unclaimed = {coverage.document.ref: coverage for coverage in self.pending()}
-        holders: dict[str, set[str]] = defaultdict(set)
-        bare = set()
-        schemes = {reading.scheme for old in gone for reading in self.readings[old]}
-        for ref, coverage in unclaimed.items():
-            for document in {coverage.document, *map(coverage.document.under, schemes)}:
-                for block in coverage.pending() if coverage.readings else document.blocks:
-                    # A heading with nothing under it is shared by unrelated documents.
-                    if document.is_heading(block):
-                        bare.add(block.hash)
-                    else:
-                        holders[block.hash].add(ref)
-        unread = [coverage.document for coverage in unclaimed.values() if not coverage.readings]
-        matches: list[tuple[float, str, str]] = []
-        for old in gone:
-            readings = [reading for reading in self.readings[old] if reading.live] or self.readings[old][-1:]
-            read = {block for reading in readings for block in reading.blocks if block not in bare}
-            shared = Counter(ref for block in read for ref in holders.get(block, ()))
-            matches += [(-count / len(read), old, new) for new, count in shared.items() if 2 * count >= len(read)]
-            if not shared or 2 * max(shared.values()) < len(read):
-                matches += [(1 - share, old, new) for share, new in self._quoted_in(readings, unread)]
-            whole = {reading.document for reading in readings if read.isdisjoint(reading.blocks)}
-            matches += [
-                (-1, old, new)
-                for version in whole
-                for new, each in unclaimed.items()
-                if each.document.is_version(version)
-            ]
-        for _, old, new in sorted(matches):
+        for _, old, new in sorted(self._rename_candidates(gone, unclaimed)):
             if self.readings[old] and new in unclaimed:
-                moved, self.readings[old] = self.readings[old], []
+                moved = self.readings[old]
+                self.readings[old] = []
                 self.readings[new] = moved + self.readings[new]
                 del self._coverages[new], unclaimed[new]
                 yield kinds.Move([reading.id for reading in moved], new, was=old)
 
+    def _rename_candidates(self, gone: list[str], pending: dict[str, Coverage]) -> Iterator[tuple[float, str, str]]:
+        """Yield (cost, old ref, new ref) where the new document has at least half of the old one's blocks or quotes.
+
+        A lower cost is a better match, and any match by blocks beats one by quotes.
+        """
+        schemes = {reading.scheme for old in gone for reading in self.readings[old]}
+        refs_by_block, bare_headings = _index_blocks(pending, schemes)
+        unread = [coverage.document for coverage in pending.values() if not coverage.readings]
+        for old in gone:
+            readings = [reading for reading in self.readings[old] if reading.live] or self.readings[old][-1:]
+            read = {block for reading in readings for block in reading.blocks} - bare_headings
+            shared: Counter[str] = Counter()
+            for block in read:
+                shared.update(refs_by_block.get(block, ()))
+            by_blocks = [new for new, count in shared.items() if 2 * count >= len(read)]
+            for new in by_blocks:
+                yield -shared[new] / len(read), old, new
+            if not by_blocks:
+                for share, new in self._quoted_in(readings, unread):
+                    yield 1 - share, old, new
+            # An extraction with no blocks to compare is matched by the hash of the whole text.
+            versions = {reading.document for reading in readings if read.isdisjoint(reading.blocks)}
+            for version in versions:
+                for new, coverage in pending.items():
+                    if coverage.document.is_version(version):
+                        yield -1, old, new
+
     def _quoted_in(self, readings: list[Reading], documents: list[Document]) -> Iterator[tuple[float, str]]:
-        """The documents that hold at least half of what these extractions quoted, each with its share by length."""
+        """Yield (share by length, ref) for each document that has at least half of these extractions' quotes."""
         events = among("event", (reading.id for reading in readings))
         query = f"SELECT DISTINCT quote FROM stated_claims WHERE {events} AND quote IS NOT NULL"
-        quotes: list[str] = self.graph.column(query) if documents else []
-        for document in documents if quotes else ():
+        if not documents:
+            return
+        quotes: list[str] = self.graph.column(query)
+        if not quotes:
+            return
+        for document in documents:
             share = sum(len(quote) for quote in quotes if document.line_of_quote(quote)) / sum(map(len, quotes))
             if share >= 0.5:
                 yield share, document.ref

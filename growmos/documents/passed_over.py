@@ -1,4 +1,4 @@
-"""The documents in a repository that the settings do not name."""
+"""Finds documents in the repository that the settings do not include."""
 
 import posixpath
 from collections import Counter
@@ -14,7 +14,7 @@ from growmos.languages.roles import is_foreign
 
 
 def _left_out(store: Store, patterns: list[str]) -> list[str]:
-    """What someone excluded was not passed over."""
+    """Return the files that match the patterns, and that the settings neither include nor exclude."""
     found = matching(patterns, sorted({*repository_files(store.root)}.difference(included(store))))
     found = without_junk(store.config(), found)
     excluded = set(matching(store.config().exclude, found))
@@ -22,21 +22,29 @@ def _left_out(store: Store, patterns: list[str]) -> list[str]:
 
 
 def notes(store: Store) -> list[str]:
-    said = []
-    if paths := _left_out(store, documents_in("**/")):
-        folders = Counter(path.partition("/")[0] + "/" * ("/" in path) for path in paths)
-        places = listed([f"{place} ({count:,})" for place, count in folders.most_common()], 5)
+    """Return warnings about the documents that are not included, with how to include them."""
+    lines = []
+    paths = _left_out(store, documents_in("**/"))
+    if paths:
+        top_level: Counter[str] = Counter()
+        for path in paths:
+            name, slash, _ = path.partition("/")
+            top_level[name + slash] += 1
+        places = listed([f"{place} ({count:,})" for place, count in top_level.most_common()], 5)
         advice = "`growmos config include --add PATTERN` takes them in"
-        said.append(f"! passed over {counted(len(paths), 'document')} in {places}: {advice}")
-    if paths := _left_out(store, [f"*{suffix}" for suffix in office.SUFFIXES]):
-        said.append(f"! passed over {listed(paths, 3)}: `growmos add FILE` reads PDF and Word")
-    return [one_line(line) for line in said]
+        lines.append(f"! passed over {counted(len(paths), 'document')} in {places}: {advice}")
+    office_files = _left_out(store, [f"*{suffix}" for suffix in office.SUFFIXES])
+    if office_files:
+        lines.append(f"! passed over {listed(office_files, 3)}: `growmos add FILE` reads PDF and Word")
+    return [one_line(line) for line in lines]
 
 
 def missing_patterns(store: Store) -> list[str]:
-    """Those for formats beyond Markdown by which `init` would find more documents today."""
+    """Return the preset's patterns that would find more documents in formats other than Markdown."""
     config = store.config()
     patterns = PRESETS.get(config.preset, PRESETS["software"]).include
     paths = [path for path in _left_out(store, patterns) if posixpath.splitext(path)[1].lower() != ".md"]
     useful = [each for each in patterns if matching([each], paths)]
-    return useful + [each for each in patterns if each.startswith("!") and any("txt" in used for used in useful)]
+    if any("txt" in pattern for pattern in useful):
+        return useful + [pattern for pattern in patterns if pattern.startswith("!")]
+    return useful

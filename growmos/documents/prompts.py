@@ -33,7 +33,8 @@ def names() -> list[str]:
     return sorted(path.stem for path in bundled("prompts").glob("*.md"))
 
 
-def _own(store: Store, name: str) -> Path:
+def _custom_path(store: Store, name: str) -> Path:
+    """Return where the team's own version of a prompt is, or would be."""
     if name not in names():
         raise GrowmosError(f"no prompt is called {name!r}", f"choose from {', '.join(names())}")
     path = store.folder / "prompts" / f"{name}.md"
@@ -43,32 +44,40 @@ def _own(store: Store, name: str) -> Path:
 
 
 def prompt(store: Store, name: str) -> str:
-    own = _own(store, name)
-    return inputs.read_text(own if own.exists() else bundled("prompts") / own.name, limits.TEXT_CHARS).strip()
+    """Return the text of a prompt: the team's own if there is one, or else the default."""
+    path = _custom_path(store, name)
+    if not path.exists():
+        path = bundled("prompts") / path.name
+    return inputs.read_text(path, limits.TEXT_CHARS).strip()
 
 
 def list_prompts(store: Store) -> Prompts:
-    own = {name: _own(store, name) for name in names()}
-    return Prompts(
-        [PromptFile(name, path.exists(), path.relative_to(store.root).as_posix()) for name, path in own.items()]
-    )
+    found = []
+    for name in names():
+        path = _custom_path(store, name)
+        found.append(PromptFile(name, path.exists(), path.relative_to(store.root).as_posix()))
+    return Prompts(found)
 
 
 def editable_copy(store: Store, name: str) -> Path:
-    path = _own(store, name)
+    """Return the path of the team's own prompt, first copying the default there if need be."""
+    path = _custom_path(store, name)
     if not path.exists():
         store.save(path, f"{prompt(store, name)}\n".encode())
     return path
 
 
 def reset_prompts(store: Store, name: str | None = None) -> Message:
-    changed = [path for each in ([name] if name else names()) if (path := _own(store, each)).exists()]
+    """Delete the team's own version of one prompt, or of all."""
+    wanted = [name] if name else names()
+    paths = [_custom_path(store, each) for each in wanted]
+    changed = [path for path in paths if path.exists()]
     for path in changed:
         path.unlink()
     return Message(f"✓ {counted(len(changed), 'prompt')} put back to the default")
 
 
 def enclosed(text: str) -> str:
-    """Users' text between marks that it cannot forge, since they hold its hash."""
+    """Wrap users' text in tags that it cannot forge, since they hold its hash."""
     mark = text_hash(text, 4)
     return f"<text-{mark}>\n{text}\n</text-{mark}>"

@@ -23,26 +23,30 @@ _TYPESET = str.maketrans({"–": "-", "—": "-", "‑": "-", "…": "..."})
 
 
 def without_space(text: str) -> str:
-    """With accents composed too: an agent types é as one character, however it was saved."""
+    """Remove white space and compose accents: an agent types é as one character, however it was saved."""
     return normalize("NFC", "".join(text.split()))
 
 
 def without_markup(text: str) -> str:
-    """The words as a reader sees them, without spacing, letter case, markup or quotation marks."""
+    """Reduce text to the words a reader sees, without spacing, letter case, markup or quotation marks."""
     return without_space(_MARKUP.sub("", html.unescape(text).translate(_TYPESET))).casefold()
 
 
 class Finder:
+    """Finds the line of a quote in one text."""
+
     def __init__(self, text: str, reduced: Callable[[str], str]) -> None:
         """Text and quotes are compared once they are `reduced`."""
         lines = [reduced(line) for line in text.split("\n")]
         self._reduced = reduced
-        self._text, self._starts = "".join(lines), [0, *accumulate(map(len, lines))]
+        self._text = "".join(lines)
+        self._starts = [0, *accumulate(map(len, lines))]
 
     def line_of(self, quote: str, near: int) -> int | None:
         """The line on which the quote starts: the first from `near` on, else the last before."""
         wanted = self._reduced(quote)
-        position = self._text.find(wanted, self._starts[min(max(near, 1), len(self._starts)) - 1])
+        first_line = min(max(near, 1), len(self._starts))
+        position = self._text.find(wanted, self._starts[first_line - 1])
         if position < 0:
             position = self._text.rfind(wanted)
         return bisect_right(self._starts, position) if wanted and position >= 0 else None

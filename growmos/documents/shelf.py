@@ -24,6 +24,8 @@ def included(store: Store) -> list[str]:
 
 
 class Shelf:
+    """Reads each document once. `kept` has the texts that are stored in the log, by ref."""
+
     def __init__(self, store: Store, kept: dict[str, str]) -> None:
         self.store = store
         self.kept = kept
@@ -51,11 +53,11 @@ class Shelf:
     def fetch(self, refs: Iterable[str]) -> None:
         """Get many of a commit's documents from git at once."""
         wanted = [ref for ref in refs if self.commit and ref.isprintable() and ref not in self._blobs]
-        self._blobs.update(
-            zip(wanted, git.blobs(self.store.root, [f"{self.commit}:./{r}" for r in wanted]), strict=True)
-        )
+        blobs = git.blobs(self.store.root, [f"{self.commit}:./{ref}" for ref in wanted])
+        self._blobs.update(zip(wanted, blobs, strict=True))
 
     def is_gone(self, ref: str) -> bool:
+        """Whether the file was deleted. One that a sparse checkout leaves out was not."""
         return ref not in self.kept and not exists(self.store.root, ref) and not self._is_left_out(ref)
 
     @cached_property

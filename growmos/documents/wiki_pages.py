@@ -19,6 +19,8 @@ _KEYS = ("name", "description", "triggers", "edges", "anchors", "last_updated", 
 
 
 class Page(msgspec.Struct):
+    """A wiki page. `front` is its front matter, and `unfilled` says that it is still an empty template."""
+
     ref: str
     front: dict[Any, Any]
     body: str
@@ -40,21 +42,23 @@ class Page(msgspec.Struct):
 
 
 def parse_page(ref: str, text: str) -> Page:
+    """Split a page into its front matter and body. Refuses front matter that is not a YAML mapping."""
     head, body, _ = front_matter.part(text)
     hint = "correct the lines between the two `---`"
     front = inputs.parse_yaml(head, ref, text.partition("---")[0].count("\n") + 2, hint) or {}
     if not isinstance(front, dict):
         raise GrowmosError(f"{ref}: the front matter is not a list of `key: value`", hint)
-    return Page(ref, {_our_spelling(key, front): value for key, value in front.items()}, body, is_unfilled(ref, text))
+    return Page(ref, {_normalize_key(key, front): value for key, value in front.items()}, body, is_unfilled(ref, text))
 
 
-def _our_spelling(key: object, front: dict[Any, Any]) -> object:
+def _normalize_key(key: object, front: dict[Any, Any]) -> object:
     """`Last updated` is `last_updated`. Keys that mean nothing here stay as they are."""
     plain = re.sub(r"[ -]", "_", str(key).lower())
     return plain if plain in _KEYS and plain not in front else key
 
 
 def page_text(front: dict[Any, Any], body: str) -> str:
+    """Return the text of a page with this front matter and body."""
     import yaml
 
     head = yaml.safe_dump(front, sort_keys=False, allow_unicode=True, width=120) if front else ""
@@ -62,6 +66,7 @@ def page_text(front: dict[Any, Any], body: str) -> str:
 
 
 def safe_path(store: Store, ref: str) -> Path:
+    """Return the file's path. Refuses a link that leads out of the repository."""
     path = inside(store.root, ref)
     if path is None:
         raise GrowmosError(f"{ref} leads out of the repository", "replace the link with a file or folder")
@@ -79,7 +84,7 @@ def page_refs(store: Store) -> list[str]:
 
 
 def read_pages(store: Store) -> list[Page]:
-    """The pages that can be read. One with broken front matter is named, and counts as having none."""
+    """Return the readable pages. One with broken front matter gets a warning, and is read without it."""
     pages = []
     for ref in page_refs(store):
         text = None

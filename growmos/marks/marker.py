@@ -55,7 +55,7 @@ class Marker:
             return {}
         written = rows.profiles(self.graph, among("entity", entities))
         sources = self._mentions([profile.entity for profile in written])
-        unverified = set()
+        unverified: set[str] = set()
         for claim in self.library.unverified:
             unverified.update((claim.source, claim.target))
         marks = {}

@@ -28,7 +28,7 @@ def _blocks_to_reread(library: Library, coverage: Coverage) -> dict[Block, str]:
     for reading in coverage.readings:
         if not reading.is_current(document):
             continue
-        read = reading.still_there(document)
+        read = reading.covered_blocks(document)
         if reading.live:
             for block_hash in read:
                 last[block_hash] = "" if block_hash in failed else reading.id
