@@ -54,7 +54,8 @@ def notes_on_ordinary_commits(root):
         lessons = lessons_in_force(shard)
         for hunks in diffs.of_commits(root, commits).values():
             lines = new_lines(hunks)
-            found = matching.by_trigger(store, lessons, lines) + matching.by_likeness(store, shard, lessons, lines)
+            found = matching.by_trigger(store, lessons, lines)
+            found += matching.by_likeness(store, shard, lessons, lines, found)
             counts.append(sum(match.by in ("when", "likeness") for match in found))
     return counts
 

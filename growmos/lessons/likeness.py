@@ -18,8 +18,10 @@ from growmos.triggers.patterns import is_source
 # A score is the cosine plus this much of the share of the lesson's words that the code holds.
 WORDS_WEIGHT = 1.0
 # The least score, and the most lessons, that are shown to a reader and that are put to a judge.
-LEAST_SHOWN, MOST_SHOWN = 0.5, 2
+LEAST_SHOWN, MOST_SHOWN = 0.5, 3
 LEAST_JUDGED, MOST_JUDGED = 0.35, 5
+# What a lesson must score to be shown when another is shown already.
+LEAST_SHOWN_BESIDE = 0.56
 # Without a model, the share of words must reach this for a lesson to be shown.
 LEAST_SHARE = 0.25
 _MARKED_PENALTY = 0.08

@@ -42,8 +42,10 @@ def lacking_triggers(lessons: Sequence[Lesson]) -> list[Lesson]:
     return [lesson for lesson in lessons if not lesson.triggers.has_patterns()]
 
 
-def by_likeness(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
-    """The few lessons without triggers that are most like the new code, in words and meaning. Best first."""
+def by_likeness(
+    store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line], beside: Sequence[Match]
+) -> list[Match]:
+    """The few lessons without triggers that are most like the new code, best first. `beside` is what triggers found."""
     candidates = lacking_triggers(lessons)
     if not candidates or not lines:
         return []
@@ -51,7 +53,8 @@ def by_likeness(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Se
 
     matches = []
     for place, each in enumerate(likeness.scores(store, shard, candidates, lines)):
-        if place < likeness.MOST_SHOWN and each.score >= likeness.LEAST_SHOWN:
+        least = likeness.LEAST_SHOWN_BESIDE if place or beside else likeness.LEAST_SHOWN
+        if place < likeness.MOST_SHOWN and each.score >= least:
             matches.append(Match(each.lesson, [each.line], "likeness"))
         elif each.score >= likeness.LEAST_JUDGED:
             matches.append(Match(each.lesson, [each.line], "near"))
