@@ -11,8 +11,9 @@ from growmos.base.errors import GrowmosError
 from growmos.base.stamps import exists
 
 LOWEST_VERSION = 2, 30
-_TRUNKS = [f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")]
-_TRUNKS += [f"refs/heads/{name}" for name in ("main", "master", "trunk")]
+_TRUNK_NAMES = ("main", "master", "trunk")
+# A fork is cloned from `origin`, and by custom calls the repository that it follows `upstream`.
+_TRUNK_REMOTES = ("origin", "upstream")
 # Failures that say nothing of what was asked, and must not pass for "there is none".
 _REFUSAL = re.compile(
     r"^(?:fatal|error): (.*(?:dubious ownership|unsafe repository|bad config|repo version|repository extension"
@@ -72,31 +73,102 @@ def commit(root: Path, ref: str) -> str:
     return found
 
 
-def merge_base(root: Path, first: str, second: str) -> str:
-    base = line(root, "merge-base", commit(root, first), commit(root, second))
+def merge_base(root: Path, first: str, second: str, *merged_in: str) -> str:
+    """The best common ancestor of `first` and `second`, as if `second` were merged with the commits `merged_in`."""
+    base = line(root, "merge-base", commit(root, first), commit(root, second), *merged_in)
     if not base:
         raise GrowmosError(f"{first} and {second} share no history here", history_hint(root))
     return base
 
 
+def merge_heads(root: Path) -> list[str]:
+    """The commits that an unfinished merge is bringing in."""
+    file = root / line(root, "rev-parse", "--git-path", "MERGE_HEAD")
+    if not file.is_file():
+        return []
+    return re.findall(r"^[0-9a-f]{40,64}$", file.read_text("ascii", "replace"), re.M)
+
+
+def working_tree_base(root: Path, ref: str) -> str:
+    """The merge base of `ref` and the working tree, which in the middle of a merge holds both sides."""
+    return merge_base(root, ref, "HEAD", *merge_heads(root))
+
+
+def _trunks(root: Path) -> list[str]:
+    """The refs that may be the default branch. A local one counts only if no remote has one."""
+    patterns = ["refs/remotes/*/HEAD"]
+    for name in _TRUNK_NAMES:
+        patterns += [f"refs/heads/{name}", f"refs/remotes/*/{name}"]
+    upstream_of = {}
+    for entry in line(root, "for-each-ref", "--format=%(refname) %(upstream)", *patterns).splitlines():
+        ref, _, upstream = entry.partition(" ")
+        upstream_of[ref] = upstream
+
+    def first_present(prefix: str, names: Sequence[str]) -> list[str]:
+        return [prefix + name for name in names if prefix + name in upstream_of][:1]
+
+    local = first_present("refs/heads/", _TRUNK_NAMES)
+    remotes = list(_TRUNK_REMOTES)
+    if local and upstream_of[local[0]].startswith("refs/remotes/"):
+        remotes.append(upstream_of[local[0]].split("/")[2])
+    remote = []
+    for name in dict.fromkeys(remotes):
+        remote += first_present(f"refs/remotes/{name}/", ("HEAD", *_TRUNK_NAMES))
+    other_remotes = [ref for ref in upstream_of if ref.endswith("/HEAD")]
+    return remote or local or other_remotes
+
+
 def default_branch(root: Path) -> str | None:
-    known = line(root, "for-each-ref", "--format=%(refname)", *_TRUNKS).split()
-    return next((ref.split("/", 2)[2] for ref in _TRUNKS if ref in known), None)
+    """The branch that work is merged into. Of several remotes', the one that lacks the fewest of our commits."""
+    trunks = _trunks(root)
+    if not trunks:
+        return None
+    if len(trunks) > 1:
+        tips = ["HEAD", *merge_heads(root)]
+        trunks.sort(key=lambda trunk: int(line(root, "rev-list", "--count", *tips, f"^{trunk}", "--") or 0))
+    return trunks[0].split("/", 2)[2]
 
 
 @tracking.tracked
 def branch_point(root: Path) -> str:
-    """The commit at which HEAD left the default branch, or "" if there is none."""
+    """The commit at which the working tree left the default branch, or "" if there is none."""
     trunk = default_branch(root)
-    return line(root, "merge-base", "HEAD", trunk) if trunk else ""
+    if not trunk:
+        return ""
+    return line(root, "merge-base", trunk, "HEAD", *merge_heads(root))
+
+
+def main_remote(root: Path) -> str | None:
+    """`origin`, or else the first remote whose name is safe to put in a hint's command."""
+    remotes = [name for name in line(root, "remote").split() if re.fullmatch(r"\w[\w.-]*", name)]
+    if "origin" in remotes:
+        return "origin"
+    return remotes[0] if remotes else None
+
+
+def fetch_hint(root: Path) -> str | None:
+    """How to get the commits and branches that a shallow or single-branch clone lacks. None in a whole clone."""
+    remote = main_remote(root)
+    is_shallow = line(root, "rev-parse", "--is-shallow-repository") == "true"
+    steps = ""
+    if remote and "*" not in line(root, "config", "--get-all", f"remote.{remote}.fetch"):
+        steps = f'`git remote set-branches {remote} "*"`, then '
+    if is_shallow:
+        fetch = f"git fetch --unshallow {remote or ''}".strip()
+        return f"this is a shallow clone: run {steps}`{fetch}` (in GitHub Actions, set fetch-depth: 0)"
+    if steps:
+        return f"this clone lacks other branches: run {steps}`git fetch {remote}`"
+    return None
 
 
 def history_hint(root: Path) -> str:
+    """What to do about a commit that git cannot find."""
     require_version(root)
-    shallow = line(root, "rev-parse", "--is-shallow-repository")
-    if shallow == "true":
-        return "this is a shallow clone: run `git fetch --unshallow` (in GitHub Actions, set fetch-depth: 0)"
-    return "list commits with `git log --oneline`" if shallow else "this is no git repository: run `git init`"
+    if not line(root, "rev-parse", "--git-dir"):
+        return "this is no git repository: run `git init`"
+    if not find_commit(root, "HEAD"):
+        return "this branch has no commit yet: commit your files first"
+    return fetch_hint(root) or "list commits with `git log --oneline`"
 
 
 def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from growmos.base.parameters import REVIEW_LEVELS
-from growmos.cli.common import as_json, command, show, wants_json, write_data
-
-if TYPE_CHECKING:
-    from growmos.base.store import Store
+from growmos.cli import terminal
+from growmos.cli.common import as_json, command, show, start_folder, wants_json, write_data
 
 _FORMATS = ["text", "markdown", "json", "github", "sarif"]
 
 
-@command("plain")
+@command("no store")
 @click.argument("base", required=False)
 @click.option(
     "--format",
@@ -33,11 +30,16 @@ _FORMATS = ["text", "markdown", "json", "github", "sarif"]
     help="Which findings exit 1. `broken` means only a broken lesson, a dispute or damage to the log.",
 )
 @click.option("--judge", is_flag=True, help="Ask the configured model whether the new code breaks any related lesson.")
-def review(store: Store, base: str | None, format_: str, fail_on: str, judge: bool) -> None:
+def review(base: str | None, format_: str, fail_on: str, judge: bool) -> None:
     """Check your change against the lessons, and list the knowledge that it may outdate.
 
     It compares the working tree with its merge base with BASE, by default the default branch.
     """
+    from growmos.review.change import open_reviewed_store
+
+    store = open_reviewed_store(start_folder(), base)
+    if terminal.is_for_a_person(sys.stderr):
+        store.track = terminal.counting
     if judge:
         from growmos.pipeline.headless.judging import judged_review
 

@@ -115,7 +115,8 @@ def verify(
             for name, number, line in copies(cold.files, set(cold.manifest.redacted))
         ]
         if base is not None:
-            gone = list(removals(store, git.merge_base(store.root, base, store.at or "HEAD"), cold))
+            since = git.merge_base(store.root, base, store.at) if store.at else git.working_tree_base(store.root, base)
+            gone = list(removals(store, since, cold))
             allowed = [problem for problem, is_reverted in gone if is_reverted or allow_removed]
             store.warn(*(f"allowed: {problem}" for problem in allowed[:_MOST_SHOWN]))
             problems += [problem for problem, is_reverted in gone if not (is_reverted or allow_removed)]

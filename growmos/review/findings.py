@@ -8,7 +8,7 @@ from growmos.base.text import one_line, quoted_verbatim
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
-# The errors that fail a review with `--fail-on broken`.
+# The errors that fail a review with `--fail-on broken`. That also makes an error of LOG_NEWER.
 BROKEN = frozenset({"LESSON_BROKEN", "JUDGE_FAILED", "DISPUTED", "LOG_DAMAGED", "LOG_EVENT_LOST"})
 
 _MOST_SPANS_SHOWN = 5
@@ -76,7 +76,7 @@ MEANINGS = {
     "STALE_FACTS": ("Text that facts were read from has changed", "Run `growmos next`."),
     "LOG_DAMAGED": ("An event file was altered", "Restore the file from git."),
     "LOG_EVENT_LOST": ("Events were removed from the log", "Restore them, and take them back with `growmos undo`."),
-    "LOG_NEWER": ("The change adds events of a newer format", "Upgrade growmos."),
+    "LOG_NEWER": ("The log has events of a newer format, which were not read", "Upgrade growmos."),
     "LOG_REVERTED": ("A git revert removed events", "Check that the team wants that."),
     "MISSING_PATH": ("A document names a path that is gone", _MEND_PAGE),
     "BROKEN_LINK": ("A link leads nowhere", _MEND_PAGE),

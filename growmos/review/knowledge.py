@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from growmos.audit.removals import removals
 from growmos.base import git
+from growmos.base.text import counted
 from growmos.events.files import EVENTS_PATH, CommittedFiles, Reader
 from growmos.graph import standing
 from growmos.graph.anchors.watch import Watch
@@ -51,11 +52,15 @@ def harm_to_the_log(change: Change, before: Baseline) -> Iterator[Finding]:
     for _ in reader.events(sorted(suspects.intersection(graph.names))):
         pass
     restore = {"mend it": "git restore --source=COMMIT FILE"}
-    for problem in reader.all_problems(graph.manifest.redacted):
-        if problem.needs_upgrade:
-            upgrade = {"read it": "upgrade growmos"}
-            yield Finding("LOG_NEWER", "warning", problem.message, problem.file, problem.line, settle=upgrade)
-        elif str(problem) not in before.damage:
+    problems = reader.all_problems(graph.manifest.redacted)
+    # Those of the base count too, since the review has read none of them.
+    newer = sorted({problem for problem in (*problems, *graph.manifest.problems) if problem.needs_upgrade})
+    if newer:
+        first, upgrade = newer[0], {"read it": "upgrade growmos"}
+        message = f"{first.message} ({counted(len(newer), 'event')} not read)"
+        yield Finding("LOG_NEWER", "warning", message, first.file, first.line, settle=upgrade)
+    for problem in problems:
+        if not problem.needs_upgrade and str(problem) not in before.damage:
             yield Finding("LOG_DAMAGED", "error", problem.message, problem.file, problem.line, settle=restore)
     for problem, is_reverted in removals(change.store, change.base, graph):
         if is_reverted:

@@ -77,12 +77,14 @@ def review(
     ]
     if fail_on == "broken":
         for finding in findings:
-            if finding.severity == "error" and finding.code not in BROKEN:
+            if finding.code == "LOG_NEWER":  # An unread event may hold the very lesson that the change breaks.
+                finding.severity = "error"
+            elif finding.severity == "error" and finding.code not in BROKEN:
                 finding.severity = "warning"
     findings.sort(key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line))
     return Review(
         ok=_passes(findings, fail_on),
-        against=change.against or "",
+        against=change.against,
         base=change.base,
         files=len(change.files),
         findings=findings,

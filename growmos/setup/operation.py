@@ -118,8 +118,8 @@ def integrate(
     source = workflow.checked_source(install_from) if install_from is not None else record.install_from
     if install_from and install_from.startswith(".") and not (root / install_from).exists():
         notes.append(f"the workflow installs from {install_from}, which is not there yet")
-    if "ci" in asked and source and install_from is None and not remove and workflow.predates_review(root):
-        notes.append(f"the workflow now runs `review`: if {source} is older than that, pass --install-from")
+    if "ci" in asked and source and install_from is None and not remove and workflow.is_from_earlier_release(root):
+        notes.append(f"the workflow now runs `review --fail-on broken`: if {source} is older, pass --install-from")
     if "all" in asked:
         asked = [*clients.CLIENTS, *(["hooks"] if in_git else []), "ci", *(record.targets if remove else [])]
     if "ci" in asked and not remove and not (source := source or workflow.installed_source() or ""):

@@ -11,14 +11,31 @@ from growmos.base.errors import GrowmosError
 from growmos.setup.pieces import Piece, WholeFile, packaged
 
 SOURCE_HINT = "pass --install-from with a git+https:// URL, the URL of a wheel, or a ./path in this repository"
+_URL_OR_PATH = re.compile(r"(growmos ?@ ?)?((git\+)?(https?|ssh)://\S+|\.|\.{0,2}/[^\r\n]*|\w[\w.-]*/\S+)")
+_FORGE = r"https://(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[^/]+/[^/@#]+"
+# The address of a repository, perhaps with a ref. Without `git+`, pip would download it as an archive.
+_REPOSITORY = re.compile(rf"(growmos ?@ ?)?({_FORGE}|ssh://[^#]+?|https?://[^#@]+\.git)/?([@#]\S+)?")
+_PAGE_IN_REPOSITORY = re.compile(rf"{_FORGE}(/-)?/(tree|blob|commit|src)/")
+
+
+def installable(source: str) -> str:
+    """The source as pip needs it: a repository's address gets `git+`."""
+    found = _REPOSITORY.fullmatch(source)
+    if found is None:
+        return source
+    name, address, ref = found.groups("")
+    return f"{name}git+{address}{ref}"
 
 
 def checked_source(source: str) -> str:
-    if not re.fullmatch(r"(growmos ?@ ?)?((git\+)?(https?|ssh)://\S+|\.|\.{0,2}/[^\r\n]*|\w[\w.-]*/\S+)", source):
+    """The value of `--install-from`, if it is safe to commit and pip can install it."""
+    if not _URL_OR_PATH.fullmatch(source):
         raise GrowmosError(f"{source!r} is no URL or path, and `growmos` on PyPI is another package", SOURCE_HINT)
     if "${{" in source or re.search(r"https?://[^/]*@", source):
         raise GrowmosError("the install source holds a credential or an expression, and gets committed", SOURCE_HINT)
-    return source
+    if _PAGE_IN_REPOSITORY.search(source):
+        raise GrowmosError(f"{source} is a web page, which pip cannot install", SOURCE_HINT)
+    return installable(source)
 
 
 def installed_source() -> str | None:
@@ -27,7 +44,8 @@ def installed_source() -> str | None:
         origin = json.loads(metadata.distribution("growmos").read_text("direct_url.json") or "{}")
     except (metadata.PackageNotFoundError, ValueError):
         return None
-    url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
+    url = origin.get("url", "")
+    commit = origin.get("vcs_info", {}).get("commit_id")
     if url.startswith("file:") and "archive_info" not in origin:
         from urllib.request import url2pathname  # slow to import
 
@@ -39,22 +57,30 @@ def installed_source() -> str | None:
         url = re.sub(r"^git@([^:/]+):", r"https://\1/", git.line(clone, "remote", "get-url", "origin"))
     if not url.startswith(("https://", "http://", "ssh://")):
         return None
-    url = re.sub(r"^(https?://)[^/]*@", r"\1", url)
-    below = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-    return (f"git+{url}@{commit}" if commit else url) + below
+    url = re.sub(r"^(https?://)[^/]*@", r"\1", url)  # Leave out a credential.
+    if commit:
+        url = f"git+{url}@{commit}"
+    if "subdirectory" in origin:
+        url += f"#subdirectory={origin['subdirectory']}"
+    return url
 
 
-def _path(below: str) -> str:
-    return "../" * below.count("/") + ".github/workflows/growmos.yml"
+def _workflow_path(prefix: str) -> str:
+    """The workflow's path from a store's root, which lies at `prefix` in the repository."""
+    return "../" * prefix.count("/") + ".github/workflows/growmos.yml"
 
 
-def predates_review(root: Path) -> bool:
-    file = root / _path(git.line(root, "rev-parse", "--show-prefix"))
-    return file.is_file() and b"growmos review" not in file.read_bytes()
+def is_from_earlier_release(root: Path) -> bool:
+    """Whether there is a workflow that may install a growmos with no `review --fail-on broken`."""
+    file = root / _workflow_path(git.line(root, "rev-parse", "--show-prefix"))
+    return file.is_file() and b"--fail-on broken" not in file.read_bytes()
 
 
 def workflow_piece(root: Path, source: str) -> Piece:
-    below = git.line(root, "rev-parse", "--show-prefix")
-    text = packaged("workflow.yml").replace("__FOLDER__", json.dumps(below or "."))
-    text = text.replace("__CACHE__", json.dumps(f"{below}.growmos/cache"))
-    return WholeFile(_path(below), text.replace("__SOURCE__", json.dumps(source)))
+    """The workflow for the store at `root`, which installs growmos from `source`."""
+    prefix = git.line(root, "rev-parse", "--show-prefix")
+    text = packaged("workflow.yml")
+    text = text.replace("__FOLDER__", json.dumps(prefix or "."))
+    text = text.replace("__CACHE__", json.dumps(f"{prefix}.growmos/cache"))
+    text = text.replace("__SOURCE__", json.dumps(installable(source)))
+    return WholeFile(_workflow_path(prefix), text)

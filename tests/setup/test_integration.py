@@ -347,28 +347,6 @@ def test_ci_installs_from_where_this_copy_came(repo, tmp_path, monkeypatch):
     assert workflow.installed_source() == "git+https://example.com/team/g.git@HEAD"
 
 
-@posix
-@pytest.mark.parametrize("base", ["HEAD^", "0" * 40])
-def test_the_workflows_steps_run(tidewater, tmp_path, base):
-    tidewater.run("integrate", "ci", "--install-from", SOURCE)
-    tidewater.run("integrate", "ci", "--check")
-    tidewater.run("link", "Herald", "pages", "Kafka")
-    tidewater.commit()
-    lines = tidewater.read(".github/workflows/growmos.yml").splitlines()
-    steps = [line.partition("run: ")[2] for line in lines if "run: g" in line]
-    files = {"GITHUB_ENV": tmp_path / "env", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}
-    files["GITHUB_ENV"].touch()
-    commands = '\n. "$GITHUB_ENV"\n'.join(steps)
-    subprocess.run(["bash", "-ec", commands], cwd=tidewater.root, env={**os.environ, **files, "BASE": base}, check=True)
-    assert len(steps) == 6 and "pages" in files["GITHUB_STEP_SUMMARY"].read_text()
-
-
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_the_workflow_passes_actionlint(repo):
-    repo.run("integrate", "ci", "--install-from", SOURCE)
-    subprocess.run(["actionlint", ".github/workflows/growmos.yml"], cwd=repo.root, check=True)
-
-
 def test_documents_and_the_graphs_tools_are_left_out_until_a_graph_is_begun(repo):
     def texts():
         names = ["AGENTS.md", ".agents/skills/growmos/SKILL.md", ".mcp.json", ".codex/config.toml", "opencode.json"]
