@@ -21,7 +21,12 @@ T = TypeVar("T")
 FOLDER = ".growmos"
 _GIT_FILES = {
     ".gitignore": ["cache/"],
-    ".gitattributes": ["* text=auto eol=lf", "events/** linguist-generated=true"],
+    ".gitattributes": [
+        "* text=auto eol=lf",
+        "events/** linguist-generated=true",
+        "events/** diff=growmos",
+        "lesson-changes/** linguist-generated=false",
+    ],
 }
 
 

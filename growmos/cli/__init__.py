@@ -35,7 +35,7 @@ COMMANDS = {
     "Connect agents, git and CI": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
     "Check its health": {"quality": "status doctor eval sample gold-template", "anchors": "drift", "tui": "tui"},
     "Correct it": {"corrections": "unlink forget merge split rename undo redact"},
-    "See its history": {"audit": "log why diff verify replay"},
+    "See its history": {"audit": "log why diff verify replay textconv"},
     "Import and export": {"exchange": "import export"},
     "Settings and upkeep": {"setup": "demo config schema prompts", "asking": "index", "audit": "compact"},
 }

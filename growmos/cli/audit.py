@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -90,3 +90,13 @@ def why(store: Store, subject: tuple[str, ...]) -> Result:
     from growmos.audit.why import why
 
     return why(store, *one_or_three(subject))
+
+
+@command("no store")
+@click.argument("file", type=click.File("rb"))
+def textconv(file: BinaryIO) -> Result:
+    """Print a file of the log as text. `git diff` and `git log -p` run this."""
+    from growmos.base.result import Message
+    from growmos.events.textconv import as_text
+
+    return Message(as_text(file.read()))

@@ -14,6 +14,7 @@ from growmos.base.text import listed
 from growmos.events import envelope, kinds, writer
 from growmos.events.files import EVENTS_PATH, WorkingFiles, copies
 from growmos.events.ids import short
+from growmos.events.notes import Notes
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.projections.sweeping import empty_cache
@@ -89,6 +90,7 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
             content = content.replace(line, envelope.tombstone(target))
         store.save(store.events / name, content)
         rewritten.append(f"{EVENTS_PATH}/{name}")
+    rewritten += Notes(store).redact(target)
     empty_cache(store)  # Snapshots, briefs and answers may all hold the text.
     logged = snapshot(store).rows("SELECT id, data FROM log")
     suspects = []

@@ -1,6 +1,6 @@
 """Each kind of event, declared once. Every later release reads these: docs/event-format.md is their contract."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
@@ -432,6 +432,15 @@ class Undo(Control):
 
     def story(self) -> str:
         return f"undid {_ids(self.events)}"
+
+
+def undone_by(events: Sequence[tuple[str, Data]]) -> dict[str, str]:
+    """For each undone event, the id of the `undo` that holds. The events are (id, data), in replay order."""
+    undone: dict[str, str] = {}
+    for event_id, data in reversed(events):
+        if isinstance(data, Undo) and event_id not in undone:
+            undone.update(dict.fromkeys(data.events, event_id))
+    return undone
 
 
 class Redact(Data):

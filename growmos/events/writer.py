@@ -10,6 +10,7 @@ from growmos.base.store import Store
 from growmos.events import envelope, manifests
 from growmos.events.files import file_name
 from growmos.events.kinds import Data
+from growmos.events.notes import Notes
 
 
 def append(store: Store, drafts: Sequence[Data]) -> list[str]:
@@ -69,14 +70,17 @@ def _publish(store: Store, first_clock: int, lines: list[bytes]) -> list[str]:
     if store.at is not None:
         raise GrowmosError("the past cannot be written to", "leave out --at")
     ids = [envelope.id_of(line) for line in lines]
-    path = store.events / file_name(first_clock, ids)
+    name = file_name(first_clock, ids)
+    path = store.events / name
+    content = b"\n".join(lines) + b"\n"
     try:
-        store.save(path, b"\n".join(lines) + b"\n")
+        store.save(path, content)
         _sync_folders(path.parent, store.events)
     except OSError as error:
         raise GrowmosError(
             f"cannot write to {store.events}: {error.strerror}", "check the disk's space and permissions"
         ) from None
+    Notes(store).write(name, content)
     return ids
 
 

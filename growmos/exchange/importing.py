@@ -15,6 +15,7 @@ from growmos.base.store import FOLDER, Store
 from growmos.base.text import counted, one_line
 from growmos.events.files import Problem
 from growmos.events.kinds import Data
+from growmos.events.notes import NOTES_PATH
 from growmos.events.writer import Import
 from growmos.projections.snapshots import Snapshot, snapshot
 
@@ -80,7 +81,7 @@ class Importer(Import):
 
     def _note_file(self, path: Path) -> None:
         name = path.relative_to(self.store.root).as_posix()
-        if not name.startswith((f"{FOLDER}/cache/", f"{FOLDER}/events/")) and name not in self.files:
+        if not name.startswith((f"{FOLDER}/cache/", f"{FOLDER}/events/", NOTES_PATH)) and name not in self.files:
             self.files.append(name)
 
     def add(self, data: Data, date: str | None = None, order: int = 0) -> str:

@@ -15,6 +15,7 @@ from growmos.events import envelope
 from growmos.events.envelope import Event
 from growmos.events.files import EVENTS_PATH, Problem, copies
 from growmos.events.ids import short
+from growmos.events.notes import Notes
 from growmos.pipeline.sources import describe_followed
 from growmos.projections.digest import state_digest
 from growmos.projections.snapshots import Reorder, Snapshot, distrust_cache, located, snapshot
@@ -114,6 +115,9 @@ def verify(
             )
             for name, number, line in copies(cold.files, set(cold.manifest.redacted))
         ]
+        if store.at is None:
+            for note, event in Notes(store).quoting(cold.manifest.redacted):
+                problems.append(Problem(note.path, 0, f"quotes a redacted event: run `growmos redact {event}`"))
         if base is not None:
             since = git.merge_base(store.root, base, store.at) if store.at else git.working_tree_base(store.root, base)
             gone = list(removals(store, since, cold))

@@ -70,10 +70,7 @@ class Folded:
         self.identity = Identity()
         self.fates: dict[str, Fate] = {}
         self.endings: dict[tuple[str, str, int], str] = {}
-        undone: dict[str, str] = {}
-        for event_id, data in reversed(events):
-            if isinstance(data, kinds.Undo) and event_id not in undone:
-                undone.update(dict.fromkeys(data.events, event_id))
+        undone = kinds.undone_by(events)
         for event_id, data in events:
             if event_id not in undone:
                 self._apply(event_id, data)

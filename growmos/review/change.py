@@ -88,6 +88,10 @@ class Change:
         return diffs.since(self.store.root, self.base)
 
     @cached_property
+    def new_log_files(self) -> list[str]:
+        return sorted(set(self.now.graph.names).difference(CommittedFiles(self.store.root, self.base).names()))
+
+    @cached_property
     def removed(self) -> list[str]:
         return [path for path in self.files if not os.path.lexists(self.store.root / path)]
 

@@ -63,6 +63,7 @@ MEANINGS = {
     "LESSON_WAIVED": ("A comment waives a lesson for a line", "Check that the reason is a good one."),
     "LESSON_APPLIES": ("A lesson bears on added lines", "Check that the lines follow the lesson."),
     "LESSON_FILE_GONE": ("A file that a lesson names is deleted", "Give the lesson other files, or retire it."),
+    "LESSON_CHANGE_UNSHOWN": ("A change to lessons has no true note in the diff", "Read it with `growmos diff`."),
     "CHECK_WEAKENED": ("A lesson's check is weakened, rescoped or retired", "Check that the team wants that."),
     "CHECK_GIVEN_UP": ("A lesson's pattern is invalid or ran too long", "Mend it with `growmos records edit`."),
     "JUDGE_FAILED": ("The judge gave no verdict on part of the change", "Mend the cause, and review again."),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from growmos.audit.removals import removals
 from growmos.base import git
 from growmos.base.text import counted
-from growmos.events.files import EVENTS_PATH, CommittedFiles, Reader
+from growmos.events.files import EVENTS_PATH, Reader
+from growmos.events.notes import Notes
 from growmos.graph import standing
 from growmos.graph.anchors.watch import Watch
 from growmos.graph.disputes import disputes, is_of_substance
@@ -47,7 +48,7 @@ def harm_to_the_log(change: Change, before: Baseline) -> Iterator[Finding]:
     graph, root = change.now.graph, change.store.root
     edited = git.paths(root, "diff", "--name-only", "-z", "--relative", change.base, "--", EVENTS_PATH) or []
     suspects = {path.removeprefix(f"{EVENTS_PATH}/") for path in edited}
-    suspects.update(set(graph.names).difference(CommittedFiles(root, change.base).names()))
+    suspects.update(change.new_log_files)
     reader = Reader(graph.files)
     for _ in reader.events(sorted(suspects.intersection(graph.names))):
         pass
@@ -67,6 +68,16 @@ def harm_to_the_log(change: Change, before: Baseline) -> Iterator[Finding]:
             yield Finding("LOG_REVERTED", "info", problem.message, problem.file)
         else:
             yield Finding("LOG_EVENT_LOST", "error", problem.message, problem.file)
+
+
+def unshown_lesson_changes(change: Change) -> Iterator[Finding]:
+    """The new log files whose changes to lessons a reader of the diff would miss, or be misled about."""
+    notes = Notes(change.store)
+    for name in change.new_log_files:
+        if notes.is_missing_or_wrong(name):
+            message = "this changes lessons, and its change note is missing or says something else"
+            settle = {"see what changed": f"growmos diff {change.base[:10]}"}
+            yield Finding("LESSON_CHANGE_UNSHOWN", "warning", message, f"{EVENTS_PATH}/{name}", settle=settle)
 
 
 def lessons_for_files(change: Change) -> tuple[list[Related], list[Finding]]:

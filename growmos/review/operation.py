@@ -74,6 +74,7 @@ def review(
         *knowledge.new_disputes(change, before),
         *knowledge.doubtful_facts(change, before),
         *knowledge.harm_to_the_log(change, before),
+        *knowledge.unshown_lesson_changes(change),
     ]
     if fail_on == "broken":
         for finding in findings:

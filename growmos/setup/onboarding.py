@@ -10,6 +10,7 @@ from growmos.documents import passed_over
 from growmos.index.model import fetch_chosen
 from growmos.pipeline import sources
 from growmos.setup import clients
+from growmos.setup.git_diff import set_up_git_diff
 from growmos.setup.operation import Integration, integrate
 from growmos.setup.settings import create_store
 
@@ -49,6 +50,7 @@ def initialise(
     top = git.line(start, "rev-parse", "--show-toplevel")
     root = start if exactly_here else find_root(start.resolve()) or Path(top or start)
     store, event = create_store(root, preset, force=force)
+    set_up_git_diff(store)
     notes = [] if top else ["! this is no git repository: run `git init` to share and diff the graph"]
     agents = {"auto": clients.detect(store.root), "all": list(clients.CLIENTS), "none": []}.get(agent, [agent])
     integration = integrate(store, agents) if agents else None

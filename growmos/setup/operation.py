@@ -15,6 +15,7 @@ from growmos.base.store import FOLDER, Store
 from growmos.base.text import one_line
 from growmos.graph.graph_use import has_begun_graph
 from growmos.setup import clients, workflow
+from growmos.setup.git_diff import set_up_git_diff
 from growmos.setup.git_hooks import hook_pieces
 from growmos.setup.pieces import Piece
 from growmos.setup.workspace import Untouchable, Workspace, newline_of
@@ -151,6 +152,8 @@ def integrate(
     if mode == "write":
         _stage_record(space, Record(sorted(after), sorted(space.kept), source if "ci" in after else ""))
         space.commit()
+        if not remove:
+            set_up_git_diff(store)
         if changes and not remove:
             notes += _advice(space, asked, after)
     return Integration(list(dict.fromkeys(asked)), mode, changes, skipped, notes)
