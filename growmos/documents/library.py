@@ -195,8 +195,10 @@ class Library:
             events += self._follow_renames(gone)
         for ref in sorted(self.readings.keys() - self._fully_extracted):
             ended: list[Reading] = []
-            if document := self.shelf.get(ref):
-                if revived := self.coverage(document).revive():
+            document = self.shelf.get(ref)
+            if document:
+                revived = self.coverage(document).revive()
+                if revived:
                     events.append(kinds.Restore([reading.id for reading in revived], ref))
                 ended = self.coverage(document).retire_stale()
             elif ref in gone:

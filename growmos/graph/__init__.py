@@ -1,1 +1,1 @@
-"""Names, facts, lessons and anchors as they are read, with citations and standing."""
+"""Reads and writes entities, facts and anchors, with their citations and marks."""

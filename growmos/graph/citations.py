@@ -1,4 +1,4 @@
-"""Edges as they are shown: with their sources, their place in today's files, and what casts doubt on them."""
+"""Edges as they are shown: with their sources, each quote's current line, and their marks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +19,8 @@ _SHOWN_NAME_CHARS = 120
 
 
 class Citation(msgspec.Struct):
+    """One source of a fact, and whether that source still supports it."""
+
     ref: str
     line: int | None
     quote: str | None
@@ -35,13 +37,19 @@ class Citation(msgspec.Struct):
     unverified: bool = False
 
     def __str__(self) -> str:
-        place = one_line(self.ref, _SHOWN_NAME_CHARS) + (
-            f" p. {self.page}" if self.page else f":{self.line}" if self.line else ""
-        )
-        return place if self.extracted or self.ref.startswith(("session:", "import:")) else f"{place} (by hand)"
+        place = one_line(self.ref, _SHOWN_NAME_CHARS)
+        if self.page:
+            place += f" p. {self.page}"
+        elif self.line:
+            place += f":{self.line}"
+        if self.extracted or self.ref.startswith(("session:", "import:")):
+            return place
+        return f"{place} (by hand)"
 
 
 class Edge(rows.Relation):
+    """A relation with the names of its ends, its citations (best first) and the periods in which it holds."""
+
     source_name: str
     target_name: str
     citations: list[Citation] = []
@@ -52,15 +60,20 @@ class Edge(rows.Relation):
         more = f" +{len(places) - _SHOWN_SOURCES}" if len(places) > _SHOWN_SOURCES else ""
         notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}", *self.caveats()]
         if self.predicate == "rejects":  # Its quote is the reason, which is what people ask for.
-            notes += [f"because {quoted(each.quote, 240)}" for each in self.citations if each.quote and each.line][:1]
+            for citation in self.citations:
+                if citation.quote and citation.line:
+                    notes.append(f"because {quoted(citation.quote, 240)}")
+                    break
         return f"{self.arrow()}  [{'; '.join(notes)}]"
 
     def caveats(self) -> list[str]:
+        """Return the edge's dates and marks, as they are shown."""
         if len(self.periods) > 1:
             return [", ".join(map(str, self.periods)), *self.marks]
         return with_period(self.when, self.marks)
 
     def uncited(self) -> str:
+        """Return the edge as text, without its id and sources."""
         return f"{self.arrow()}  [{'; '.join(self.caveats())}]" if self.caveats() else self.arrow()
 
     def arrow(self) -> str:
@@ -71,11 +84,12 @@ def with_period(when: dict[str, str | None] | None, marks: list[str]) -> list[st
     """The dates and the marks, as they are shown. The mark `ended` stands with its date."""
     words = {"start": "since", "end": "ended" if "ended" in marks else "until"}
     dated = {words[key]: date for key, date in (when or {}).items() if date}
-    return [f"{word} {one_line(date, 20)}" for word, date in dated.items()] + [m for m in marks if m not in dated]
+    notes = [f"{word} {one_line(date, 20)}" for word, date in dated.items()]
+    return notes + [mark for mark in marks if mark not in dated]
 
 
 def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
-    """The edges with these ids, in this order."""
+    """Return the edges with these ids, in this order, with their citations and marks."""
     graph = library.graph
     if not ids:
         return []
@@ -86,7 +100,8 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
         f"""SELECT edge, ref, line, quote, event, kind <> 'link' FROM claims
         WHERE {among("edge", ids)} ORDER BY clock, event, position""",
     )
-    edges, citations = [Edge(*row) for row in found], defaultdict(list)
+    edges = [Edge(*row) for row in found]
+    citations = defaultdict(list)
     for edge_id, *claim in claims:
         citations[edge_id].append(placed(library, Citation(*claim)))
     watch = Watch(library.store, graph)
@@ -101,7 +116,7 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
 
 
 def placed(library: Library, citation: Citation, *, of_claim: bool = True) -> Citation:
-    """The citation, checked against the document as it is now. That of a mention has no quote, and needs none."""
+    """Update the citation's line and marks from the document as it is now. A mention needs no quote."""
     if not citation.extracted:
         return citation
     readings = [each for each in library.readings.get(citation.ref, ()) if each.id == citation.event]
@@ -109,7 +124,8 @@ def placed(library: Library, citation: Citation, *, of_claim: bool = True) -> Ci
     document = library.shelf.get(citation.ref)
     if document is None:
         if library.store.at is None and library.shelf.is_gone(citation.ref):
-            citation.stale, citation.line = True, None
+            citation.stale = True
+            citation.line = None
         return citation
     find = document.under(readings[0].scheme).line_of_quote if readings else document.line_of
     citation.line = find(citation.quote, citation.line or 1) if citation.quote else None
@@ -120,9 +136,11 @@ def placed(library: Library, citation: Citation, *, of_claim: bool = True) -> Ci
         citation.stale = of_claim and citation.line is None
     else:
         citation.stale = not all(reading.is_current(document) for reading in readings)
-        citation.decision, citation.superseded = document.mark, document.mark == "superseded"
+        citation.decision = document.mark
+        citation.superseded = document.mark == "superseded"
     return citation
 
 
 def harvests(graph: Snapshot) -> set[str]:
+    """Return the ids of all harvest events."""
     return graph.remembered("harvests", lambda: set(graph.column("SELECT id FROM log WHERE kind = 'harvest'")))

@@ -1,4 +1,4 @@
-"""From an edge id that someone cited to the edge that it is now."""
+"""Resolves a cited edge id, which may be shortened or from before a merge, to the current one."""
 
 import re
 
@@ -18,7 +18,7 @@ _BY_FORMER_ID = """
 
 
 def current_edge_id(graph: Snapshot, cited: str) -> str | None:
-    """The id, now, of the one edge that has or had an id with this prefix. It may have ended."""
+    """Return the current id of the one edge that has or had an id with this prefix. It may have ended."""
     found: list[str] = graph.column("SELECT id FROM relations WHERE starts_with(id, ?) LIMIT 2", cited)
     found = found or graph.column(_BY_FORMER_ID, cited)
     if len(found) > 1:
@@ -27,6 +27,7 @@ def current_edge_id(graph: Snapshot, cited: str) -> str | None:
 
 
 def find_edge_id(graph: Snapshot, cited: str) -> str:
+    """Like `current_edge_id`, but raise if there is no such edge."""
     edge = current_edge_id(graph, cited) if EDGE_ID.fullmatch(cited) else None
     if edge is None:
         raise GrowmosError(f"no edge has the id {cited!r}", "`growmos show NAME` lists an entity's edges")
@@ -34,4 +35,5 @@ def find_edge_id(graph: Snapshot, cited: str) -> str:
 
 
 def edge_ids(graph: Snapshot, entity: str) -> list[str]:
+    """Return the ids of the edges that start or end at the entity."""
     return graph.column("SELECT id FROM relations WHERE source = $1 OR target = $1 ORDER BY id", entity)

@@ -29,14 +29,14 @@ class Journal(Result):
         return self.entries
 
     def render(self) -> str:
-        if self.filtered and not self.entries:
+        if self.entries:
+            return "\n\n".join(map(_render_entry, self.entries))
+        if self.filtered:
             return "No journal entry matches."
-        return (
-            "\n\n".join(map(_shown, self.entries)) or 'The journal is empty. Add to it with `growmos journal "TEXT"`.'
-        )
+        return 'The journal is empty. Add to it with `growmos journal "TEXT"`.'
 
 
-def _shown(entry: rows.JournalEntry) -> str:
+def _render_entry(entry: rows.JournalEntry) -> str:
     marks = [entry.at or "undated", entry.author, "" if entry.kind == "note" else entry.kind, listed(entry.files)]
     return f"### {one_line(' · '.join(filter(None, marks)))}\n\n{entry.text}"
 
@@ -55,6 +55,7 @@ def _paths(store: Store, files: Sequence[str]) -> list[str]:
 def add_entry(
     store: Store, text: str, author: str | None = None, kind: str | None = None, files: Sequence[str] = ()
 ) -> Journalled:
+    """Add a note to the journal."""
     limits.enforce("the entry", len(text), limits.TEXT_CHARS, "characters", "add long text with `growmos add -`")
     limits.enforce("the author", len(author or ""), limits.NAME_CHARS, "characters")
     _check_kind(kind)
@@ -67,22 +68,27 @@ def add_entry(
 def read_journal(
     store: Store, tail: int = 10, kind: str | None = None, files: Sequence[str] = (), since: str | None = None
 ) -> Journal:
+    """Return the last `tail` entries that match the filters, oldest first."""
     from growmos.commits.file_history import Tree
     from growmos.projections.literals import among
     from growmos.projections.snapshots import snapshot
 
     _check_kind(kind)
-    tests = [among("kind", [kind]) if kind else "true"]
+    conditions = [among("kind", [kind]) if kind else "true"]
     if since is not None:
         moments = dates.span(since)
         if moments is None:
             raise GrowmosError(f"--since {since!r} is not a date", 'write it as 2025-08-19 or "3 days ago"')
-        tests.append(f"written_at >= '{dates.stamp(max(0, dates.to_clock(moments[0])))}'")
+        conditions.append(f"written_at >= '{dates.stamp(max(0, dates.to_clock(moments[0])))}'")
     paths = _paths(store, files)
-    entries = rows.journal(snapshot(store), " AND ".join(tests), None if paths else tail)
+    entries = rows.journal(snapshot(store), " AND ".join(conditions), None if paths else tail)
     if paths:
         # An entry may name a folder, and so may the filter.
         tree = Tree(store)
-        places = ((each, [*each.files, *map(tree.file_now, each.files)]) for each in entries)
-        entries = [each for each, its in places if any(covers(its, its, path, store.root) for path in paths)][-tail:]
+        matching = []
+        for entry in entries:
+            places = [*entry.files, *map(tree.file_now, entry.files)]
+            if any(covers(places, places, path, store.root) for path in paths):
+                matching.append(entry)
+        entries = matching[-tail:]
     return Journal(entries, filtered=bool(kind or paths or since))

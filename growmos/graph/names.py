@@ -1,4 +1,4 @@
-"""From a name that someone typed to the entity that they mean."""
+"""Resolves a name that someone typed to an entity."""
 
 from collections.abc import Iterable, Sequence
 
@@ -14,7 +14,11 @@ from growmos.projections.snapshots import Snapshot
 
 
 class Known(msgspec.Struct):
-    """A name in the graph, and the entity that it stands for."""
+    """A name in the graph, and the entity that it stands for.
+
+    `alias` is the name as it was spelled, and `written` the id that it has on its own. `entity` and `name` are the id
+    and name after any merges. A `placeholder` was never given a type.
+    """
 
     slug: str
     written: str
@@ -26,6 +30,7 @@ class Known(msgspec.Struct):
 
 
 def checked(name: str, what: str = "the name") -> str:
+    """Return the name stripped. Refuses one that is empty or too long."""
     limits.enforce(what, len(name), limits.NAME_CHARS, "characters", "put the detail in a description")
     if not name.strip():
         raise GrowmosError(f"{what} is empty", "give it at least one character")
@@ -33,7 +38,7 @@ def checked(name: str, what: str = "the name") -> str:
 
 
 class Directory:
-    """The graph's answer for some names or ids, fetched at once."""
+    """The entities that some names or ids stand for, looked up in one query."""
 
     def __init__(self, graph: Snapshot, names: Iterable[str]) -> None:
         given = {name.strip() for name in names}
@@ -47,22 +52,28 @@ class Directory:
             FROM aliases JOIN entities ON id = entity WHERE {wanted} ORDER BY entity, written <> entity, written"""
         for known in graph.structs(Known, query):
             self.note(known)
-        if former := ids - self.by_id.keys():
+        former = ids - self.by_id.keys()
+        if former:
             for written, entity in graph.rows(f"SELECT written, entity FROM identity WHERE {among('written', former)}"):
                 if entity in self.by_id:
                     self.by_id[written] = self.by_id[entity]
 
     def note(self, known: Known) -> None:
+        """Add a name to the directory."""
         self.by_slug.setdefault(known.slug, []).append(known)
         self.by_id[known.written] = known
 
     def matches(self, name: str) -> list[Known]:
-        """One match for each entity that the name or id fits."""
-        if known := self.by_id.get(name.strip()):
-            return [known]
-        return list({known.entity: known for known in reversed(self.by_slug.get(slug(name), []))}.values())[::-1]
+        """Return one match for each entity that the name or id fits."""
+        if name.strip() in self.by_id:
+            return [self.by_id[name.strip()]]
+        by_entity: dict[str, Known] = {}
+        for known in self.by_slug.get(slug(name), []):
+            by_entity.setdefault(known.entity, known)
+        return list(by_entity.values())
 
     def only(self, name: str, hint: str = "name it by its id") -> Known | None:
+        """Return the name's single match, or None. Raises if it is ambiguous."""
         matches = self.matches(name)
         if len(matches) > 1:
             raise GrowmosError(f"{name!r} fits several entities: {listed(m.entity for m in matches)}", hint)
@@ -70,6 +81,7 @@ class Directory:
 
 
 def find_name(graph: Snapshot, name: str) -> Known:
+    """Look up a name or id. Raises if it is unknown or ambiguous."""
     known = Directory(graph, [checked(name)]).only(name)
     if known is None:
         raise GrowmosError(f"no entity is called {name!r}", suggestion(graph, name))
@@ -77,16 +89,18 @@ def find_name(graph: Snapshot, name: str) -> Known:
 
 
 def find_entity(graph: Snapshot, name: str) -> rows.Entity:
+    """Return the entity with this name or id. Raises if it is unknown or ambiguous."""
     return rows.entities(graph, among("id", [find_name(graph, name).entity]))[0]
 
 
 def suggestion(graph: Snapshot, name: str) -> str:
+    """Return a hint for a name that was not found."""
     close = near_names(graph, [name]).get(name)
     return f"did you mean {listed(close)}?" if close else "look for it with `growmos search`"
 
 
 def near_names(graph: Snapshot, names: Sequence[str], also_known: Sequence[str] = ()) -> dict[str, list[str]]:
-    """For each name, the known ones a slip or two away. ADR-7 is no slip for ADR-8."""
+    """Return up to three known names within a typo or two of each name. ADR-7 is no typo for ADR-8."""
     by_slug = {slug(name): name for name in names if len(slug(name)) >= 4}
     if not by_slug:
         return {}
@@ -104,7 +118,9 @@ def near_names(graph: Snapshot, names: Sequence[str], also_known: Sequence[str] 
         SELECT typed, alias FROM apart
         WHERE damerau_levenshtein(slug, typed) <= if(length(typed) < 8, 1, 2)
         GROUP BY typed, alias ORDER BY typed, min(damerau_levenshtein(slug, typed)), alias""",
-        *(list(by_slug), list(map(slug, also_known)), list(also_known)),
+        list(by_slug),
+        list(map(slug, also_known)),
+        list(also_known),
     )
     close: dict[str, list[str]] = {}
     for typed, alias in found:

@@ -53,7 +53,8 @@ def claims_of(text: str) -> set[Claim]:
     cut = condition.start() if condition else len(rule)
     choice = _CHOICE.fullmatch(rule)
     if choice and choice.start("refused") < cut and not _DENIAL.search(rule[: choice.end("chosen")]):
-        verb, rest = choice["verb"], choice["rest"] or ""
+        verb = choice["verb"]
+        rest = choice["rest"] or ""
         return {
             Claim(_words(f"{verb} {choice['chosen']} {rest}"), holds=True),
             Claim(_words(f"{verb} {choice['refused']} {rest}"), holds=False),
@@ -74,12 +75,13 @@ def _places(fields: Mapping[str, Any]) -> list[str]:
     """A scope says where a lesson holds, and its files then only where it came from."""
     for names in (["scope"], ["files", "directories"]):
         lists = [fields[name] for name in names if isinstance(fields.get(name), list)]
-        if places := [str(place) for each in lists for place in each]:
+        places = [str(place) for each in lists for place in each]
+        if places:
             return places
     return []
 
 
-def _meet(own: list[str], others: list[str]) -> bool:
+def _overlap(own: list[str], others: list[str]) -> bool:
     """Whether some file is under both lessons. One that names no place is about all."""
     if not own or not others or not set(own).isdisjoint(others):
         return True
@@ -91,14 +93,14 @@ def _meet(own: list[str], others: list[str]) -> bool:
 
 def opposite_pairs(lessons: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
     """Given each lesson's fields by id, the pairs that say opposite things of the same code. Ids are in order."""
-    makers = defaultdict(list)
+    lessons_by_claim = defaultdict(list)
     for key, fields in lessons.items():
         for claim in _claims_in(fields):
-            makers[claim].append(key)
-    for claim, deniers in makers.items():
+            lessons_by_claim[claim].append(key)
+    for claim, deniers in lessons_by_claim.items():
         if claim.holds:
             continue
-        for affirmer in makers.get(Claim(claim.words, holds=True), ()):
+        for affirmer in lessons_by_claim.get(Claim(claim.words, holds=True), ()):
             for denier in deniers:
-                if affirmer != denier and _meet(_places(lessons[affirmer]), _places(lessons[denier])):
+                if affirmer != denier and _overlap(_places(lessons[affirmer]), _places(lessons[denier])):
                     yield min(affirmer, denier), max(affirmer, denier)

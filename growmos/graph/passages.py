@@ -1,4 +1,4 @@
-"""The log's shards of the index. While the log stays the same, opening one needs no DuckDB."""
+"""The index shards that hold the log's entities, facts and notes. Opening a current one needs no DuckDB."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def card_of(passage: Passage) -> Card:
 
 
 def _open_to_doubt(graph: Snapshot) -> set[str]:
-    """The entities whose description has any of the evidence that `standing` weighs."""
+    """Return the entities whose description could have a mark: extracted, anchored or disputed ones."""
     read = "SELECT DISTINCT entity FROM mentions WHERE kind IN ('extraction', 'harvest') AND description <> ''"
     return {*graph.column(read), *by_subject(graph), *disputed(graph)}
 
@@ -71,7 +71,7 @@ class Knowledge:
         return self._graph
 
     def _past(self) -> str:
-        """Names the past state that is read, if it is one."""
+        """Return the key of the past state that is being read, or "" for the present."""
         return "" if self.store.at is None else self.graph.key
 
     def open_to_doubt(self) -> set[str]:
@@ -92,6 +92,7 @@ class Knowledge:
         return open_shard(self.store, file, survey, self._check, self._past())
 
     def _rows(self, select: str) -> Sources:
+        """Return a stamp for each bucket of the query's rows, and a function that reads buckets as passages."""
         rows = f"""SELECT kind || ' ' || hash(id) % {_BUCKETS} AS bucket, *
             FROM ({select}) AS given(kind, id, name, text, labels, details)"""
         digest = "bit_xor(hash(id, name, text, labels, details))::VARCHAR"

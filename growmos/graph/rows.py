@@ -1,4 +1,4 @@
-"""The rows of `export`, which `show` and `diff` use too."""
+"""The row types of `export`, `show` and `diff`, and functions that read them. Each `where` is an SQL condition."""
 
 from typing import Any, Protocol
 
@@ -10,7 +10,7 @@ class Tables(Protocol):
 
 
 class Marked(msgspec.Struct, kw_only=True):
-    # They rest on the working tree too, so `marking` fills them in. Those of an entity are its description's.
+    # Marks depend on the working tree too, so `Marker` fills them in. An entity's are those of its description.
     marks: list[str] = []
 
 
@@ -121,7 +121,7 @@ def profiles(graph: Tables, where: str = "true") -> list[Profile]:
 
 
 def journal(graph: Tables, where: str = "true", last: int | None = None) -> list[JournalEntry]:
-    """Entries oldest first."""
+    """Return the entries, or only the `last` few, oldest first."""
     query = f"""SELECT id, written_at, author, text, kind, files FROM journal WHERE {where}
         ORDER BY clock DESC, id DESC LIMIT ?"""
     return [JournalEntry(*row) for row in reversed(graph.rows(query, last))]

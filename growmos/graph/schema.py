@@ -51,6 +51,7 @@ class Presets(Result):
 
 
 def type_name(text: str) -> str:
+    """Normalize an entity type: "data set" becomes DATA_SET."""
     name = re.sub(r"[\s_-]+", "_", text.strip()).upper()
     if not re.fullmatch(r"\w{1,64}", name):
         raise GrowmosError(f"{text[:80]!r} cannot be a type", "use letters, digits and _, as in DATA_SET")
@@ -58,15 +59,20 @@ def type_name(text: str) -> str:
 
 
 def schema_of(graph: Snapshot) -> Schema:
+    """Return the schema, which is the union of all the live schema events."""
+
     def fold() -> Schema:
         found = graph.rows("SELECT written_at, data FROM live_log WHERE kind = 'schema' ORDER BY clock, id")
-        changes = [(at, msgspec.json.decode(data, type=kinds.Schema)) for at, data in found]
-        return Schema(
-            max((change.version for _, change in changes), default=1),
-            list(dict.fromkeys(name for _, change in changes for name in change.types)),
-            list(dict.fromkeys(hint for _, change in changes for hint in change.predicates)),
-            [SchemaChange(change.version, at, change.note) for at, change in changes],
-        )
+        schema = Schema(1, [], [], [])
+        for written_at, data in found:
+            change = msgspec.json.decode(data, type=kinds.Schema)
+            schema.entity_types += change.types
+            schema.predicate_hints += change.predicates
+            schema.history.append(SchemaChange(change.version, written_at, change.note))
+        schema.version = max((change.version for change in schema.history), default=1)
+        schema.entity_types = list(dict.fromkeys(schema.entity_types))
+        schema.predicate_hints = list(dict.fromkeys(schema.predicate_hints))
+        return schema
 
     return graph.remembered("schema", fold)
 
@@ -76,6 +82,7 @@ def show_schema(store: Store) -> Schema:
 
 
 def bump_schema(store: Store, note: str = "", types: Sequence[str] = (), predicates: Sequence[str] = ()) -> Schema:
+    """Add entity types and suggested predicates, as a new version of the schema."""
     store.refuse_secrets(*types, *predicates)
     hints = [predicate_key(checked(predicate, "the predicate")) for predicate in predicates]
     change = kinds.Schema(show_schema(store).version + 1, [type_name(name) for name in types], hints, note)

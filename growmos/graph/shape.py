@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class Health(Result):
+    """Counts that describe the graph: the row of the SQL table `health`."""
+
     nodes: int
     edges: int
     components: int
@@ -22,6 +24,7 @@ class Health(Result):
     provisional: int
 
     def is_scattered(self) -> bool:
+        """Whether a graph of some size has more than a fifth of its nodes outside its largest component."""
         return self.nodes >= 10 and self.largest_component < 0.8 * self.nodes
 
 

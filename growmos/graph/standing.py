@@ -1,6 +1,6 @@
-"""How far something can be trusted now. Every mark is decided here, and readers only carry it.
+"""Decides the marks, such as `stale` or `disputed`, that say how far something can be trusted now.
 
-Hooks load this module, so it needs no DuckDB.
+Every mark is decided here, and readers only pass it on. Hooks load this module, so it needs no DuckDB.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ class Record(Protocol):
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
-# What a mark leaves of a score.
+# The score of a marked result is multiplied by this.
 MARKED_SCORE = 0.7
 
 
@@ -46,29 +46,45 @@ def has_ended(graph: Snapshot, edge: Relation) -> bool:
 
 
 def disputed(graph: Snapshot) -> set[str]:
-    """The ids of the edges, lessons and entities (for their descriptions) of which something live says otherwise."""
-    return graph.remembered(
-        "disputed",
-        lambda: {side.id for each in disputes(graph) if is_of_substance(each) for side in (each.first, each.second)},
-    )
+    """Return the ids of the disputed edges and lessons, and of the entities with a disputed description."""
+
+    def find() -> set[str]:
+        ids: set[str] = set()
+        for dispute in disputes(graph):
+            if is_of_substance(dispute):
+                ids.update((dispute.first.id, dispute.second.id))
+        return ids
+
+    return graph.remembered("disputed", find)
 
 
-def _holding(**marks: object) -> list[str]:
+def _marks_if(**marks: object) -> list[str]:
+    """Return the names of the arguments that are true."""
     return [mark for mark, holds in marks.items() if holds]
 
 
 def of_citation(citation: Citation) -> list[str]:
-    return _holding(unverified=citation.unverified, stale=citation.stale, **{citation.decision: citation.decision})
+    """Return the marks of one source."""
+    marks = _marks_if(unverified=citation.unverified, stale=citation.stale)
+    if citation.decision:
+        marks.append(citation.decision)
+    return marks
 
 
 def _of_evidence(citations: Sequence[Citation]) -> list[str]:
-    """One sound source is enough. With none, what is wrong with any of them is told."""
-    doubts = [of_citation(citation) for citation in citations]
-    return list(dict.fromkeys(mark for marks in doubts for mark in marks)) if all(doubts) else []
+    """Return the marks of all the sources, or none if any one source is unmarked."""
+    found = []
+    for citation in citations:
+        marks = of_citation(citation)
+        if not marks:
+            return []
+        found += marks
+    return list(dict.fromkeys(found))
 
 
 def of_edge(graph: Snapshot, watch: Watch, edge: Relation, citations: Sequence[Citation]) -> list[str]:
-    return _of_evidence(citations) + _holding(
+    """Return an edge's marks, from its sources, its dates, its ends' anchors and any dispute."""
+    return _of_evidence(citations) + _marks_if(
         ended=has_ended(graph, edge),
         drifted=watch.drifted(edge.source) or watch.drifted(edge.target),
         disputed=edge.id in disputed(graph),
@@ -76,52 +92,58 @@ def of_edge(graph: Snapshot, watch: Watch, edge: Relation, citations: Sequence[C
 
 
 def of_description(graph: Snapshot, watch: Watch, entity: str, sources: Sequence[Citation]) -> list[str]:
-    """`sources` are those that gave the very words."""
-    return _of_evidence(sources) + _holding(drifted=watch.drifted(entity), disputed=entity in disputed(graph))
+    """Return the marks of an entity's description. `sources` are those that gave its exact words."""
+    return _of_evidence(sources) + _marks_if(drifted=watch.drifted(entity), disputed=entity in disputed(graph))
 
 
 def of_profile(watch: Watch, profile: Profile, sources: Sequence[Citation], has_unverified_edge: bool) -> list[str]:
-    """It sums up all that is said of its entity, so a fault in any part of that is its own."""
+    """Return a profile's marks. It sums up all that is said of its entity, so any doubtful part marks it."""
     stale = profile.stale or any(source.stale for source in sources)
-    marks = _holding(unverified=has_unverified_edge, stale=stale) + _of_evidence(sources)
-    return list(dict.fromkeys(marks + _holding(drifted=watch.drifted(profile.entity))))
+    marks = _marks_if(unverified=has_unverified_edge, stale=stale) + _of_evidence(sources)
+    return list(dict.fromkeys(marks + _marks_if(drifted=watch.drifted(profile.entity))))
 
 
 def of_passage(document: Document | None) -> list[str]:
-    """It is today's text, so only what its document says of itself counts against it."""
+    """Return a passage's marks. It is the current text, so only its document's own status can mark it."""
     return [document.mark] if document and document.mark else []
 
 
 def of_code(watch: Watch, subject: str) -> list[str]:
-    """What the working tree adds to the marks of anything that is anchored."""
-    return _holding(drifted=watch.drifted(subject))
+    """Return `drifted` if the code that the subject is anchored to has changed."""
+    return _marks_if(drifted=watch.drifted(subject))
 
 
-def watched(watch: Watch, records: Iterable[R]) -> list[R]:
-    """The records, held against today's code. None is shown without this."""
-    found = list(records)
-    for record in found:
-        record.drifted = watch.drifted(record.id)
+def watched(watch: Watch, lessons: Iterable[R]) -> list[R]:
+    """Set `drifted` on each lesson from the current code, and return them. Call it before showing any."""
+    found = list(lessons)
+    for lesson in found:
+        lesson.drifted = watch.drifted(lesson.id)
     return found
 
 
-def of_lesson(record: Record) -> list[str]:
-    marks = [record.status] * (record.status != "active")
-    marks += _holding(stale=record.stale, drifted=record.drifted, disputed=record.disputed)
-    return marks + [f"superseded by {listed(record.superseded_by, 2)}"] * bool(record.superseded_by)
+def of_lesson(lesson: Record) -> list[str]:
+    """Return a lesson's marks."""
+    marks = []
+    if lesson.status != "active":
+        marks.append(lesson.status)
+    marks += _marks_if(stale=lesson.stale, drifted=lesson.drifted, disputed=lesson.disputed)
+    if lesson.superseded_by:
+        marks.append(f"superseded by {listed(lesson.superseded_by, 2)}")
+    return marks
 
 
 def sound_first(items: Iterable[T], marks: Callable[[T], object]) -> list[T]:
-    """In their order, but with all that are marked after all that are not."""
+    """Move the marked items after the unmarked ones, keeping the order within each group."""
     return sorted(items, key=lambda item: bool(marks(item)))
 
 
 def sunk(ranked: Iterable[T], marks: Callable[[T], object]) -> list[T]:
-    """For choosing among answers: a marked one goes back to twice its place, since it may be the only answer."""
+    """Move each marked item down to twice its rank. It is not dropped, since it may be the only answer."""
     places = sorted(enumerate(ranked, 1), key=lambda pair: 2 * pair[0] + 0.5 if marks(pair[1]) else pair[0])
     return [item for _, item in places]
 
 
 def noted(marks: Iterable[str]) -> str:
-    """The marks as they end a line that has no other notes."""
-    return f"  [{told}]" if (told := "; ".join(marks)) else ""
+    """Return the marks in brackets, to end a line with, or "" if there are none."""
+    text = "; ".join(marks)
+    return f"  [{text}]" if text else ""

@@ -21,7 +21,7 @@ class Briefing(NamedTuple):
 
 
 def _priority(lesson: Lesson, changed_files: Sequence[str]) -> int:
-    """The less likely a lesson is to arrive in another way, the sooner it is given."""
+    """Sort key. The less likely a trigger or a path is to bring a lesson later, the earlier it comes."""
     if lesson.marks:
         return 4
     if lesson.triggers.has_patterns():
@@ -47,12 +47,12 @@ def choose(store: Store, lessons: Sequence[Lesson], tokens: float, changed_files
     room = Budget(tokens)
     lines: dict[str, str] = {}
     for _, group in sorted(groups.items()):
-        spelled = {lesson.id: _line(store, lesson) for lesson in group}
+        group_lines = {lesson.id: _line(store, lesson) for lesson in group}
         # One lesson that could never fit must not take room from the others.
-        needed = sum(cost for cost in map(Budget.cost, spelled.values()) if cost <= tokens)
+        needed = sum(cost for cost in map(Budget.cost, group_lines.values()) if cost <= tokens)
         is_too_long = needed > room.room
         share = max(room.room / needed, _LEAST_SHARE) if is_too_long else 1
-        lines.update(room.pack(spelled, spelled.__getitem__, share=share))
+        lines.update(room.pack(group_lines, group_lines.__getitem__, share=share))
         if is_too_long:
             break
     return Briefing(lines, len(lessons) - len(lines))

@@ -1,4 +1,4 @@
-"""How many records each domain holds, and how fresh they are."""
+"""How many lessons each domain holds, and how fresh they are."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Domain(msgspec.Struct):
+    """A summary of one domain. It is `crowded` if it has more lessons than `max_domain_records`."""
+
     name: str
     records: int = 0
     stale: int = 0
@@ -25,15 +27,18 @@ class Domain(msgspec.Struct):
 
     def __str__(self) -> str:
         kinds = ", ".join(f"{count} {name}" for name, count in self.types.items())
-        notes = [
-            kinds or "empty",
-            *[f"{self.stale} stale"] * bool(self.stale),
-            *["over max_domain_records"] * self.crowded,
-        ]
-        return one_line(f"{self.name}: {'; '.join(notes)}{f'; newest {self.newest[:10]}' if self.newest else ''}")
+        notes = [kinds or "empty"]
+        if self.stale:
+            notes.append(f"{self.stale} stale")
+        if self.crowded:
+            notes.append("over max_domain_records")
+        if self.newest:
+            notes.append(f"newest {self.newest[:10]}")
+        return one_line(f"{self.name}: {'; '.join(notes)}")
 
 
 def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = True) -> list[Domain]:
+    """Summarize each domain, in order of name. Counting the stale lessons is the slow part."""
     found = {name: Domain(name) for name in config.domains}
     query = """SELECT domain, type, tier, recorded[:10], count(*), list(id) FROM records
         WHERE status <> 'archived' GROUP BY ALL ORDER BY 1, 2, 3, 4"""
@@ -43,7 +48,8 @@ def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = Tru
         domain = found.setdefault(name, Domain(name))
         domain.records += count
         domain.types[type_] = domain.types.get(type_, 0) + count
-        old += ids if count_stale and is_past_shelf_life(config, type_, tier, recorded, today) else []
+        if count_stale and is_past_shelf_life(config, type_, tier, recorded, today):
+            old += ids
         domain.newest = max(domain.newest or "", recorded or "") or None
         domain.crowded = domain.records > config.max_domain_records
     if old:
@@ -51,5 +57,6 @@ def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = Tru
         code = LessonCode(graph, lessons)
         for lesson in lessons:
             code.place(lesson)
-            found[lesson.domain].stale += code.is_stale(config, lesson, today)
+            if code.is_stale(config, lesson, today):
+                found[lesson.domain].stale += 1
     return [found[name] for name in sorted(found)]

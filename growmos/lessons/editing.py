@@ -1,4 +1,4 @@
-"""`records` and `domain`: reading records, and changing them one field at a time."""
+"""`records` and `domain`: lists lessons, and changes their fields."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -27,6 +27,8 @@ from growmos.triggers.trial import Trial, try_triggers
 
 
 class Listing(Result):
+    """The lessons that match, and how many more the limit left out."""
+
     records: list[Record]
     left_out: int = 0
     ranked: bool = False
@@ -35,30 +37,39 @@ class Listing(Result):
         return self.records
 
     def table(self) -> tuple[list[str], list[list[str]]] | None:
-        cells = (
-            [r.id, r.domain, r.type, one_line(r.summary, 160), f"{r.rank:g}", "; ".join(r.marks())]
-            for r in self.records
-        )
-        return (
-            None
-            if self.left_out and not self.ranked
-            else (["id", "domain", "type", "summary", "rank", ""], list(cells))
-        )
+        if self.left_out and not self.ranked:
+            return None  # Only the text says that some were left out.
+        rows = []
+        for lesson in self.records:
+            summary = one_line(lesson.summary, 160)
+            rows.append([lesson.id, lesson.domain, lesson.type, summary, f"{lesson.rank:g}", "; ".join(lesson.marks())])
+        return ["id", "domain", "type", "summary", "rank", ""], rows
 
     def render(self) -> str:
-        lines = [each.line(each.domain, *[f"rank {each.rank:g}"] * self.ranked, chars=160) for each in self.records]
-        lines += [f"… {counted(self.left_out, 'more record')}: raise --limit"] * bool(self.left_out)
-        return "\n".join(lines) or 'No records match. Add one with `growmos record DOMAIN "TEXT"`.'
+        lines = []
+        for lesson in self.records:
+            notes = [lesson.domain]
+            if self.ranked:
+                notes.append(f"rank {lesson.rank:g}")
+            lines.append(lesson.line(*notes, chars=160))
+        if self.left_out:
+            lines.append(f"… {counted(self.left_out, 'more lesson')}: raise --limit")
+        return "\n".join(lines) or 'No lessons match. Add one with `growmos record DOMAIN "TEXT"`.'
 
 
 class Revised(Result):
+    """The lessons that a command changed, and its report."""
+
     event: str | None
     records: list[str]
     lines: list[str]
     trial: Trial | None = None
 
     def render(self) -> str:
-        return "\n".join([*self.lines, *([f"To take it back: growmos undo {short(self.event)}"] if self.event else [])])
+        lines = list(self.lines)
+        if self.event:
+            lines.append(f"To take it back: growmos undo {short(self.event)}")
+        return "\n".join(lines)
 
 
 class Domains(Result):
@@ -81,12 +92,14 @@ def list_records(
     ranked: bool = False,
     **filters: str | None,
 ) -> Listing:
-    graph, config = snapshot(store), store.config()
+    """List the lessons that match every filter, highest rank first."""
+    graph = snapshot(store)
+    config = store.config()
     found = reading.records(graph, config, f"status {'=' if archived else '<>'} 'archived'")
     for name, wanted in {"domain": domain, **filters}.items():
         if not wanted:
             continue
-        _warn_of_a_slip(store, graph, config, name, wanted)
+        _warn_if_unknown_value(store, graph, config, name, wanted)
         if name == "file":
             path = repository_path(store.root, wanted)
             found = [each for each in found if each.covers(path, store.root)]
@@ -94,12 +107,12 @@ def list_records(
             entity = find_name(graph, wanted).entity
             found = [each for each in found if entity in each.about]
         else:
-            found = [each for each in found if _has(each, name, wanted.casefold())]
+            found = [each for each in found if _matches_filter(each, name, wanted.casefold())]
     shown = standing.watched(Watch(store, graph), found[:limit])
     return Listing(shown, len(found[limit:]) if limit else 0, ranked)
 
 
-def _warn_of_a_slip(store: Store, graph: Snapshot, config: Config, name: str, wanted: str) -> None:
+def _warn_if_unknown_value(store: Store, graph: Snapshot, config: Config, name: str, wanted: str) -> None:
     usual = {
         "domain": config.domains,
         "type": [*lesson_types.BUILT_IN, *config.record_types],
@@ -108,60 +121,61 @@ def _warn_of_a_slip(store: Store, graph: Snapshot, config: Config, name: str, wa
     if name in usual:
         known = sorted({*usual[name], *graph.column(f"SELECT DISTINCT {name} FROM records")})
         if known and wanted.casefold() not in map(str.casefold, known):
-            store.warn(f"no record has the {name} {wanted!r}: there are {listed(known, 20)}")
+            store.warn(f"no lesson has the {name} {wanted!r}: there are {listed(known, 20)}")
 
 
-def _has(record: Record, name: str, wanted: str) -> bool:
+def _matches_filter(lesson: Record, name: str, wanted: str) -> bool:
     if name == "tag":
-        return wanted in map(str.casefold, record.tags)
+        return wanted in map(str.casefold, lesson.tags)
     if name == "outcome":
-        return any(outcome["status"] == wanted for outcome in record.outcomes)
+        return any(outcome["status"] == wanted for outcome in lesson.outcomes)
     if name in ("contradiction", "principle", "separation"):
-        return all(word in str(record.fields.get(name, "")).casefold() for word in wanted.split())
-    return bool(getattr(record, name).casefold() == wanted)
+        return all(word in str(lesson.fields.get(name, "")).casefold() for word in wanted.split())
+    return bool(getattr(lesson, name).casefold() == wanted)
 
 
-def revision(graph: Snapshot, record: str, fields: dict[str, Any], reason: str = "") -> kinds.Revise:
-    return kinds.Revise(record, fields, setters(graph, record, fields), reason)
+def revision(graph: Snapshot, lesson_id: str, fields: dict[str, Any], reason: str = "") -> kinds.Revise:
+    """Return the event that sets these fields of a lesson. A value of None removes the field."""
+    return kinds.Revise(lesson_id, fields, setters(graph, lesson_id, fields), reason)
 
 
 def edit(
     store: Store, cited: str, given: Mapping[str, Any], *, reason: str = "", allow_new_concept: bool = False
 ) -> Revised:
-    graph, config = snapshot(store), store.config()
-    record = find_record(graph, config, cited)
+    """Change some fields of a lesson, update its anchors, and try out any new triggers."""
+    graph = snapshot(store)
+    config = store.config()
+    lesson = find_record(graph, config, cited)
     reader = FieldReader(store, graph, config, allow_new_concept=allow_new_concept)
     given = spelled(given)
-    kind = lesson_types.definition(config, given.get("type", record.type))
+    kind = lesson_types.definition(config, given.get("type", lesson.type))
     fields = reader.read(kind, given)
     if not fields:
         raise GrowmosError("no field was given", "name one, as in --content TEXT; an empty value takes it out")
-    if new_faults := set(lesson_types.faults(config, record.fields | fields)) - set(
-        lesson_types.faults(config, record.fields)
-    ):
+    old_faults = lesson_types.faults(config, lesson.fields)
+    new_faults = set(lesson_types.faults(config, lesson.fields | fields)).difference(old_faults)
+    if new_faults:
         raise GrowmosError("; ".join(sorted(new_faults)), "see `growmos domain list`")
-    anchors = reader.anchors(record.id, reworded=any(map(kinds.is_wording, fields)))
+    anchors = reader.anchors(lesson.id, reworded=any(map(kinds.is_wording, fields)))
     confirmed = [f"  anchored to {spelled_place(each.path, each.symbol)} as it is now" for each in anchors]
     if "files" in fields:  # An anchor would keep the lesson on a file that was taken off it.
-        dropped = set(record.fields.get("files", ())).difference(fields["files"] or ())
-        own = by_subject(graph).get(record.id, ())
-        anchors += [
-            kinds.Anchor(record.id, replaces=each.events)
-            for each in own
-            if each.path in dropped and each.path not in record.renamed
-        ]
-    event, *_ = writer.append(store, [revision(graph, record.id, fields, reason), *anchors, *reader.companions()])
+        dropped = set(lesson.fields.get("files", ())).difference(fields["files"] or ())
+        for anchor in by_subject(graph).get(lesson.id, ()):
+            if anchor.path in dropped and anchor.path not in lesson.renamed:
+                anchors.append(kinds.Anchor(lesson.id, replaces=anchor.events))
+    event, *_ = writer.append(store, [revision(graph, lesson.id, fields, reason), *anchors, *reader.companions()])
     reader.warn_of_unknown_paths()
-    lines = [f"✓ {record.id}: set {', '.join(fields)}", *confirmed]
+    lines = [f"✓ {lesson.id}: set {', '.join(fields)}", *confirmed]
     trial = None
     if not fields.keys().isdisjoint(lesson_types.trigger_names(kind)):
-        trial = try_triggers(store, {record.id: lesson_types.triggers_in(kind, record.fields | fields)}).get(record.id)
+        trial = try_triggers(store, {lesson.id: lesson_types.triggers_in(kind, lesson.fields | fields)}).get(lesson.id)
     if trial:
         lines += [f"  {line}" for line in trial.report()]
-    return Revised(event, [record.id], list(map(one_line, lines)), trial)
+    return Revised(event, [lesson.id], list(map(one_line, lines)), trial)
 
 
 def status_fields(status: str, reason: str) -> dict[str, Any]:
+    """Return the fields that give a lesson this status."""
     return {
         "status": None if status == "active" else status,
         "archive_reason": reason if status == "archived" else None,
@@ -169,54 +183,62 @@ def status_fields(status: str, reason: str) -> dict[str, Any]:
 
 
 def set_status(store: Store, cited: Sequence[str], status: str, reason: str = "") -> Revised:
-    """Archive, restore ("active") or delete records."""
-    graph, config = snapshot(store), store.config()
-    records = list({record.id: record for record in (find_record(graph, config, each) for each in cited)}.values())
-    if already := [record.id for record in records if record.status == status]:
-        raise GrowmosError(f"{already[0]} is {status} already", "see `growmos records list --archived`")
-    events = [revision(graph, record.id, status_fields(status, reason or "by hand"), reason) for record in records]
-    lines = [f"✓ {status}: {msgspec.structs.replace(record, status='active').line(chars=100)}" for record in records]
-    return Revised(writer.append(store, events)[0], [record.id for record in records], lines)
+    """Archive, restore ("active") or delete lessons."""
+    graph = snapshot(store)
+    config = store.config()
+    lessons = {}
+    for key in cited:
+        lesson = find_record(graph, config, key)
+        lessons[lesson.id] = lesson
+    events = []
+    lines = []
+    for lesson in lessons.values():
+        if lesson.status == status:
+            raise GrowmosError(f"{lesson.id} is {status} already", "see `growmos records list --archived`")
+        events.append(revision(graph, lesson.id, status_fields(status, reason or "by hand"), reason))
+        lines.append(f"✓ {status}: {msgspec.structs.replace(lesson, status='active').line(chars=100)}")
+    return Revised(writer.append(store, events)[0], list(lessons), lines)
 
 
 def outcome(store: Store, cited: str, status: str, **details: Any) -> Revised:
-    record = find_record(snapshot(store), store.config(), cited)
+    """Record how following a lesson went."""
+    lesson = find_record(snapshot(store), store.config(), cited)
     given = {key: value for key, value in details.items() if value is not None}
     limits.enforce("the outcome", len(str(given)), limits.TEXT_CHARS, "characters")
     (event,) = writer.append(
-        store, [inputs.shaped({"record": record.id, "status": status, **given}, kinds.Outcome, "the outcome")]
+        store, [inputs.shaped({"record": lesson.id, "status": status, **given}, kinds.Outcome, "the outcome")]
     )
-    return Revised(event, [record.id], [f"✓ {record.id}: {status}"])
+    return Revised(event, [lesson.id], [f"✓ {lesson.id}: {status}"])
 
 
 def list_domains(store: Store) -> Domains:
+    """Summarize each domain, with its rules from the settings."""
     config = store.config()
-    rules = {
-        name: one_line(
-            "".join(
-                f"; {label} {', '.join(items)}"
-                for label, items in (("takes", each.allowed_types), ("needs", each.required_fields))
-                if items
-            )
-        )
-        for name, each in config.domains.items()
-    }
+    rules = {}
+    for name, domain in config.domains.items():
+        text = ""
+        if domain.allowed_types:
+            text += f"; takes {', '.join(domain.allowed_types)}"
+        if domain.required_fields:
+            text += f"; needs {', '.join(domain.required_fields)}"
+        rules[name] = one_line(text)
     return Domains(domain_summaries(snapshot(store), config), rules)
 
 
 def add_domain(
     store: Store, name: str, allowed_types: Sequence[str] = (), required_fields: Sequence[str] = ()
 ) -> Message:
+    """Add a domain to the settings, or set its rules."""
     store.refuse_secrets(name)
-    name, config = domain_name(name), store.config()
+    name = domain_name(name)
+    config = store.config()
     for type_ in allowed_types:
         lesson_types.known_type(config, type_)
     saved = store.saved_settings()
     rules = saved.setdefault("domains", {}).setdefault(name, {})
-    rules |= {
-        key: list(items)
-        for key, items in (("allowed_types", allowed_types), ("required_fields", required_fields))
-        if items
-    }
+    if allowed_types:
+        rules["allowed_types"] = list(allowed_types)
+    if required_fields:
+        rules["required_fields"] = list(required_fields)
     store.save_json(store.config_path, saved)
     return Message(f"✓ domain {name}")

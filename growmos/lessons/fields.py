@@ -1,4 +1,4 @@
-"""Checks the fields that someone gives a record, and puts them in the form that the log holds."""
+"""Checks the fields that someone gives a lesson, and puts them in the form that the log holds."""
 
 import os
 import re
@@ -41,6 +41,7 @@ _CHOICES = {
 
 
 def domain_name(text: str) -> str:
+    """Check a domain's name, and return it in lower case."""
     if not re.fullmatch(r"[^\W_][\w-]{0,63}", text.strip()):
         raise GrowmosError(
             f"{text[:80]!r} cannot be a domain", "use one short word, such as `testing`; the text comes after it"
@@ -49,6 +50,7 @@ def domain_name(text: str) -> str:
 
 
 def spelled(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields under our own names, in lower case, without those that are None."""
     return {_OTHER_NAMES.get(key.lower(), key.lower()): value for key, value in given.items() if value is not None}
 
 
@@ -83,8 +85,8 @@ class FieldReader:
         self._anchorer: Anchorer | None = None
 
     def read(self, kind: RecordType | None, given: Mapping[str, Any]) -> dict[str, Any]:
-        """An empty value stands for a field that is to be taken out."""
-        limits.enforce("the record", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
+        """Check and normalize one lesson's fields. An empty value becomes None, which removes the field."""
+        limits.enforce("the lesson", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
         self.targets = []
         demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
         # Where a domain demands a field of a trigger's name, a text given for it stays a text.
@@ -93,22 +95,34 @@ class FieldReader:
         if kind:
             given = lesson_types.with_current_names(kind, given)
             own = kind.required + kind.optional
-            if strays := [key for key in given if key not in (*own, *demanded, *triggers, *kinds.COMMON_FIELDS)]:
-                raise GrowmosError(f"this type of record has no field {strays[0]!r}", f"its own are {', '.join(own)}")
+            allowed = {*own, *demanded, *triggers, *kinds.COMMON_FIELDS}
+            for key in given:
+                if key not in allowed:
+                    raise GrowmosError(f"this type of lesson has no field {key!r}", f"its own are {', '.join(own)}")
         fields = {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
         for key in triggers:
             fields[key] = read_trigger(key, given[key] or []) or None
-        if folders := [path for path in fields.get("files") or () if os.path.isdir(self.store.root / path)]:
-            fields["files"] = [path for path in fields["files"] or () if path not in folders] or None
-            fields["directories"] = list(dict.fromkeys([*(fields.get("directories") or ()), *folders]))
-        if patterns := [path for path in fields.get("directories") or () if globs.is_glob(path)]:
-            fields["directories"] = [path for path in fields["directories"] or () if path not in patterns] or None
-            fields["files"] = [*(fields.get("files") or ()), *(f"{path}/**" for path in patterns)]
+        self._sort_out_paths(fields)
         return fields
+
+    def _sort_out_paths(self, fields: dict[str, Any]) -> None:
+        """Move folders from `files` to `directories`, and globs the other way."""
+        files = fields.get("files") or []
+        folders = [path for path in files if os.path.isdir(self.store.root / path)]
+        if folders:
+            fields["files"] = [path for path in files if path not in folders] or None
+            fields["directories"] = list(dict.fromkeys([*(fields.get("directories") or ()), *folders]))
+        directories = fields.get("directories") or []
+        patterns = list(filter(globs.is_glob, directories))
+        if patterns:
+            fields["directories"] = [path for path in directories if path not in patterns] or None
+            fields["files"] = [*(fields.get("files") or ()), *(f"{path}/**" for path in patterns)]
 
     def _value(self, key: str, value: Any) -> Any:
         if key in kinds.LIST_FIELDS:
-            items = inputs.shaped(globs.split_at_commas(value) if isinstance(value, str) else value, list[str], key)
+            if isinstance(value, str):
+                value = globs.split_at_commas(value)
+            items = inputs.shaped(value, list[str], key)
             return list(dict.fromkeys(self._item(key, item.strip()) for item in items if item.strip())) or None
         if key in _CHOICES:
             if str(value).lower() not in _CHOICES[key]:
@@ -123,9 +137,12 @@ class FieldReader:
             return inputs.shaped(value, dict[str, str], key, 'write it as {"commit": "…", "issue": "…"}')
         if key == "domain":
             return domain_name(str(value))
-        return value.strip() or None if isinstance(value, str) else value
+        if isinstance(value, str):
+            return value.strip() or None
+        return value
 
     def _item(self, key: str, item: str) -> str:
+        """Normalize one item of a list field: a path, a lesson's id, an entity's id or plain text."""
         if key in ("files", "directories"):
             file, _, symbol = item.partition("::")
             if symbol:
@@ -149,25 +166,28 @@ class FieldReader:
             self.new_concepts[mention.id] = mention
         return mention.id
 
-    def anchors(self, record: str, *, reworded: bool) -> list[kinds.Anchor]:
-        """The anchors that the fields last read call for."""
-        if not self.targets and not (reworded and record in by_subject(self.graph)):
+    def anchors(self, lesson_id: str, *, reworded: bool) -> list[kinds.Anchor]:
+        """Return the anchor events for the lesson whose fields were read last."""
+        if not self.targets and not (reworded and lesson_id in by_subject(self.graph)):
             return []
-        from growmos.graph.anchors.anchoring import Anchorer  # Most records need no parser.
+        from growmos.graph.anchors.anchoring import Anchorer  # Most lessons need no parser.
 
         self._anchorer = self._anchorer or Anchorer(self.store, self.graph)
-        return list(self._anchorer.events(record, self.targets, reworded=reworded))
+        return list(self._anchorer.events(lesson_id, self.targets, reworded=reworded))
 
     def warn_of_unknown_paths(self) -> None:
         tree = Tree(self.store)
         for path in sorted(self.paths):
-            if len(fitting := tree.ending_in(path)) > 1:
+            fitting = tree.ending_in(path)
+            if len(fitting) > 1:
                 self.store.warn(f"{path} may be {listed(fitting, 3)}, and is taken for none: give its whole path")
-        if unknown := absent(self.store.root, self.paths):
+        unknown = absent(self.store.root, self.paths)
+        if unknown:
             self.store.warn(
-                f"the repository has no {listed(sorted(unknown))}, so `records prune` would archive the record "
+                f"the repository has no {listed(sorted(unknown))}, so `records prune` would archive the lesson "
                 "(`growmos records edit ID --files PATH` corrects it)"
             )
 
     def companions(self) -> list[kinds.Data]:
+        """Return the event that creates the new entities which `about` named, if there are any."""
         return [kinds.Remember("records", list(self.new_concepts.values()))] if self.new_concepts else []

@@ -1,4 +1,4 @@
-"""The types of record: those built in, and those that the settings define."""
+"""The types of lesson: those built in, and those that the settings define."""
 
 import re
 from collections.abc import Mapping
@@ -36,7 +36,10 @@ BUILT_IN = {
 def lineage(config: Config, name: str) -> list[str]:
     """The type, then what it extends, and so on."""
     names = [name]
-    while (defined := config.record_types.get(names[-1])) and defined.extends and defined.extends not in names:
+    while True:
+        defined = config.record_types.get(names[-1])
+        if not defined or not defined.extends or defined.extends in names:
+            break
         names.append(defined.extends)
     return names
 
@@ -63,17 +66,19 @@ def definition(config: Config, name: str) -> RecordType | None:
 
 
 def known_type(config: Config, name: str) -> RecordType:
+    """Like `definition`, but raise if the type is not defined."""
     found = definition(config, name)
     if found is None and name in config.record_types:
         raise GrowmosError(f"{name} extends {lineage(config, name)[-1]!r}, which is no type", "correct `record_types`")
     if found is None:
         raise GrowmosError(
-            f"no type of record is called {name!r}", f"choose from {', '.join([*BUILT_IN, *config.record_types])}"
+            f"no type of lesson is called {name!r}", f"choose from {', '.join([*BUILT_IN, *config.record_types])}"
         )
     return found
 
 
 def with_current_names(kind: RecordType, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields with each alias replaced by the name that it stands for."""
     renamed = {old: new for new, olds in kind.aliases.items() for old in olds if new not in fields}
     return {renamed.get(key, key): value for key, value in fields.items()}
 
@@ -91,7 +96,7 @@ def triggers_in(kind: RecordType | None, fields: Mapping[str, Any]) -> dict[str,
 
 
 def summary(kind: RecordType | None, fields: Mapping[str, Any]) -> str:
-    """The record in one line. One whose type is not defined, or not yet, shows all its own fields."""
+    """Return the lesson in one line. If its type is not defined, that is all its text fields."""
     if kind and kind.summary:
         fields = with_current_names(kind, fields)
         # A name that is only the description's first words, as imports make them, would stutter.
@@ -103,8 +108,9 @@ def summary(kind: RecordType | None, fields: Mapping[str, Any]) -> str:
 
 
 def faults(config: Config, fields: Mapping[str, Any]) -> list[str]:
-    """What today's settings find wrong with a record."""
-    name, rules = str(fields.get("type")), config.domains.get(str(fields.get("domain")))
+    """Return a message for each rule of the current settings that the lesson breaks."""
+    name = str(fields.get("type"))
+    rules = config.domains.get(str(fields.get("domain")))
     kind = definition(config, name)
     if kind is None:
         return [f"the type {name} is not defined"]

@@ -18,8 +18,10 @@ from growmos.triggers.patterns import is_source
 # A score is the cosine plus this much of the share of the lesson's words that the code holds.
 WORDS_WEIGHT = 1.0
 # The least score, and the most lessons, that are shown to a reader and that are put to a judge.
-LEAST_SHOWN, MOST_SHOWN = 0.5, 3
-LEAST_JUDGED, MOST_JUDGED = 0.35, 5
+LEAST_SHOWN = 0.5
+MOST_SHOWN = 3
+LEAST_JUDGED = 0.35
+MOST_JUDGED = 5
 # What a lesson must score to be shown when another is shown already.
 LEAST_SHOWN_BESIDE = 0.56
 # Without a model, the share of words must reach this for a lesson to be shown.
@@ -59,7 +61,7 @@ def _terms(line: Line) -> set[str]:
     return {term for term in terms.content_terms(line.text[:_LINE_CHARS]) if len(term) > 1}
 
 
-def _gist(stretch: Sequence[Line]) -> str:
+def _as_plain_words(stretch: Sequence[Line]) -> str:
     """The code as the plain words that its names are made of, which is what the model understands."""
     pieces = terms.pieces(
         " ".join([stretch[0].path.rpartition(".")[0], *(each.text[:_LINE_CHARS] for each in stretch)])
@@ -73,21 +75,22 @@ class _Words:
 
     def __init__(self, shard: Shard, lessons: Sequence[Lesson]) -> None:
         size = max(shard.size, _LEAST_SIZE)
-        self.holders: dict[str, list[str]] = defaultdict(list)
+        self.lessons_by_term: dict[str, list[str]] = defaultdict(list)
         self.of_lesson = {lesson.id: set(terms.content_terms(lesson.text)) for lesson in lessons}
         for key, its_terms in self.of_lesson.items():
             for term in its_terms:
-                self.holders[term].append(key)
-        self.weight = cache(lambda term: terms.rarity(len(self.holders[term]), size))
+                self.lessons_by_term[term].append(key)
+        self.weight = cache(lambda term: terms.rarity(len(self.lessons_by_term[term]), size))
         self._total = cache(lambda key: sum(map(self.weight, self.of_lesson[key])))
 
     def shares(self, stretch: Sequence[Line]) -> dict[str, float]:
+        """Return each lesson's similarity to the code by words, from 0 to 1."""
         own = set().union(*map(_terms, stretch))
         shared: dict[str, list[float]] = defaultdict(list)
-        for term in own.intersection(self.holders):
-            for key in self.holders[term]:
+        for term in own.intersection(self.lessons_by_term):
+            for key in self.lessons_by_term[term]:
                 shared[key].append(self.weight(term))
-        own_total = sum(map(self.weight, own.intersection(self.holders)))
+        own_total = sum(map(self.weight, own.intersection(self.lessons_by_term)))
         # One word in common is chance.
         return {key: sum(its) / sqrt(self._total(key) * own_total) for key, its in shared.items() if len(its) > 1}
 
@@ -97,20 +100,27 @@ class _Words:
 
 def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
     """The few lessons that score best on any stretch of the new code, best first."""
-    words, by_id = _Words(shard, lessons), {lesson.id: lesson for lesson in lessons}
+    words = _Words(shard, lessons)
+    by_id = {lesson.id: lesson for lesson in lessons}
     by_words = [(stretch, words.shares(stretch)) for stretch in _stretches(lines)]
     by_words = nlargest(_MOST_EMBEDDED, (each for each in by_words if each[1]), key=lambda each: max(each[1].values()))
     if not by_words:
         return []
-    meaning, ids = Meaning(store), shard.ids()
+    meaning = Meaning(store)
+    ids = shard.ids()
     best: dict[str, tuple[float, list[Line]]] = {}
     for stretch, shares in by_words:
-        cosines = {ids[n]: cosine for n, cosine in meaning.to_passages(_gist(stretch), shard).items()}
+        cosines = {ids[n]: cosine for n, cosine in meaning.to_passages(_as_plain_words(stretch), shard).items()}
         for key in (shares.keys() | cosines.keys()) & by_id.keys():
-            lesson, share = by_id[key], shares.get(key, 0)
+            lesson = by_id[key]
+            share = shares.get(key, 0)
             if lesson.triggers.scope and not lesson.triggers.covers(stretch[0].path):
                 continue
-            score = cosines[key] + WORDS_WEIGHT * share if key in cosines else share * LEAST_SHOWN / LEAST_SHARE
+            if key in cosines:
+                score = cosines[key] + WORDS_WEIGHT * share
+            else:
+                # With no vector, scale the share so that LEAST_SHARE is just enough to be shown.
+                score = share * LEAST_SHOWN / LEAST_SHARE
             if lesson.marks:
                 score -= _MARKED_PENALTY
             if key not in best or score > best[key][0]:

@@ -21,7 +21,8 @@ class Match(NamedTuple):
 
 def by_trigger(store: Store, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
     """The lessons whose patterns fire. A lesson that is disputed forbids nothing, and is only shown."""
-    search, matches = LineSearch(lines, store.warn), []
+    search = LineSearch(lines, store.warn)
+    matches = []
     for lesson in lessons:
         if not (lesson.triggers.forbid or lesson.triggers.when):
             continue

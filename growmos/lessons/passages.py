@@ -35,7 +35,7 @@ _NOT_WORDS = ("name", "title", "tags", "tier", "status", "origin", "evidence", "
 
 
 class Lesson(msgspec.Struct, array_like=True, gc=False):
-    """As much of a record as showing it takes."""
+    """A lesson as the index holds it: just what is needed to match and show it."""
 
     id: str
     domain: str
@@ -91,31 +91,32 @@ def lessons_in_force(shard: Shard) -> list[Lesson]:
     return _best_first(map(_lesson, shard.details(role="")))
 
 
-def _as_lesson(record: reading.Record, config: Config, anchors: list[Anchor]) -> Lesson:
+def _as_lesson(lesson: reading.Record, config: Config, anchors: list[Anchor]) -> Lesson:
     """The lesson as hooks read it, with triggers that are yet to be prepared."""
-    resolution = squeezed(str(record.fields.get("resolution", "")))
+    resolution = squeezed(str(lesson.fields.get("resolution", "")))
     return Lesson(
-        id=record.id,
-        domain=record.domain,
-        type=record.type,
-        summary=record.summary,
-        marks=record.marks(),
-        precedence=(round(record.rank - 10 * record.confidence), record.recorded or ""),
-        warns=not {"pitfall", "failure"}.isdisjoint(lesson_types.lineage(config, record.type)),
-        files=record.files,
-        directories=record.directories,
-        about=record.about,
+        id=lesson.id,
+        domain=lesson.domain,
+        type=lesson.type,
+        summary=lesson.summary,
+        marks=lesson.marks(),
+        precedence=(round(lesson.rank - 10 * lesson.confidence), lesson.recorded or ""),
+        warns=not {"pitfall", "failure"}.isdisjoint(lesson_types.lineage(config, lesson.type)),
+        files=lesson.files,
+        directories=lesson.directories,
+        about=lesson.about,
         anchors=anchors,
-        triggers=Triggers.of(record.triggers()),
-        text=record.summary if resolution in record.summary else f"{record.summary} → {resolution}",
+        triggers=Triggers.of(lesson.triggers()),
+        text=lesson.summary if resolution in lesson.summary else f"{lesson.summary} → {resolution}",
     )
 
 
 def lessons_in_graph(store: Store, graph: Snapshot) -> list[Lesson]:
     """The same as `lessons_in_force`, for a caller that has a snapshot open and needs no index."""
-    config, anchors = store.config(), by_subject(graph)
-    records = [record for record in reading.records(graph, config, reading.IN_FORCE) if not record.superseded_by]
-    return _best_first(_as_lesson(record, config, anchors.get(record.id, [])) for record in records)
+    config = store.config()
+    anchors = by_subject(graph)
+    lessons = [lesson for lesson in reading.records(graph, config, reading.IN_FORCE) if not lesson.superseded_by]
+    return _best_first(_as_lesson(lesson, config, anchors.get(lesson.id, [])) for lesson in lessons)
 
 
 def _passage(record: reading.Record, lesson: Lesson) -> Passage:
@@ -148,10 +149,12 @@ def _prepared(passage: Passage) -> Passage:
 
 def _sources(store: Store, graph: Snapshot) -> Sources:
     """The content of the index's shard of lessons: a passage for each one that is not archived."""
-    config, anchors, buckets = store.config(), by_subject(graph), defaultdict(list)
-    for record in sorted(reading.records(graph, config, "status <> 'archived'"), key=lambda each: each.id):
-        passage = _passage(record, _as_lesson(record, config, anchors.get(record.id, [])))
-        buckets[f"{crc32(record.id.encode()) % _BUCKETS} {passage.role}"].append(passage)
+    config = store.config()
+    anchors = by_subject(graph)
+    buckets = defaultdict(list)
+    for lesson in sorted(reading.records(graph, config, "status <> 'archived'"), key=lambda each: each.id):
+        passage = _passage(lesson, _as_lesson(lesson, config, anchors.get(lesson.id, [])))
+        buckets[f"{crc32(lesson.id.encode()) % _BUCKETS} {passage.role}"].append(passage)
     stamps = {bucket: blake3(msgspec.json.encode(buckets[bucket])).hexdigest(8) for bucket in sorted(buckets)}
     return stamps, lambda wanted: ((stamps[bucket], map(_prepared, buckets[bucket])) for bucket in wanted)
 

@@ -1,7 +1,8 @@
-"""`prime` and `learn`: the records for the work in hand, and where its lessons belong."""
+"""`prime` prints the lessons for a task. `learn` suggests the domains for new lessons."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -36,6 +37,8 @@ class Chosen(msgspec.Struct):
 
 
 class Primer(Result):
+    """What `prime` prints: lessons (mode "full"), or a list of the domains (mode "manifest")."""
+
     mode: str
     records: list[Chosen]
     left_out: int
@@ -46,29 +49,37 @@ class Primer(Result):
         return self.text
 
 
-def _reason(record: Record) -> str:
-    if record.confirmations:
-        return f"confirmed {record.confirmations:g}×"
-    return record.tier if record.files or record.directories else f"{record.tier}, for any file"
+def _reason(lesson: Record) -> str:
+    """Say why a lesson is shown that no file selected."""
+    if lesson.confirmations:
+        return f"confirmed {lesson.confirmations:g}×"
+    return lesson.tier if lesson.files or lesson.directories else f"{lesson.tier}, for any file"
 
 
-def _scoped(records: Sequence[Record], files: Sequence[str], root: Path) -> list[tuple[Record, str]]:
-    """Records that name one of the files, then those of their directories, then those for any file."""
-    groups: tuple[list[tuple[Record, str]], ...] = ([], [], [])
-    # Many records share their anchors, so each set of those is compared with the files once.
-    verdicts: dict[tuple[tuple[str, ...], ...], tuple[int, str] | None] = {}
-    for record in records:
-        if not files or not (record.files or record.directories):
-            groups[2].append((record, _reason(record)))
+def _for_files(lessons: Sequence[Record], files: Sequence[str], root: Path) -> list[tuple[Record, str]]:
+    """Return the lessons that name one of the files, then their folders', then general ones, each with a reason."""
+
+    # Many lessons name the same paths, so each set of paths is compared with the files once.
+    @cache
+    def match(named_files: tuple[str, ...], directories: tuple[str, ...]) -> tuple[str, str] | None:
+        for path in files:
+            if covers(named_files, (), path, root):
+                return "file", f"file {path}"
+        for path in files:
+            if covers((), directories, path):
+                return "folder", f"folder of {path}"
+        return None
+
+    groups: dict[str, list[tuple[Record, str]]] = {"file": [], "folder": [], "general": []}
+    for lesson in lessons:
+        if not files or not (lesson.files or lesson.directories):
+            groups["general"].append((lesson, _reason(lesson)))
             continue
-        anchors = tuple(record.files), tuple(record.directories)
-        if anchors not in verdicts:
-            named = ((0, f"file {path}") for path in files if covers(record.files, (), path, root))
-            within = ((1, f"folder of {path}") for path in files if covers((), record.directories, path))
-            verdicts[anchors] = next(named, None) or next(within, None)
-        if verdict := verdicts[anchors]:
-            groups[verdict[0]].append((record, verdict[1]))
-    return [entry for group in groups for entry in group]
+        matched = match(tuple(lesson.files), tuple(lesson.directories))
+        if matched:
+            group, reason = matched
+            groups[group].append((lesson, reason))
+    return groups["file"] + groups["folder"] + groups["general"]
 
 
 def prime(
@@ -79,10 +90,17 @@ def prime(
     budget: int | None = None,
     mode: str | None = None,
 ) -> Primer:
-    graph, config = snapshot(store), store.config()
+    """Return the lessons for some domains or files, best first, within a budget of tokens.
+
+    With neither, the setting `prime_mode` decides. "auto" takes the changed files, or lists the domains if there are
+    many lessons and nothing has changed.
+    """
+    graph = snapshot(store)
+    config = store.config()
     budget = PRIME_BUDGET.fit(budget or config.prime_budget, store.warn)
     known = domain_summaries(graph, config, count_stale=False)
-    if unknown := {name.lower() for name in domains} - {each.name.lower() for each in known}:
+    unknown = {name.lower() for name in domains} - {each.name.lower() for each in known}
+    if unknown:
         raise GrowmosError(
             f"no domain is called {min(unknown)!r}", f"choose from {listed((d.name for d in known), 20) or 'none yet'}"
         )
@@ -95,29 +113,31 @@ def prime(
     if mode == "manifest":
         known = domain_summaries(graph, config)
         lines = [
-            "Records by domain. Load some with `growmos prime DOMAIN` or `growmos prime --files PATH`.",
+            "Lessons by domain. Load some with `growmos prime DOMAIN` or `growmos prime --files PATH`.",
             *map(str, known),
         ]
         return Primer(mode, [], 0, clipped("\n".join(lines), budget - 1, "raise --budget"), known)
-    where = f"{reading.IN_FORCE} AND {among('lower(domain)', map(str.lower, domains)) if domains else 'true'}"
+    where = reading.IN_FORCE
+    if domains:
+        where += f" AND {among('lower(domain)', map(str.lower, domains))}"
     watch = Watch(store, graph)
     if paths:
         anchored = f"{among('id', watch.anchors)} OR {reading.naming(graph, paths, store.root)}"
         where += f" AND (len(files) + len(directories) = 0 OR {anchored})"
-    candidates = _scoped(
+    candidates = _for_files(
         [each for each in reading.records(graph, config, where) if not each.superseded_by], paths, store.root
     )
-    standing.watched(watch, (record for record, _ in candidates))
-    return _fitted(standing.sunk(candidates, lambda candidate: candidate[0].marks()), budget)
+    standing.watched(watch, (lesson for lesson, _ in candidates))
+    return _fit_to_budget(standing.sunk(candidates, lambda candidate: candidate[0].marks()), budget)
 
 
-def _fitted(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
+def _fit_to_budget(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
     def footer(left_out: int) -> str:
-        return f"{counted(left_out, 'record')} left out: raise --budget, or narrow by domain or --files."
+        return f"{counted(left_out, 'lesson')} left out: raise --budget, or narrow by domain or --files."
 
     def line(candidate: tuple[Record, str]) -> str:
-        record, reason = candidate
-        return f"- {record.line(record.domain, reason, chars=2000)}"
+        lesson, reason = candidate
+        return f"- {lesson.line(lesson.domain, reason, chars=2000)}"
 
     packed = Budget(budget, _HEADING, footer(len(candidates))).pack(candidates, line)
     packed = standing.sound_first(packed, lambda pair: pair[0][0].marks())
@@ -126,11 +146,16 @@ def _fitted(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
     ]
     lines = [line for _, line in packed]
     left_out = len(candidates) - len(chosen)
-    text = "\n".join([_HEADING, *lines, *[footer(left_out)] * bool(left_out)]) if candidates else "No records apply."
-    return Primer("full", chosen, left_out, text)
+    if not candidates:
+        return Primer("full", [], 0, "No lessons apply.")
+    if left_out:
+        lines.append(footer(left_out))
+    return Primer("full", chosen, left_out, "\n".join([_HEADING, *lines]))
 
 
 class Suggestions(Result):
+    """The changed files, how many of them each domain has lessons on, and those with no lessons."""
+
     files: list[str]
     domains: dict[str, int]
     unmatched: list[str]
@@ -141,23 +166,28 @@ class Suggestions(Result):
         lines = [
             f"{counted(len(self.files), 'file')} changed. Did the work teach anything that the next agent should know?"
         ]
-        lines += [one_line(f"  {name}: has records on {count} of them") for name, count in self.domains.items()]
-        lines += [f"  no records yet on {listed(self.unmatched, 10)}"] * bool(self.unmatched)
-        return "\n".join(
-            [*lines, f'Next: growmos record {one_line(next(iter(self.domains), "DOMAIN"))} "TEXT" --type pitfall']
-        )
+        lines += [one_line(f"  {name}: has lessons on {count} of them") for name, count in self.domains.items()]
+        if self.unmatched:
+            lines.append(f"  no lessons yet on {listed(self.unmatched, 10)}")
+        domain = next(iter(self.domains), "DOMAIN")
+        lines.append(f'Next: growmos record {one_line(domain)} "TEXT" --type pitfall')
+        return "\n".join(lines)
 
 
 def learn(store: Store, since: str | None = None) -> Suggestions:
+    """Find the domains that have lessons on the files changed since a commit, by default HEAD~1."""
     base = git.commit(store.root, since) if since else git.find_commit(store.root, "HEAD~1") or "HEAD"
     files = files_in_hand(store.root, base)
     named: dict[str, tuple[set[str], set[str]]] = {}
-    for record in reading.bearing_on(snapshot(store), store.config(), files):
-        its_files, its_directories = named.setdefault(record.domain, (set(), set()))
-        its_files.update(record.files)
-        its_directories.update(record.directories)
-    hits = [(name, path) for name in sorted(named) for path in files if covers(*named[name], path)]
-    matched = {path for _, path in hits}
-    return Suggestions(
-        files, dict(Counter(name for name, _ in hits).most_common()), [path for path in files if path not in matched]
-    )
+    for lesson in reading.bearing_on(snapshot(store), store.config(), files):
+        its_files, its_directories = named.setdefault(lesson.domain, (set(), set()))
+        its_files.update(lesson.files)
+        its_directories.update(lesson.directories)
+    counts: Counter[str] = Counter()
+    matched = set()
+    for name in sorted(named):
+        for path in files:
+            if covers(*named[name], path):
+                counts[name] += 1
+                matched.add(path)
+    return Suggestions(files, dict(counts.most_common()), [path for path in files if path not in matched])

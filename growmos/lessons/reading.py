@@ -1,4 +1,4 @@
-"""Records as they are read. Confidence, freshness and rank depend on the date, so none of them is stored."""
+"""Reads lessons from a snapshot. Confidence, freshness and rank depend on the date, so they are computed here."""
 
 from __future__ import annotations
 
@@ -44,6 +44,8 @@ def lesson_line(type_: str, summary: str, notes: Iterable[str], chars: int) -> s
 
 
 class Record(msgspec.Struct, gc=False):
+    """A lesson in full: its row of the table `records`, and what is computed from that."""
+
     id: str
     domain: str
     type: str
@@ -103,7 +105,7 @@ def merged_triggers(lessons: Sequence[Record]) -> dict[str, list[str]]:
 
 
 def tree_of(graph: Snapshot) -> Tree | None:
-    """The past has no working tree."""
+    """Return the working tree that goes with the snapshot, or None for a past state."""
     if graph.cutoff is not None or not isinstance(graph.files, WorkingFiles):
         return None
     # The store of a read-only checkout's snapshot stands in a temporary folder.
@@ -117,15 +119,17 @@ def is_past_shelf_life(config: Config, type_: str, tier: str, written: str | Non
 
 
 class LessonCode:
-    """The code that some records name, as it is now."""
+    """Compares some lessons with the current state of the code that they name."""
 
-    def __init__(self, graph: Snapshot, records: Sequence[Record]) -> None:
-        self.graph, self.records = graph, records
-        self.tree, self.anchors = tree_of(graph), by_subject(graph)
+    def __init__(self, graph: Snapshot, lessons: Sequence[Record]) -> None:
+        self.graph = graph
+        self.records = lessons
+        self.tree = tree_of(graph)
+        self.anchors = by_subject(graph)
 
     @cached_property
     def _written(self) -> dict[str, list[Written]]:
-        """For each record, the last event that worded it, and the last that named its files."""
+        """For each lesson, the last event that set its text, and the last that set its files."""
         query = f"""SELECT json_array(record, coalesce(max(event) FILTER (worded), min(event)),
                 coalesce(max(event) FILTER (placed), min(event)))
             FROM (
@@ -137,61 +141,69 @@ class LessonCode:
                 WHERE kind IN ('record', 'revise') AND {among("record", (each.id for each in self.records))}
             ) GROUP BY record"""
         rows = self.graph.column(query, list(kinds.NOT_WORDING))
-        return {
-            key: [Written(file, at, by.startswith("import:"), commit) for _, file, at, by, commit in events]
-            for key, *events in msgspec.json.decode(f"[{','.join(rows)}]")
-        }
+        found = {}
+        for key, *events in msgspec.json.decode(f"[{','.join(rows)}]"):
+            found[key] = [Written(file, at, by.startswith("import:"), commit) for _, file, at, by, commit in events]
+        return found
 
-    def worded(self, record: Record) -> Written:
-        return self._written[record.id][0]
+    def worded(self, lesson: Record) -> Written:
+        return self._written[lesson.id][0]
 
-    def place(self, record: Record) -> None:
-        """Give it the paths that its files, folders and anchors have today."""
-        tree, anchors = self.tree, self.anchors.get(record.id, ())
-        if tree and record.files:
-            now = {
-                path: path if globs.is_glob(path) else tree.file_now(path, lambda: self._written[record.id][1])
-                for path in record.files
-            }
-            record.renamed = {old: new for old, new in now.items() if tree.is_rename(old, new)}
-            record.files = list(dict.fromkeys(now.values()))
-        if tree and record.directories:
-            record.directories = list(dict.fromkeys(map(tree.folder_now, record.directories)))
+    def place(self, lesson: Record) -> None:
+        """Update the lesson's files and folders to their current paths, and add those of its anchors."""
+        tree = self.tree
+        anchors = self.anchors.get(lesson.id, ())
+        if tree and lesson.files:
+            now = {}
+            for path in lesson.files:
+                if globs.is_glob(path):
+                    now[path] = path
+                else:
+                    now[path] = tree.file_now(path, lambda: self._written[lesson.id][1])
+            lesson.renamed = {old: new for old, new in now.items() if tree.is_rename(old, new)}
+            lesson.files = list(dict.fromkeys(now.values()))
+        if tree and lesson.directories:
+            lesson.directories = list(dict.fromkeys(map(tree.folder_now, lesson.directories)))
         for anchor in anchors:
-            paths = record.directories if anchor.body == "directory" else record.files
-            path = record.renamed.get(anchor.path) or self._anchored_path(anchor)
-            paths += [path] * (path not in paths)
+            paths = lesson.directories if anchor.body == "directory" else lesson.files
+            path = lesson.renamed.get(anchor.path) or self._anchored_path(anchor)
+            if path not in paths:
+                paths.append(path)
 
     def _anchored_path(self, anchor: Anchor) -> str:
         if not self.tree:
             return anchor.path
         return self.tree.folder_now(anchor.path) if anchor.body == "directory" else self.tree.file_now(anchor.path)
 
-    def is_stale(self, config: Config, record: Record, day: str) -> bool:
-        """Age counts only for a lesson that names no code, or whose code has changed since it was last worded."""
-        if record.is_about_a_kind_of_code():
+    def is_stale(self, config: Config, lesson: Record, day: str) -> bool:
+        """Whether a lesson is past its shelf life, and either names no code or its code has changed since."""
+        if lesson.is_about_a_kind_of_code():
             return False
-        if not is_past_shelf_life(config, record.type, record.tier, record.recorded, day):
+        if not is_past_shelf_life(config, lesson.type, lesson.tier, lesson.recorded, day):
             return False  # Most are spared the look at the log.
-        worded = max(self.worded(record).at, record.recorded or "")
-        if not is_past_shelf_life(config, record.type, record.tier, worded, day):
+        worded = max(self.worded(lesson).at, lesson.recorded or "")
+        if not is_past_shelf_life(config, lesson.type, lesson.tier, worded, day):
             return False
-        return self.has_changed(record) if record.files or record.directories else True
+        if not lesson.files and not lesson.directories:
+            return True
+        return self.has_changed(lesson)
 
-    def has_changed(self, record: Record) -> bool:
-        """Where it has an anchor, that is the finer judge, and says `drifted`."""
-        anchored = set(map(self._anchored_path, self.anchors.get(record.id, ())))
-        paths = (path for path in record.files + record.directories if path not in anchored)
-        return any(self.tree and self.tree.has_changed(path, self.worded(record)) for path in paths)
+    def has_changed(self, lesson: Record) -> bool:
+        """Whether its files changed since it was last worded. Anchored ones are left to the drift check."""
+        anchored = set(map(self._anchored_path, self.anchors.get(lesson.id, ())))
+        paths = (path for path in lesson.files + lesson.directories if path not in anchored)
+        return any(self.tree and self.tree.has_changed(path, self.worded(lesson)) for path in paths)
 
 
 def stated_confidence(fields: dict[str, Any]) -> float:
+    """Return the confidence that a lesson started with: the one given, or that of its origin."""
     given = fields.get("confidence")
     origin = str(fields.get("origin", "explicit"))
     return given if isinstance(given, int | float) else BASE_CONFIDENCE.get(origin, _UNKNOWN_ORIGIN)
 
 
 def _superseders(graph: Snapshot) -> dict[str, list[str]]:
+    """Map each superseded lesson's id to the ids of the active lessons that replace it."""
     pairs = set(graph.rows(f"SELECT unnest(supersedes), id FROM records WHERE {IN_FORCE}"))
     found: dict[str, list[str]] = {}
     for old, new in sorted(pairs):
@@ -201,7 +213,7 @@ def _superseders(graph: Snapshot) -> dict[str, list[str]]:
 
 
 def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
-    """The records, highest rank first, for a reader that shows no standing: their paths and marks are not today's."""
+    """Return the lessons, highest rank first, without updating their paths or marks. Cheaper than `records`."""
     query = f"""SELECT json_array(
         id, domain, type, tier, status, tags, files, directories, about, confirmations, author, recorded,
         fields, outcomes, last_used) FROM records WHERE {where}"""
@@ -220,18 +232,23 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         stored += [summary, confidence, False, superseders.get(key, []), rank]
         triggers: dict[str, Any] = lesson_types.triggers_in(definitions[type_], fields)
         found.append(Record(*stored, **triggers))
-    found.sort(key=lambda record: record.id)
-    found.sort(key=lambda record: (record.rank, record.recorded or ""), reverse=True)
+    found.sort(key=lambda lesson: lesson.id)
+    found.sort(key=lambda lesson: (lesson.rank, lesson.recorded or ""), reverse=True)
     return found
 
 
 def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record]:
-    """The records, highest rank first."""
-    if found := as_written(graph, config, where):
-        code, today, disputed = LessonCode(graph, found), graph.day(), standing.disputed(graph)
-        for record in found:
-            code.place(record)
-            record.stale, record.disputed = code.is_stale(config, record, today), record.id in disputed
+    """Return the lessons that an SQL condition selects, highest rank first, with their current paths and marks."""
+    found = as_written(graph, config, where)
+    if not found:
+        return found
+    code = LessonCode(graph, found)
+    today = graph.day()
+    disputed = standing.disputed(graph)
+    for lesson in found:
+        code.place(lesson)
+        lesson.stale = code.is_stale(config, lesson, today)
+        lesson.disputed = lesson.id in disputed
     return found
 
 
@@ -241,55 +258,64 @@ def bearing_on(graph: Snapshot, config: Config, paths: Sequence[str]) -> list[Re
     return [each for each in records(graph, config, where) if not each.superseded_by and any(map(each.covers, paths))]
 
 
-def _holders(column: str, named: Iterable[str]) -> str:
+def _lists_any_of(column: str, named: Iterable[str]) -> str:
+    """Return an SQL condition for the lessons whose list `column` has one of these paths."""
     return f"id IN (SELECT id FROM (SELECT id, unnest({column}) AS path FROM records) WHERE {among('path', named)})"
 
 
 def naming_renamed(graph: Snapshot) -> str:
-    """An SQL test for the records that name a file by a path which has been renamed."""
-    tree, named = tree_of(graph), graph.column("SELECT DISTINCT unnest(files) FROM records")
-    return _holders("files", filter(tree.was_renamed, named) if tree else ())
+    """Return an SQL condition for the lessons that name a file by a path which has been renamed."""
+    tree = tree_of(graph)
+    named = graph.column("SELECT DISTINCT unnest(files) FROM records")
+    return _lists_any_of("files", filter(tree.was_renamed, named) if tree else ())
 
 
 def naming(graph: Snapshot, paths: Sequence[str], root: Path | None = None) -> str:
-    """An SQL test for the records that name one of the paths, or a folder of one. `root` is as in `covers`."""
-    tree, tests, unsure = tree_of(graph), [], []
+    """Return an SQL condition for the lessons that name one of the paths, or its folder. `root`: see `covers`."""
+    tree = tree_of(graph)
+    tests = []
+    unsure = []
     for column in ("files", "directories"):
-        fitting, moved = [], []
+        fitting = []
+        moved = []
         for each in graph.column(f"SELECT DISTINCT unnest({column}) FROM records"):
-            now = each if not tree else tree.file_now(each) if column == "files" else tree.folder_now(each)
-            files, directories = ([now], []) if column == "files" else ([], [now])
+            files = []
+            directories = []
+            if column == "files":
+                files.append(tree.file_now(each) if tree else each)
+            else:
+                directories.append(tree.folder_now(each) if tree else each)
             if tree and tree.was_renamed(each):  # Where it leads depends on when the record named it.
                 moved.append(each)
             elif any(covers(files, directories, path, root) for path in paths):
                 fitting.append(each)
-        tests.append(_holders(column, fitting))
-        unsure += records(graph, graph.store.config(), _holders(column, moved)) if moved else []
+        tests.append(_lists_any_of(column, fitting))
+        if moved:
+            unsure += records(graph, graph.store.config(), _lists_any_of(column, moved))
     tests.append(among("id", (each.id for each in unsure if any(each.covers(path, root) for path in paths))))
     return f"({' OR '.join(tests)})"
 
 
 def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
     wanted = list(ids)
-    return {record.id: record for record in records(graph, config, among("id", wanted))} if wanted else {}
+    return {lesson.id: lesson for lesson in records(graph, config, among("id", wanted))} if wanted else {}
 
 
 def record_id(graph: Snapshot, cited: str, *, deleted_too: bool = False) -> str | None:
-    """The id of the one record that has this id, or an id that starts so."""
-    ids = (
-        "SELECT DISTINCT data ->> 'record' AS id FROM log WHERE kind = 'record'"
-        if deleted_too
-        else "SELECT id FROM records"
-    )
+    """Return the id of the one lesson that has this id or prefix, or None. Raises if it is ambiguous."""
+    ids = "SELECT id FROM records"
+    if deleted_too:
+        ids = "SELECT DISTINCT data ->> 'record' AS id FROM log WHERE kind = 'record'"
     query = f"FROM ({ids}) WHERE id = $1 OR (length($1) >= 6 AND starts_with(id, $1)) ORDER BY length(id), id LIMIT 5"
     found: list[str] = graph.column(query, cited)
     if len(found) > 1 and found[0] != cited:
-        raise GrowmosError(f"{cited} is the start of several record ids: {listed(found)}", "give more of it")
+        raise GrowmosError(f"{cited} is the start of several lesson ids: {listed(found)}", "give more of it")
     return found[0] if found else None
 
 
 def find_record(graph: Snapshot, config: Config, cited: str) -> Record:
+    """Return the lesson with this id or prefix. Raises if there is none."""
     key = record_id(graph, cited)
     if key is None:
-        raise GrowmosError(f"no record has the id {cited!r}", "list them with `growmos records list`")
+        raise GrowmosError(f"no lesson has the id {cited!r}", "list them with `growmos records list`")
     return records_by_id(graph, config, [key])[key]

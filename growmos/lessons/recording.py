@@ -38,6 +38,8 @@ _RULE_WORDS = re.compile(r"\b(always|use|prefer|should|must)\b", re.IGNORECASE)
 
 
 class Entry(msgspec.Struct):
+    """What `record` did with one lesson. `near` has the ids of the lessons that it may repeat or oppose."""
+
     id: str
     domain: str
     type: str
@@ -61,12 +63,19 @@ class Recorded(Result):
         lines = []
         for each in self.records:
             what = f"{each.domain} {each.type} {quoted(each.summary, 100)}  [{each.id}]"
-            lines.append(one_line(f"✓ {'would be ' * self.dry_run}{each.action}: {what}"))
-        text = "\n".join(lines) + (f"  (event {short(self.event)})" if self.event else "")
-        if anchored := [place for each in self.records for place in each.anchored]:
+            action = f"would be {each.action}" if self.dry_run else each.action
+            lines.append(one_line(f"✓ {action}: {what}"))
+        text = "\n".join(lines)
+        if self.event:
+            text += f"  (event {short(self.event)})"
+        anchored = [place for each in self.records for place in each.anchored]
+        if anchored:
             text += f"\n  anchored to {listed(anchored)}"
-        if tied := next((each.from_git for each in self.records if each.from_git), None):
-            text += f"\n  for what has changed: {listed(tied)} (--files names others; --no-git makes it general)"
+        for each in self.records:
+            if each.from_git:
+                text += f"\n  for what has changed: {listed(each.from_git)}"
+                text += " (--files names others; --no-git makes it general)"
+                break
         for each in self.records:
             if each.trial:
                 label = f"{each.id}: " if len(self.records) > 1 else ""
@@ -75,24 +84,27 @@ class Recorded(Result):
 
 
 def overlap(one: set[str], other: set[str]) -> float:
+    """Return the Jaccard similarity of two sets."""
     return len(one & other) / max(len(one | other), 1)
 
 
-def setters(graph: Snapshot, record: str, fields: Mapping[str, Any]) -> list[str]:
-    """The events whose values for these fields a new event has seen, and replaces."""
+def setters(graph: Snapshot, lesson_id: str, fields: Mapping[str, Any]) -> list[str]:
+    """Return the events that set any of these fields of a lesson, which a new value replaces."""
     query = """SELECT id FROM live_log WHERE kind IN ('record', 'revise') AND (data ->> 'record') = ?
         AND list_has_any(json_keys(data, '$.fields'), ?) ORDER BY clock, id"""
-    return graph.column(query, record, list(fields))
+    return graph.column(query, lesson_id, list(fields))
 
 
 def new_id(fields: Mapping[str, Any], key: str, salt: str = "") -> str:
-    """The same lesson gets the same id on every branch."""
+    """Return an id from the lesson's domain, type and key, so that it is the same on every branch."""
     return "m_" + text_hash("|".join([fields["domain"], fields["type"], key, salt]), 5)
 
 
-def _placed_text(kind: RecordType, fields: dict[str, Any]) -> None:
-    """Loose text goes into the field that lacks it. A name or title that is missing is its first words."""
-    text = fields.pop("text", None) or fields.pop("summary", None) if "summary" not in kind.required else None
+def _assign_loose_text(kind: RecordType, fields: dict[str, Any]) -> None:
+    """Move TEXT into the required field that is missing. A missing name becomes its first words."""
+    text = None
+    if "summary" not in kind.required:
+        text = fields.pop("text", None) or fields.pop("summary", None)
     if "content" in kind.required and "description" not in kind.required + kind.optional:
         text = text or fields.pop("description", None)
     if text is not None:
@@ -104,25 +116,58 @@ def _placed_text(kind: RecordType, fields: dict[str, Any]) -> None:
             fields["name"] = " ".join(str(text).split()[:6])
 
 
+def _default_type(fields: Mapping[str, Any]) -> str:
+    """Return the type for a lesson that was given none. That of a correction is inferred from its wording."""
+    if fields.get("origin") != "correction":
+        return "convention"
+    text = str(fields.get("text", ""))
+    if _WARNING_WORDS.search(text):
+        return "pitfall"
+    return "convention" if _RULE_WORDS.search(text) else "learning"
+
+
+def _changes(kind: RecordType, current: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields that change when a lesson is recorded again."""
+    fields = dict(given)
+    # The same lesson for another file holds for both. `records edit` replaces a list.
+    for name in (*kinds.LIST_FIELDS, *lesson_types.triggers_in(kind, given)):
+        if name in given:
+            fields[name] = list(dict.fromkeys([*current.get(name, ()), *given[name]]))
+    changes = {name: value for name, value in fields.items() if name != kind.dedup_key and current.get(name) != value}
+    if "evidence" in changes and changes["evidence"].items() <= dict(current.get("evidence", {})).items():
+        del changes["evidence"]
+    if current.get("status") == "archived":
+        changes |= {"status": None, "archive_reason": None}
+    return changes
+
+
 class _Recorder:
+    """Drafts the events for the lessons of one write. `drafted` has each lesson's resulting fields, by id."""
+
     def __init__(self, store: Store, graph: Snapshot, *, force: bool, allow_new_concept: bool, from_git: bool) -> None:
-        self.store, self.force, self.from_git = store, force, from_git
-        self.graph, self.config = graph, store.config()
+        self.store = store
+        self.force = force
+        self.from_git = from_git
+        self.graph = graph
+        self.config = store.config()
         self.reader = FieldReader(store, self.graph, self.config, allow_new_concept=allow_new_concept)
         self.events: list[kinds.Data] = []
         self.entries: list[Entry] = []
         self.reworded: list[Entry] = []
-        self.peers: dict[tuple[str, str], dict[str, str]] = {}
+        self.ids_by_key: dict[tuple[str, str], dict[str, str]] = {}
         self.drafted: dict[str, dict[str, Any]] = {}
         self.triggers: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
     def _from_git(self) -> dict[str, Any]:
+        """The changed files, and the folders with three or more of them, for a lesson that names none."""
         files = files_in_hand(self.store.root) if self.from_git else []
-        crowded = [folder for folder, count in Counter(map(posixpath.dirname, files)).items() if folder and count >= 3]
+        busy_folders = [
+            folder for folder, count in Counter(map(posixpath.dirname, files)).items() if folder and count >= 3
+        ]
         return {
             "files": files if len(files) <= _MOST_FILES_FROM_GIT else [],
-            "directories": crowded[:_MOST_FILES_FROM_GIT],
+            "directories": busy_folders[:_MOST_FILES_FROM_GIT],
         }
 
     @cached_property
@@ -130,103 +175,97 @@ class _Recorder:
         commit = git.find_commit(self.store.root, "HEAD") if self.from_git else None
         return {"commit": commit} if commit else {}
 
-    def _keys(self, domain: str, type_: str, kind: RecordType) -> dict[str, str]:
-        """The id of each record of one domain and type, by its dedup key."""
-        if (domain, type_) not in self.peers:
+    def _ids_by_key(self, domain: str, type_: str, kind: RecordType) -> dict[str, str]:
+        """Return the id of each lesson of one domain and type, by its dedup key."""
+        if (domain, type_) not in self.ids_by_key:
             query = (
                 "SELECT fields ->> ?, id FROM records WHERE domain = ? AND type = ? ORDER BY status <> 'archived', id"
             )
             found = self.graph.rows(query, kind.dedup_key or "_", domain, type_)
-            self.peers[domain, type_] = {squeezed(key).casefold(): its_id for key, its_id in found if key}
-        return self.peers[domain, type_]
+            self.ids_by_key[domain, type_] = {squeezed(key).casefold(): its_id for key, its_id in found if key}
+        return self.ids_by_key[domain, type_]
 
-    def take(self, given: Mapping[str, Any]) -> None:
+    def add_lesson(self, given: Mapping[str, Any]) -> None:
+        """Check one lesson, fill in its defaults, and draft it."""
         fields = spelled(given)
-        if "type" not in fields:
-            text = str(fields.get("text", ""))
-            is_lesson = fields.get("origin") == "correction" and not _RULE_WORDS.search(text)
-            warns = fields.get("origin") == "correction" and _WARNING_WORDS.search(text)
-            fields["type"] = "pitfall" if warns else "learning" if is_lesson else "convention"
-        type_ = fields["type"] = str(fields["type"])
-        type_ = fields["type"] = type_ if type_ in self.config.record_types else type_.lower()
+        type_ = str(fields["type"]) if "type" in fields else _default_type(fields)
+        if type_ not in self.config.record_types:
+            type_ = type_.lower()
+        fields["type"] = type_
         kind = lesson_types.known_type(self.config, type_)
         fields["domain"] = domain_name(str(fields.get("domain", "")))
-        _placed_text(kind, fields)
+        _assign_loose_text(kind, fields)
         fields = {key: value for key, value in self.reader.read(kind, fields).items() if value is not None}
         whole = fields | {"evidence": self._commit | fields.get("evidence", {})}
         triggers = lesson_types.triggers_in(kind, fields)
         if not triggers and not fields.keys() & {"files", "directories"}:
             whole |= self._from_git
         whole = {key: value for key, value in whole.items() if value not in ([], {})}
-        if faults := lesson_types.faults(self.config, whole):
+        faults = lesson_types.faults(self.config, whole)
+        if faults:
             raise GrowmosError("; ".join(faults), "see `growmos record --help` and `growmos domain list`")
         if type_ in self.config.disabled_types:
-            self.store.warn(f"the type {type_} is disabled in the settings; the record is kept all the same")
-        self._place(kind, fields, whole)
+            self.store.warn(f"the type {type_} is disabled in the settings; the lesson is kept all the same")
+        self._draft(kind, fields, whole)
         if triggers:
             key = self.entries[-1].id
             self.triggers[key] = lesson_types.triggers_in(kind, self.drafted[key])
 
-    def _place(self, kind: RecordType, fields: dict[str, Any], whole: dict[str, Any]) -> None:
+    def _draft(self, kind: RecordType, fields: dict[str, Any], whole: dict[str, Any]) -> None:
+        """Create the lesson, or update the one with its key. `whole` is `fields` plus the defaults from git."""
         summary = lesson_types.summary(kind, fields)
         key = squeezed(str(fields.get(kind.dedup_key, summary))).casefold()
-        peers = self._keys(fields["domain"], fields["type"], kind)
-        entry = Entry(peers.get(key, ""), fields["domain"], fields["type"], summary, "created")
+        ids_by_key = self._ids_by_key(fields["domain"], fields["type"], kind)
+        entry = Entry(ids_by_key.get(key, ""), fields["domain"], fields["type"], summary, "created")
         if entry.id and not self.force:
-            current = self.drafted.get(entry.id) or self._stored(entry.id)
-            # The same lesson for another file holds for both. `records edit` replaces a list.
-            fields = fields | {
-                name: list(dict.fromkeys([*current.get(name, ()), *fields[name]]))
-                for name in (*kinds.LIST_FIELDS, *lesson_types.triggers_in(kind, fields))
-                if name in fields
-            }
-            changes = {
-                name: value for name, value in fields.items() if name != kind.dedup_key and current.get(name) != value
-            }
-            if "evidence" in changes and changes["evidence"].items() <= dict(current.get("evidence", {})).items():
-                del changes["evidence"]
-            if current.get("status") == "archived":
-                changes |= {"status": None, "archive_reason": None}
+            current = self.drafted.get(entry.id) or self._stored_fields(entry.id)
+            changes = _changes(kind, current, fields)
             entry.action = "updated" if changes else "unchanged"
             if changes:
                 self.events.append(kinds.Record(entry.id, changes, setters(self.graph, entry.id, changes)))
             self.drafted[entry.id] = current | changes
         else:
-            entry.id = peers[key] = self._unused_id(fields, key)
-            entry.from_git = [
-                path for name in ("files", "directories") if name not in fields for path in whole.get(name, ())
-            ]
+            entry.id = self._unused_id(fields, key)
+            ids_by_key[key] = entry.id
+            for name in ("files", "directories"):
+                if name not in fields:
+                    entry.from_git += whole.get(name, ())
             self.events.append(kinds.Record(entry.id, whole))
             self.drafted[entry.id] = whole
         reworded = entry.action == "updated" and any(map(kinds.is_wording, changes))
-        if anchors := self.reader.anchors(entry.id, reworded=reworded):
+        anchors = self.reader.anchors(entry.id, reworded=reworded)
+        if anchors:
             self.events += anchors
             entry.anchored = [spelled_place(each.path, each.symbol) for each in anchors]
-            entry.action = "updated" if entry.action == "unchanged" else entry.action
+            if entry.action == "unchanged":
+                entry.action = "updated"
         if reworded or entry.action == "created":
             self.reworded.append(entry)
         self.entries.append(entry)
 
-    def _stored(self, key: str) -> dict[str, Any]:
-        record = reading.find_record(self.graph, self.config, key)
-        if record.superseded_by:
-            self.store.warn(f"{key} is superseded by {listed(record.superseded_by)}, which agents get in its place")
-        if record.renamed:
-            return record.fields | {"files": [record.renamed.get(path, path) for path in record.fields["files"]]}
-        return record.fields
+    def _stored_fields(self, key: str) -> dict[str, Any]:
+        lesson = reading.find_record(self.graph, self.config, key)
+        if lesson.superseded_by:
+            self.store.warn(f"{key} is superseded by {listed(lesson.superseded_by)}, which agents get in its place")
+        if lesson.renamed:
+            return lesson.fields | {"files": [lesson.renamed.get(path, path) for path in lesson.fields["files"]]}
+        return lesson.fields
 
     def _unused_id(self, fields: dict[str, Any], key: str) -> str:
-        """The id of a record that was moved, reworded or deleted is not given out again."""
+        """Return a new id. That of a lesson which was moved, reworded or deleted is not given out again."""
         used = self.graph.remembered(
             "record ids", lambda: set(self.graph.column("SELECT data ->> 'record' FROM live_log WHERE kind = 'record'"))
         )
         salt = ""
-        while (candidate := new_id(fields, key, salt)) in used or candidate in self.drafted:
+        while True:
+            candidate = new_id(fields, key, salt)
+            if candidate not in used and candidate not in self.drafted:
+                return candidate
             salt += "+"
-        return candidate
 
     @mending
-    def point_out_neighbours(self) -> None:
+    def warn_of_similar_lessons(self) -> None:
+        """Warn of the known lessons that a new or reworded one may repeat or oppose."""
         if not self.reworded or not self.graph.value("SELECT 1 FROM records LIMIT 1"):
             return
         meaning = Meaning(self.store)
@@ -247,12 +286,17 @@ class _Recorder:
 
 
 def _graph_for(store: Store, items: Sequence[Mapping[str, Any]]) -> Snapshot:
-    """The last snapshot, where all that was written since is new records that this one neither is like nor names."""
+    """Return a snapshot to check these lessons against.
+
+    Catching up is slow, so the last snapshot is used if everything written since is a new lesson that is unrelated to
+    this one.
+    """
     behind = lagging(store) if len(items) == 1 and spelled(items[0]).keys().isdisjoint(_REFERENCES) else None
     if behind is None:
         return snapshot(store)
-    newer = [each.data for each in behind[1] if isinstance(each.data, kinds.Record)]
-    if len(newer) < len(behind[1]) or any(each.replaces or "domain" not in each.fields for each in newer):
+    graph, events = behind
+    newer = [each.data for each in events if isinstance(each.data, kinds.Record)]
+    if len(newer) < len(events) or any(each.replaces or "domain" not in each.fields for each in newer):
         return snapshot(store)
 
     def texts(fields: Mapping[str, Any]) -> list[str]:
@@ -262,14 +306,16 @@ def _graph_for(store: Store, items: Sequence[Mapping[str, Any]]) -> Snapshot:
     def words(text: str) -> set[str]:
         return set(terms.content_terms(text)) or {text}
 
-    own, others = texts(items[0]), [texts(each.fields) for each in newer]
-    if any(overlap(words(a), words(b)) >= _UNRELATED_WORDS for a in own for other in others for b in other):
-        return snapshot(store)
+    own = texts(items[0])
+    others = [texts(each.fields) for each in newer]
+    for other in others:
+        if any(overlap(words(a), words(b)) >= _UNRELATED_WORDS for a in own for b in other):
+            return snapshot(store)
     pairs = [(own[-1], other[-1]) for other in others]
     meaning = Meaning(store)
     cosines = meaning.between(pairs)
     is_related = meaning and any(cosines.get(pair, 1) >= similar.LEAST_COSINE for pair in pairs)
-    return snapshot(store) if is_related else behind[0]
+    return snapshot(store) if is_related else graph
 
 
 def record(
@@ -281,22 +327,23 @@ def record(
     allow_new_concept: bool = False,
     from_git: bool = True,
 ) -> Recorded:
-    """Write all the records, or none."""
+    """Record all the lessons in one write, or none. Each item has the fields of one lesson."""
     if not items:
-        raise GrowmosError("there is no record to write", "give at least one")
+        raise GrowmosError("there is no lesson to record", "give at least one")
     store.refuse_secrets(*(str(value) for item in items for value in item.values()))
     recorder = _Recorder(
         store, _graph_for(store, items), force=force, allow_new_concept=allow_new_concept, from_git=from_git
     )
     for number, item in enumerate(items, 1):
         try:
-            recorder.take(item)
+            recorder.add_lesson(item)
         except GrowmosError as error:
-            raise GrowmosError(f"record {number}: " * (len(items) > 1) + error.message, error.hint) from None
+            prefix = f"lesson {number}: " if len(items) > 1 else ""
+            raise GrowmosError(prefix + error.message, error.hint) from None
     events = [*recorder.events, *recorder.reader.companions()]
     store.refuse_secrets(msgspec.json.encode(events).decode())
     refuse_returns(store, recorder.graph, recorder.drafted, force=force)
-    recorder.point_out_neighbours()
+    recorder.warn_of_similar_lessons()
     written = [] if dry_run else writer.append(store, events)
     recorder.reader.warn_of_unknown_paths()
     trials = try_triggers(store, recorder.triggers)
@@ -306,7 +353,7 @@ def record(
 
 
 def read_batch(path: str) -> list[dict[str, Any]]:
-    """The records of a JSON list, of JSON Lines, or of a file of research findings."""
+    """Read lessons from a JSON list, JSON Lines, or a file of research findings."""
     label = inputs.label_of(path)
     text = inputs.read_text(path, limits.ANSWER_BYTES).strip()
     lines = list(inputs.numbered_lines(text))
@@ -319,14 +366,17 @@ def read_batch(path: str) -> list[dict[str, Any]]:
         if isinstance(findings, dict) and "memories" in findings:
             return [_finding(each) for each in inputs.shaped(findings["memories"], list[dict[str, Any]], label)]
         value = [value]
-    return inputs.shaped(value, list[dict[str, Any]], label, "give a list of objects, one for each record")
+    return inputs.shaped(value, list[dict[str, Any]], label, "give a list of objects, one for each lesson")
 
 
 def _finding(memory: dict[str, Any]) -> dict[str, Any]:
+    """Turn a research finding into a lesson's fields."""
     item = {"origin": "research", "type": "learning"} | memory
-    if isinstance(evidence := item.get("evidence"), str):
+    evidence = item.get("evidence")
+    if isinstance(evidence, str):
         item["evidence"] = {"source": evidence}
-        if place := re.fullmatch(r"([^\s:]+):\d+(?:-\d+)?", evidence):
+        place = re.fullmatch(r"([^\s:]+):\d+(?:-\d+)?", evidence)
+        if place:
             item["files"] = [place[1]]
     if item["type"] == "decision":
         item.setdefault("rationale", f"Found in research: {evidence}" if evidence else "Found in research.")

@@ -52,7 +52,8 @@ def _put_away(store: Store, graph: Snapshot) -> list[Retired]:
             SELECT data ->> 'record' FROM live_log
             WHERE kind = 'revise' AND (data ->> '$.fields.status') IN ('archived', 'deleted')
         ) GROUP BY record ORDER BY record"""
-    found, config = [], store.config()
+    found = []
+    config = store.config()
     for key, events in graph.rows(query):
         fields: dict[str, Any] = {}
         ending = "", "", ""
@@ -104,7 +105,8 @@ def refuse_returns(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[s
     retired = {each.id: each for each in (*_overruled(store, graph), *_put_away(store, graph))}
     if not retired:
         return
-    config, summaries = store.config(), {each.id: each.summary for each in retired.values()}
+    config = store.config()
+    summaries = {each.id: each.summary for each in retired.values()}
     with lesson_shard(Knowledge(store, graph)) as shard:
         known = similar.Lessons(shard, Meaning(store))
         in_force = {each.id: each.summary for each in known.said.values()}
@@ -117,7 +119,8 @@ def refuse_returns(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[s
                 raise GrowmosError(f"this is {retired[key]}", hint)
             scores = known.scores(summary, summaries)
             for closest in nlargest(_MOST_TOLD, scores, key=scores.__getitem__):
-                old, score = retired[closest], scores[closest]
+                old = retired[closest]
+                score = scores[closest]
                 if score < similar.ALIKE or old.id in fields.get("supersedes", ()):
                     continue
                 # Under its own id, an overruled lesson stays superseded.

@@ -32,13 +32,15 @@ ALIKE = 0.6
 _RUNNER_UP_WITHIN = 0.1
 # Lessons of one import have stood side by side already, and `records compact` is the way to thin them.
 _ALIKE_IN_ONE_IMPORT = 1.2
-_SAME_CODE, _OTHER_CODE = 0.05, -0.1
+_SAME_CODE = 0.05
+_OTHER_CODE = -0.1
 LEAST_COSINE = 0.3
 _CANDIDATES = 6
 _RAREST_TERMS = 8
 _MOST_HOLDERS = 100
 # In a small store every word would be rare or common by chance, and one word in common is never most of a lesson.
-_LEAST_SIZE, _LEAST_WEIGHT = 100, 8
+_LEAST_SIZE = 100
+_LEAST_WEIGHT = 8
 _ROWS_AT_ONCE = 256
 
 
@@ -51,24 +53,39 @@ class Said(NamedTuple):
     directories: Sequence[str]
 
 
-def _for_code(one: Said, other: Said) -> float:
-    own, others = [*one.files, *one.directories], [*other.files, *other.directories]
+def _location_bonus(one: Said, other: Said) -> float:
+    """Return what to add to a pair's score: a bonus for a shared file, a penalty for unrelated code."""
     if not set(one.files).isdisjoint(other.files):
         return _SAME_CODE
-    meet = any(covers((), a.directories, path) for a, paths in ((one, others), (other, own)) for path in paths)
-    return _OTHER_CODE if own and others and not meet else 0
+    own = [*one.files, *one.directories]
+    others = [*other.files, *other.directories]
+    if not own or not others:
+        return 0
+    for directories, paths in ((one.directories, others), (other.directories, own)):
+        if any(covers((), directories, path) for path in paths):
+            return 0
+    return _OTHER_CODE
 
 
 def _closest(scores: dict[str, float]) -> list[str]:
+    """Return the best id if it is similar enough, and the second best if that is close behind."""
     best = nlargest(2, scores, key=lambda key: (scores[key], key))
     return [key for key in best if scores[key] >= max(ALIKE, scores[best[0]] - _RUNNER_UP_WITHIN)]
 
 
+def _matrix(vectors: Sequence[bytes]) -> Vector:
+    """Stack vectors, stored as 16-bit floats, into the rows of a matrix."""
+    import numpy
+
+    return numpy.frombuffer(b"".join(vectors), "<f2").reshape(len(vectors), -1).astype("f4")
+
+
 class Lessons:
-    """The lessons in force, each under the number of its passage."""
+    """Compares the lessons in force with each other or with new text. Each is keyed by its passage's number."""
 
     def __init__(self, shard: Shard, meaning: Meaning) -> None:
-        self.shard, self.meaning = shard, meaning
+        self.shard = shard
+        self.meaning = meaning
         self.gists = shard.gists()
         self.said: dict[int, Said] = {}
         passages = {n: each for n, each in shard.passages(self.gists).items() if not each.role}
@@ -76,44 +93,48 @@ class Lessons:
             self.said[n] = Said(lesson.id, lesson.summary, lesson.files, lesson.directories)
         held = meaning.held(shard, self.gists)
         self.vectors = {n: held[self.gists[n]] for n in self.said if self.gists[n] in held}
-        self._holders = cache(shard.with_phrase)
-        self._weights = cache(self._weighed)
+        self._passages_with = cache(shard.with_phrase)
+        self._weights = cache(self._term_weights)
         self._vector_once = cache(self._vector)
 
-    def _weighed(self, summary: str) -> dict[str, float]:
+    def _term_weights(self, summary: str) -> dict[str, float]:
         size = max(self.shard.size, _LEAST_SIZE)
-        return {term: terms.rarity(len(self._holders(term)) or 1, size) for term in terms.content_terms(summary)}
+        return {term: terms.rarity(len(self._passages_with(term)) or 1, size) for term in terms.content_terms(summary)}
 
-    def _share(self, one: str, other: str) -> float:
-        """Of the words, weighed by rarity. Half of it is of the shorter text alone, which may dispute one clause."""
-        own, others = self._weights(one), self._weights(other)
+    def _word_similarity(self, one: str, other: str) -> float:
+        """Score the shared words by rarity. Half is their share of the shorter text, which may be one clause."""
+        own = self._weights(one)
+        others = self._weights(other)
         shared = sum(weight for term, weight in own.items() if term in others)
         less, more = sorted([sum(own.values()), sum(others.values())])
-        return shared and (shared / sqrt(less * more) + shared / max(less, _LEAST_WEIGHT)) / 2
+        if not shared:
+            return 0
+        return (shared / sqrt(less * more) + shared / max(less, _LEAST_WEIGHT)) / 2
 
     def by_words(self, summary: str) -> dict[int, float]:
-        """Only lessons that have one of its rarest words are compared."""
+        """Score the lessons against a summary by words. Only those with one of its rarest words are compared."""
         weights = self._weights(summary)
-        rarest = nlargest(_RAREST_TERMS, filter(self._holders, weights), key=weights.__getitem__)
-        sharing = Counter(n for term in rarest for n in self._holders(term)[:_MOST_HOLDERS] if n in self.said)
-        return {n: 1.5 * self._share(summary, self.said[n].summary) for n, _ in sharing.most_common(_CANDIDATES + 1)}
+        rarest = nlargest(_RAREST_TERMS, filter(self._passages_with, weights), key=weights.__getitem__)
+        sharing = Counter(n for term in rarest for n in self._passages_with(term)[:_MOST_HOLDERS] if n in self.said)
+        return {
+            n: 1.5 * self._word_similarity(summary, self.said[n].summary)
+            for n, _ in sharing.most_common(_CANDIDATES + 1)
+        }
 
     def by_meaning(self, asked: Sequence[tuple[str, bytes]]) -> Iterator[dict[int, float]]:
         """For each summary with its vector, the scores of the lessons that are nearest to it."""
         import numpy
 
         numbers = list(self.vectors)
-        known, rows = (
-            numpy.frombuffer(b"".join(vectors), "<f2").reshape(len(vectors), -1).astype("f4")
-            for vectors in (list(self.vectors.values()), [vector for _, vector in asked])
-        )
+        known = _matrix(list(self.vectors.values()))
+        rows = _matrix([vector for _, vector in asked])
         most = min(_CANDIDATES + 1, len(numbers))
         for start in range(0, len(asked), _ROWS_AT_ONCE):
             cosines = rows[start : start + _ROWS_AT_ONCE] @ known.T
             nearest = numpy.argpartition(cosines, -most)[:, -most:].tolist()
             for (summary, _), row, places in zip(asked[start:], cosines, nearest, strict=False):
                 close = ((numbers[place], float(row[place])) for place in places if row[place] >= LEAST_COSINE)
-                yield {n: cosine + self._share(summary, self.said[n].summary) / 2 for n, cosine in close}
+                yield {n: cosine + self._word_similarity(summary, self.said[n].summary) / 2 for n, cosine in close}
 
     def _vector(self, summary: str) -> Vector | None:
         gist = Passage("lesson", "", summary).gist()
@@ -126,10 +147,15 @@ class Lessons:
 
     def scores(self, summary: str, others: Mapping[str, str]) -> dict[str, float]:
         """How like the summary each of the others is, by id. They need not be in force."""
-        own, scores = self._vector_once(summary), {}
+        own = self._vector_once(summary)
+        scores = {}
         for key, other in others.items():
-            share, vector = self._share(summary, other), self._vector_once(other)
-            scores[key] = 1.5 * share if own is None or vector is None else float(own @ vector) + share / 2
+            share = self._word_similarity(summary, other)
+            vector = self._vector_once(other)
+            if own is None or vector is None:
+                scores[key] = 1.5 * share
+            else:
+                scores[key] = float(own @ vector) + share / 2
         return scores
 
     def close_to(self, new: Said, apart_from: Sequence[str] = ()) -> list[str]:
@@ -141,13 +167,17 @@ class Lessons:
         if self.vectors and (vector := self.meaning.of_texts([gist]).get(gist_key(gist))):
             scores = {n: score for n, score in scores.items() if n not in self.vectors}
             scores |= next(self.by_meaning([(new.summary, vector)]))
-        others = ((self.said[n], score) for n, score in scores.items() if self.said[n].id not in (new.id, *apart_from))
-        return _closest({other.id: score + _for_code(new, other) for other, score in others})
+        by_id = {}
+        for n, score in scores.items():
+            other = self.said[n]
+            if other.id != new.id and other.id not in apart_from:
+                by_id[other.id] = score + _location_bonus(new, other)
+        return _closest(by_id)
 
     def _neighbours(
         self, store: Store, numbers: Iterable[int], *, by_meaning: bool
     ) -> Iterator[tuple[int, int, float]]:
-        """Each lesson is compared with the rest once for each wording, and the cache has the result."""
+        """Yield (number, other number, score) for similar lessons. Scores are cached until a rewording."""
         names = {n: f"{said.id} {self.gists[n]}" for n, said in self.said.items()}
         named = {name: n for n, name in names.items()}
         model = self.meaning.vectors.model.key() if by_meaning and self.meaning.vectors else "words"
@@ -165,14 +195,15 @@ class Lessons:
             with table:
                 table.put("", found, {})
         for name, kept_scores in found.items():
-            yield from (
-                (named[name], named[it], score) for it, score in kept_scores.items() if it != name and it in named
-            )
+            for other, score in kept_scores.items():
+                if other != name and other in named:
+                    yield named[name], named[other], score
 
     def scored_pairs(self, store: Store) -> Iterator[tuple[Said, Said, float]]:
-        """Words stand in for a lesson that has no vector yet."""
+        """Return the similar pairs with their scores: by meaning, or by words where a lesson has no vector yet."""
         pairs = list(self._neighbours(store, self.vectors, by_meaning=True)) if self.vectors else []
-        if lacking := [n for n in self.said if n not in self.vectors]:
+        lacking = [n for n in self.said if n not in self.vectors]
+        if lacking:
             by_words = self._neighbours(store, lacking, by_meaning=False)
             pairs += [(n, m, score) for n, m, score in by_words if n not in self.vectors or m not in self.vectors]
         return ((self.said[n], self.said[m], score) for n, m, score in pairs)
@@ -180,7 +211,7 @@ class Lessons:
 
 @mending
 def lesson_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
-    """Each lesson with the one or two before it that are most like it, the likest pairs first. Ids are in order."""
+    """Pair each lesson with the one or two most similar earlier ones. Best pairs first, each sorted by id."""
     query = """SELECT records.id, clock, if(starts_with(log.author, 'import:'), log.author, records.id)
         FROM records JOIN log ON log.id = event WHERE status = 'active'"""
     origins = {key: (clock, origin) for key, clock, origin in graph.rows(query)}
@@ -192,7 +223,10 @@ def lesson_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
         for one, other, score in Lessons(shard, meaning).scored_pairs(store):
             if origins[one.id][1] != origins[other.id][1] or score >= _ALIKE_IN_ONE_IMPORT:
                 old, new = sorted([one.id, other.id], key=origins.__getitem__)
-                earlier[new][old] = max(earlier[new].get(old, 0), score + _for_code(one, other))
+                earlier[new][old] = max(earlier[new].get(old, 0), score + _location_bonus(one, other))
         meaning.catch_up()
-    chosen = sorted((-scores[old], old, new) for new, scores in earlier.items() for old in _closest(scores))
-    return [(min(old, new), max(old, new)) for _, old, new in chosen]
+    chosen = []
+    for new, scores in earlier.items():
+        for old in _closest(scores):
+            chosen.append((-scores[old], old, new))
+    return [(min(old, new), max(old, new)) for _, old, new in sorted(chosen)]

@@ -28,43 +28,57 @@ _GIVES_A_REASON = re.compile(
 )
 
 
-def _why_spent(config: Config, record: Record, gone: set[str]) -> str | None:
-    anchors = record.files + record.directories
-    if record.superseded_by:
+def _reason_to_prune(config: Config, lesson: Record, gone: set[str]) -> str | None:
+    """Return why a lesson should be pruned, or None. `gone` has the paths that no longer exist."""
+    anchors = lesson.files + lesson.directories
+    if lesson.superseded_by:
         return "superseded"
-    if record.is_about_a_kind_of_code():
+    if lesson.is_about_a_kind_of_code():
         return None
     if anchors and gone.issuperset(anchors):
         return "its files are gone"
-    if record.stale:
+    if lesson.stale:
         return "stale"
     # Confidence fades by the day, which is no reason to lose a decision or a lesson on code that stands.
-    lasts = anchors or lesson_types.is_decision(config, record.type)
-    confidence = max(record.confidence, reading.stated_confidence(record.fields)) if lasts else record.confidence
-    return "low confidence" if confidence < _LEAST_CONFIDENCE and record.tier != "foundational" else None
+    confidence = lesson.confidence
+    if anchors or lesson_types.is_decision(config, lesson.type):
+        confidence = max(confidence, reading.stated_confidence(lesson.fields))
+    if confidence < _LEAST_CONFIDENCE and lesson.tier != "foundational":
+        return "low confidence"
+    return None
 
 
 def prune(store: Store, *, dry_run: bool = False, hard: bool = False) -> Revised:
-    graph, config = snapshot(store), store.config()
-    records = reading.records(graph, config, "status <> 'archived'")
-    named = {path for record in records for path in record.files + record.directories}
+    """Archive, or with `hard` delete, the lessons that are superseded, stale, doubtful or without their files."""
+    graph = snapshot(store)
+    config = store.config()
+    lessons = reading.records(graph, config, "status <> 'archived'")
+    named = {path for lesson in lessons for path in lesson.files + lesson.directories}
     gone = absent(store.root, named).union(filter(Tree(store).was_deleted, named))
-    spent = [(record, reason) for record in records if (reason := _why_spent(config, record, gone))]
     status = "deleted" if hard else "archived"
-    events = [] if dry_run else [revision(graph, record.id, status_fields(status, why), why) for record, why in spent]
-    lines = [f"{'would be' if dry_run else '✓'} {status} ({why}): {record.line(chars=100)}" for record, why in spent]
-    return Revised(
-        next(iter(writer.append(store, events)), None),
-        [record.id for record, _ in spent],
-        lines or ["✓ nothing to prune"],
-    )
+    prefix = "would be" if dry_run else "✓"
+    ids = []
+    events = []
+    lines = []
+    for lesson in lessons:
+        reason = _reason_to_prune(config, lesson, gone)
+        if not reason:
+            continue
+        ids.append(lesson.id)
+        lines.append(f"{prefix} {status} ({reason}): {lesson.line(chars=100)}")
+        if not dry_run:
+            events.append(revision(graph, lesson.id, status_fields(status, reason), reason))
+    written = writer.append(store, events)
+    return Revised(next(iter(written), None), ids, lines or ["✓ nothing to prune"])
 
 
 class Measure(msgspec.Struct):
+    """One check of `audit`: the share of lessons that pass it, and "ok", "warn" or "fail"."""
+
     measure: str
     share: float
     status: str
-    # The records that do not meet it.
+    # The ids of the lessons that do not pass.
     short: list[str]
 
 
@@ -78,22 +92,26 @@ class Audit(Result):
 
     def render(self) -> str:
         marks = {"ok": "✓", "warn": "!", "fail": "✗"}
-        lines = [
-            f"{marks[each.status]} {each.share:.0%} {each.measure}"
-            + (f"; not {listed(each.short)}" if each.status != "ok" else "")
-            for each in self.measures
-        ]
-        return "\n".join([*lines, *map(str, self.domains)]) or "No records yet."
+        lines = []
+        for each in self.measures:
+            line = f"{marks[each.status]} {each.share:.0%} {each.measure}"
+            if each.status != "ok":
+                line += f"; not {listed(each.short)}"
+            lines.append(line)
+        return "\n".join([*lines, *map(str, self.domains)]) or "No lessons yet."
 
 
 def audit(store: Store, *, strict: bool = False) -> Audit:
-    graph, config = snapshot(store), store.config()
-    records = reading.records(graph, config, "status <> 'archived'")
-    conventions = [record for record in records if record.type == "convention"]
+    """Measure how many lessons cite evidence, are tied to something, give a reason and are fresh."""
+    graph = snapshot(store)
+    config = store.config()
+    lessons = reading.records(graph, config, "status <> 'archived'")
+    conventions = [lesson for lesson in lessons if lesson.type == "convention"]
     ties = ("evidence", "relates_to", "files", "directories", "about", *kinds.TRIGGER_FIELDS)
+    # Each has a label, the lessons that it judges, the test, and the shares needed for "ok" and for "warn".
     tests: list[tuple[str, list[Record], Callable[[Record], object], float, float]] = [
-        ("of records cite a commit or an issue", records, lambda each: each.fields.get("evidence"), 0.5, 0.3),
-        ("of records are tied to something", records, lambda each: any(map(each.fields.get, ties)), 0.8, 0.6),
+        ("of lessons cite a commit or an issue", lessons, lambda each: each.fields.get("evidence"), 0.5, 0.3),
+        ("of lessons are tied to something", lessons, lambda each: any(map(each.fields.get, ties)), 0.8, 0.6),
         (
             "of conventions state a rule or a reason, with a word such as must, never or because",
             conventions,
@@ -101,22 +119,28 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
             0.25,
             0.15,
         ),
-        ("of records are within their shelf life", records, lambda each: not each.stale, 0.8, 0.5),
+        ("of lessons are within their shelf life", lessons, lambda each: not each.stale, 0.8, 0.5),
     ]
     measures = []
     for label, judged, passes, good, tolerable in tests:
         if judged:
             short = [each.id for each in judged if not passes(each)]
             share = 1 - len(short) / len(judged)
-            status = "ok" if share >= good else "warn" if share >= tolerable else "fail"
+            if share >= good:
+                status = "ok"
+            elif share >= tolerable:
+                status = "warn"
+            else:
+                status = "fail"
             measures.append(Measure(label, round(share, 3), status, short))
     return Audit(measures, domain_summaries(graph, config), strict)
 
 
 def invalid_records(store: Store, graph: Snapshot, where: str = "true") -> list[str]:
+    """Return a message for each rule of the settings that a lesson breaks."""
     config = store.config()
-    records = reading.as_written(graph, config, f"status <> 'archived' AND {where}")
-    return [one_line(f"{each.id}: {fault}") for each in records for fault in lesson_types.faults(config, each.fields)]
+    lessons = reading.as_written(graph, config, f"status <> 'archived' AND {where}")
+    return [one_line(f"{each.id}: {fault}") for each in lessons for fault in lesson_types.faults(config, each.fields)]
 
 
 class Synced(Result):
@@ -138,17 +162,20 @@ class Synced(Result):
 
 
 def sync(store: Store, *, validate: bool = True) -> Synced:
+    """Stage `.growmos/` in git, unless the log is damaged or a lesson breaks the settings' rules."""
     graph = snapshot(store)
     if validate:
-        # An import keeps such records on purpose, so they must not hold back the commit that brings them in.
-        if kept := invalid_records(store, graph, _IMPORTED):
+        # An import keeps such lessons on purpose, so they must not hold back the commit that brings them in.
+        kept = invalid_records(store, graph, _IMPORTED)
+        if kept:
             store.warn(
-                f"imported records break the settings' rules: {listed(kept, 30)} "
+                f"imported lessons break the settings' rules: {listed(kept, 30)} "
                 "(correct each with `growmos records edit ID`, or put it away with `growmos records archive ID`)"
             )
         unread = {*graph.manifest.problems, *uncommitted_problems(store, graph.manifest.redacted)}
         damage = sorted(problem for problem in unread if not problem.needs_upgrade)
-        if problems := [*map(str, damage), *invalid_records(store, graph, f"NOT {_IMPORTED}")]:
+        problems = [*map(str, damage), *invalid_records(store, graph, f"NOT {_IMPORTED}")]
+        if problems:
             return Synced(0, problems)
     if git.run(store.root, "add", "--", FOLDER) is None:
         raise GrowmosError(

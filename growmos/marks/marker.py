@@ -69,7 +69,7 @@ class Marker:
 
     def records(self, ids: Sequence[str]) -> dict[str, list[str]]:
         found = reading.records_by_id(self.graph, self.library.store.config(), ids).values()
-        return {record.id: record.marks() for record in standing.watched(self.watch, found)}
+        return {lesson.id: lesson.marks() for lesson in standing.watched(self.watch, found)}
 
     def marked(self, table_rows: list[Row]) -> list[Row]:
         """Set `marks` on each row and return the rows, which must all be of one table."""

@@ -63,10 +63,10 @@ def compact_records(store: Store, domain: str | None = None) -> Packet:
     for group in groups:
         kind = lesson_types.definition(config, group[0].type)
         lines += [one_line(f"{group[0].domain}, with the fields {', '.join(kind.required if kind else [])}:")]
-        lines += [f"- {record.line(chars=1200)}" for record in group]
+        lines += [f"- {lesson.line(chars=1200)}" for lesson in group]
     tasks = []
     if groups:
-        meta = {"groups": [[record.id for record in group] for group in groups]}
+        meta = {"groups": [[lesson.id for lesson in group] for group in groups]}
         tasks.append(Task("compaction", counted(len(groups), "group"), Target(), "\n".join(lines), meta=meta))
     return several(store, tasks, "✓ no lessons are similar enough to merge")
 
@@ -74,18 +74,18 @@ def compact_records(store: Store, domain: str | None = None) -> Packet:
 def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[str, Any]:
     """Combine the originals' fields with the agent's new text. Lists, evidence and triggers are all kept."""
     fields: dict[str, Any] = {}
-    for record in originals:
-        fields |= record.fields
+    for lesson in originals:
+        fields |= lesson.fields
     fields |= merged_triggers(originals)
     for key in kinds.LIST_FIELDS:
-        fields[key] = list(dict.fromkeys(item for record in originals for item in record.fields.get(key, ())))
-    fields["supersedes"] += [record.id for record in originals]
+        fields[key] = list(dict.fromkeys(item for lesson in originals for item in lesson.fields.get(key, ())))
+    fields["supersedes"] += [lesson.id for lesson in originals]
     evidence = defaultdict(list)
-    for record in originals:
-        for key, value in record.fields.get("evidence", {}).items():
+    for lesson in originals:
+        for key, value in lesson.fields.get("evidence", {}).items():
             evidence[key].append(str(value))
     fields["evidence"] = {key: ", ".join(dict.fromkeys(values)) for key, values in evidence.items()}
-    tiers = {record.tier for record in originals}
+    tiers = {lesson.tier for lesson in originals}
     fields["tier"] = next((tier for tier in lesson_types.TIERS if tier in tiers), "tactical")
     protected = (*kinds.COMMON_FIELDS, *merged_triggers(originals))
     fields |= {field.name: field.value for field in merged.fields if field.name not in protected}
@@ -97,8 +97,8 @@ def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnsw
     used: set[str] = set()
     for merged in (merged for _, answer in answered for merged in answer.merged):
         originals = [reading.find_record(plan.graph, plan.config, cited) for cited in merged.records]
-        ids = {record.id for record in originals if record.status == "active"} - used
-        if len(ids) < max(len(originals), 2) or len({(record.domain, record.type) for record in originals}) > 1:
+        ids = {lesson.id for lesson in originals if lesson.status == "active"} - used
+        if len(ids) < max(len(originals), 2) or len({(lesson.domain, lesson.type) for lesson in originals}) > 1:
             raise GrowmosError(
                 f"cannot merge {', '.join(merged.records)}", "name two or more active lessons of one group, each once"
             )
@@ -113,9 +113,9 @@ def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnsw
         fields = _merged_fields(merged, originals)
         key = new_id(fields, " ".join(sorted(ids)))
         plan.events.append(kinds.Record(key, fields))
-        for record in originals:
-            plan.events += [msgspec.convert(outcome | {"record": key}, kinds.Outcome) for outcome in record.outcomes]
+        for lesson in originals:
+            plan.events += [msgspec.convert(outcome | {"record": key}, kinds.Outcome) for outcome in lesson.outcomes]
             plan.events.append(
-                revision(plan.graph, record.id, status_fields("archived", "compacted"), f"merged into {key}")
+                revision(plan.graph, lesson.id, status_fields("archived", "compacted"), f"merged into {key}")
             )
         plan.report.append(f"✓ {', '.join(sorted(ids))} → {key}")

@@ -86,8 +86,8 @@ def _rewrite_event(plan: Plan, subject: str, note: str) -> kinds.Data:
     if "/" in subject:
         mention = kinds.Mention(subject, find_entity(plan.graph, subject).name, note, preferred=True)
         return kinds.Remember("drift", [mention], replaces=describers(plan.graph, subject))
-    record = reading.find_record(plan.graph, plan.config, subject)
-    text_field = lesson_types.known_type(plan.config, record.type).required[-1]
+    lesson = reading.find_record(plan.graph, plan.config, subject)
+    text_field = lesson_types.known_type(plan.config, lesson.type).required[-1]
     return revision(plan.graph, subject, {text_field: note}, "its code changed")
 
 

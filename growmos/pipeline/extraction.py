@@ -142,7 +142,8 @@ class _Extractor:
 
     def add_entities(self, entities: Sequence[ExtractedEntity]) -> None:
         cap = self.plan.config.max_entities_per_doc
-        if dropped := entities[cap:]:
+        dropped = entities[cap:]
+        if dropped:
             self.warn(f"dropped {listed(entity.name for entity in dropped)}: past max_entities_per_doc ({cap})")
         for entity in entities[:cap]:
             type_ = re.sub(r"[\s-]+", "_", entity.type.strip()).upper()
@@ -165,8 +166,10 @@ class _Extractor:
                 return
             ends += matches
         stated = claim(ends[0], relation.predicate, ends[1])
-        if line := self.document.line_of_quote(relation.quote, first_line):
-            stated.quote, stated.line = squeezed(relation.quote), line
+        line = self.document.line_of_quote(relation.quote, first_line)
+        if line:
+            stated.quote = squeezed(relation.quote)
+            stated.line = line
         key = edge_id(stated.source, stated.predicate, stated.target)
         fault = f"its quote is not in the text: {quoted(relation.quote, 80)}" if relation.quote.strip() else "no quote"
         self.misquotes[key] = f"{label} is unverified: {fault}"
@@ -189,7 +192,8 @@ class _Extractor:
     def block_removed_facts(self) -> None:
         """Keep out what an `unlink` or `forget` removed from this document, unless that was undone."""
         earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
-        if warning := Bars(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values()):
+        warning = Bars(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values())
+        if warning:
             self.warn(warning)
 
 

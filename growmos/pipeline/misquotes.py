@@ -65,7 +65,8 @@ def misquote_tasks(library: Library, coverage: Coverage) -> Iterator[Task]:
     due = _blocks_to_reread(library, coverage)
     runs = blocks.chunks(coverage.document.blocks, library.store.config().chunk_chars)
     for number, run in enumerate(runs):
-        if wanted := [block for block in run if block in due]:
+        wanted = [block for block in run if block in due]
+        if wanted:
             events = {due[block] for block in wanted}
             edges = among("relations.id", (claim.edge for claim in library.unverified if claim.event in events))
             query = f"SELECT tail.name, predicate, head.name FROM {NAMED_RELATIONS} WHERE {edges} ORDER BY ALL LIMIT ?"

@@ -70,15 +70,16 @@ class _Material:
 
     def _records(self) -> list[str]:
         found = reading.records(self.library.graph, self.library.store.config(), reading.IN_FORCE)
-        best = [record for record in found if not record.superseded_by][: 2 * _MOST]
+        best = [lesson for lesson in found if not lesson.superseded_by][: 2 * _MOST]
         watch = Watch(self.library.store, self.library.graph)
-        return [record.line(chars=300) for record in standing.watched(watch, best)]
+        return [lesson.line(chars=300) for lesson in standing.watched(watch, best)]
 
     def for_page(self, name: str) -> Iterator[str]:
         for title in _SECTIONS_BY_PAGE.get(name, self.builders):
             if title not in self.built:
                 self.built[title] = self.builders[title]()
-            if lines := self.built[title]:
+            lines = self.built[title]
+            if lines:
                 yield f"{title}:\n" + enclosed("\n".join(lines))
 
 
@@ -120,7 +121,8 @@ def plan_pages(plan: Plan, answered: Sequence[tuple[Target, PageAnswer]]) -> Non
         text = page_text(page.front | added, body)
         plan.files[safe_path(store, ref)] = text
         for declared in page_anchors.declared(Document(store, ref, text)):
-            if place := page_anchors.only_place(code, declared):
+            place = page_anchors.only_place(code, declared)
+            if place:
                 plan.events.append(anchoring(PAGE + ref, place, head))
             else:
                 plan.warnings.append(f"{ref}: {declared} names no one place in the code: correct it in the file")

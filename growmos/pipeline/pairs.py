@@ -31,9 +31,9 @@ _INACTIVE_MARKS = {"ended", "superseded", "rejected"}
 def _in_force(library: Library, ids: Sequence[str]) -> dict[str, Record | Edge]:
     """Return those of the lessons and edges with these ids that are still active."""
     edges = cited_edges(library, [key for key in ids if EDGE_ID.fullmatch(key)])
-    records = reading.records_by_id(library.graph, library.store.config(), ids).values()
+    lessons = reading.records_by_id(library.graph, library.store.config(), ids).values()
     found: dict[str, Record | Edge] = {edge.id: edge for edge in edges if _INACTIVE_MARKS.isdisjoint(edge.marks)}
-    return found | {each.id: each for each in records if each.status == "active" and not each.superseded_by}
+    return found | {each.id: each for each in lessons if each.status == "active" and not each.superseded_by}
 
 
 def _wording_hash(pair: Sequence[Record | Edge]) -> str:

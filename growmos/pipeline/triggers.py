@@ -171,11 +171,13 @@ def plan_triggers(plan: Plan, answered: Sequence[tuple[Target, TriggersAnswer]])
                 raise GrowmosError(f"{key!r} is not in this packet, or is answered twice", f"it has {', '.join(asked)}")
             kind = lesson_types.definition(plan.config, asked[key].type)
             fields = _fields(each)
-            if taken := fields.keys() - set(lesson_types.trigger_names(kind)):
+            taken = fields.keys() - set(lesson_types.trigger_names(kind))
+            if taken:
                 raise GrowmosError(f"the type of {key} has a field {min(taken)!r} of its own", "leave that lesson out")
             plan.events.append(revision(plan.graph, key, fields))
             triggers[key] = lesson_types.triggers_in(kind, asked[key].fields | fields)
-        if unanswered := [key for key in asked if key not in triggers]:
+        unanswered = [key for key in asked if key not in triggers]
+        if unanswered:
             plan.warnings.append(f"no answer for {listed(unanswered)}, which `growmos next` will ask about again")
     trials = try_triggers(plan.store.replace(on_warning=plan.warnings.append, warned=set()), triggers)
     for key, fields in triggers.items():

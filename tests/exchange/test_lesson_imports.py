@@ -127,7 +127,7 @@ def test_a_mulch_store_keeps_every_field(repo, folder, count):
             assert outcomes[key] == len(theirs.pop("outcomes", []))
             assert ours.pop(key) == {names.get(k, k): v for k, v in theirs.items()} | {"domain": file.stem}
     assert not ours
-    assert "imported records break" in repo.run("sync").err
+    assert "imported lessons break" in repo.run("sync").err
 
 
 MEMORY = """# Decision: Short tokens

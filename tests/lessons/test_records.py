@@ -93,7 +93,7 @@ def test_the_settings_of_the_manual(repo):
 
 def test_a_batch_is_whole_or_absent_and_findings_have_their_own_confidence(repo):
     items = [{"content": "one"}, {"type": "failure", "description": "two"}]
-    assert "record 2: " in repo.refused("record", "db", "--batch", "-", stdin=json.dumps(items))
+    assert "lesson 2: " in repo.refused("record", "db", "--batch", "-", stdin=json.dumps(items))
     findings = {
         "research_findings": {"memories": [{"type": "pattern", "summary": "Pools are lazy", "evidence": "db.py:3"}]}
     }

@@ -1,8 +1,8 @@
-"""Finds out what became of anchored code. It calls no model, and rebinds only what it is sure of."""
+"""Finds where anchored code has moved to. It calls no model, and reports a move only when it is sure."""
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Literal
 
@@ -16,13 +16,13 @@ from growmos.graph.anchors.turnover import Turnover
 from growmos.graph.anchors.watch import Anchor
 from growmos.languages.extract import unnumbered
 from growmos.languages.fingerprints import likeness, size
-from growmos.languages.places import DIRECTORY, Code, Place
+from growmos.languages.places import DIRECTORY, Code, Place, SourceFile
 
 State = Literal["fresh", "changed", "moved", "ambiguous", "gone"]
 
-_SURE = 0.8
-_SURE_OF_A_NAMESAKE = 0.5
-_POSSIBLE = 0.4
+_SURE_LIKENESS = 0.8
+_SURE_LIKENESS_IF_SAME_NAME = 0.5
+_POSSIBLE_LIKENESS = 0.4
 _MARGIN = 0.2
 # Short bodies are alike by chance: `return None` could be any function.
 _FEWEST_TOKENS_IF_EQUAL = 8
@@ -33,7 +33,7 @@ def _own_name(path: str, symbol: str) -> str:
     return unnumbered(symbol).rpartition(".")[2] if symbol else posixpath.basename(path)
 
 
-def _has_its_name(anchor: Anchor, place: Place) -> bool:
+def _has_same_name(anchor: Anchor, place: Place) -> bool:
     return _own_name(place.path, place.symbol) == _own_name(anchor.path, anchor.symbol)
 
 
@@ -41,14 +41,22 @@ def _likeness(anchor: Anchor, place: Place) -> float:
     return likeness(anchor.fingerprint, place.fingerprint_like(anchor.body))
 
 
-def _may_be(anchor: Anchor, place: Place) -> bool:
-    return _has_its_name(anchor, place) or place.says(anchor.body) or _likeness(anchor, place) >= _POSSIBLE
+def _is_candidate(anchor: Anchor, place: Place) -> bool:
+    return _has_same_name(anchor, place) or place.says(anchor.body) or _likeness(anchor, place) >= _POSSIBLE_LIKENESS
 
 
 def _namesakes(code: Code, anchor: Anchor) -> list[Place]:
-    file, base = code.file(anchor.path), unnumbered(anchor.symbol)
-    symbols = file.symbols.values() if file and anchor.symbol else ()
-    return [Place(anchor.path, file, each) for each in symbols if unnumbered(each.qualified) == base]
+    """Return the symbols in the anchor's file that have its name, such as overloads."""
+    file = code.file(anchor.path)
+    if not file or not anchor.symbol:
+        return []
+    name = unnumbered(anchor.symbol)
+    return [Place(anchor.path, file, each) for each in file.symbols.values() if unnumbered(each.qualified) == name]
+
+
+def _symbols_with_same_code(file: SourceFile, anchor: Anchor) -> list[Place]:
+    places = [Place(anchor.path, file, each) for each in file.symbols.values()]
+    return [place for place in places if place.says(anchor.body)]
 
 
 def _has_twin(here: Place, body: str) -> bool:
@@ -68,10 +76,53 @@ def _neighbours(place: Place) -> list[str]:
     return [names[at - 1], names[at + 1]]
 
 
+def _choose_among_equal(anchor: Anchor, equal: list[Place], removed: list[Place]) -> tuple[State, list[Place]]:
+    """Decide which of the new places with exactly the anchored code, if any, it has moved to."""
+    twins = [place for place in removed if place.says(anchor.body)]
+    original = next((place for place in twins if str(place) == anchor.place()), None)
+
+    def same_name(place: Place) -> bool:
+        return _has_same_name(anchor, place)
+
+    def same_file(place: Place) -> bool:
+        return place.path == anchor.path
+
+    def same_position(place: Place) -> bool:
+        return same_file(place) and original is not None and _neighbours(place) == _neighbours(original)
+
+    def long_enough(place: Place) -> bool:
+        return size(anchor.fingerprint) >= _FEWEST_TOKENS_IF_EQUAL
+
+    # A test must pick out exactly one of the new places, and no removed place but ours.
+    for test in (same_name, same_position, same_file, long_enough):
+        passing = list(filter(test, equal))
+        if len(passing) == 1 and not any(test(twin) for twin in twins if twin is not original):
+            return "moved", passing
+    return "ambiguous", (list(filter(same_name, equal)) or equal)[:5]
+
+
+def _choose_among_similar(anchor: Anchor, places: list[Place]) -> tuple[State, list[Place]]:
+    """Take the most similar place if it is similar enough, and well ahead of the next."""
+    if not places:
+        return "gone", []
+    ranked = sorted(((_likeness(anchor, each), each) for each in places), key=lambda pair: -pair[0])
+    best, place = ranked[0]
+    runner_up = ranked[1][0] if len(ranked) > 1 else 0
+    if _has_same_name(anchor, place):
+        is_sure = best >= _SURE_LIKENESS_IF_SAME_NAME
+    else:
+        is_sure = best >= _SURE_LIKENESS and size(anchor.fingerprint) >= _FEWEST_TOKENS_IF_ALIKE
+    if is_sure and best - runner_up >= _MARGIN:
+        return "moved", [place]
+    return "ambiguous", [place for _, place in ranked[:5]]
+
+
 class Tracker:
+    """Follows anchors to their code in the working tree, or in a commit."""
+
     def __init__(self, store: Store, commit: str | None = None) -> None:
-        """It follows anchors to the working tree, or to a commit."""
-        self.store, self.root = store, store.root
+        self.store = store
+        self.root = store.root
         self.now = Code(store.root, commit)
         self._commit = tracking.once(self._find_commit)
         self._arrivals = Arrivals(store)
@@ -108,7 +159,7 @@ class Tracker:
             return list(map(followed, anchors))
 
     def follow(self, anchor: Anchor) -> tuple[State, list[Place]]:
-        """The anchor's state, and where its code is or may be."""
+        """Return the anchor's state, and where its code is or may be."""
         here = self.now.place(anchor.path, anchor.symbol)
         if here and here.says(anchor.body):
             renamed = self._renamed_among_twins(anchor, here)
@@ -126,67 +177,40 @@ class Tracker:
         if anchor.body == DIRECTORY:
             folder = self._renamed_folder(anchor)
             return ("moved", [folder]) if folder else ("gone", [])
-        return self._among(anchor, *self._turnover.since(past, anchor, partial(_may_be, anchor)))
+        added, removed = self._turnover.since(past, anchor, partial(_is_candidate, anchor))
+        equal = [place for place in added if place.says(anchor.body)]
+        if equal:
+            return _choose_among_equal(anchor, equal, removed)
+        return _choose_among_similar(anchor, added)
 
     def _renamed_among_twins(self, anchor: Anchor, here: Place) -> Place | None:
-        """When one of several equal namesakes is renamed, the next takes its number. Their order tells."""
+        """Detect the rename of one of several equal namesakes, after which the next takes its number."""
         base = unnumbered(anchor.symbol)
         past = self.past(anchor) if _has_twin(here, anchor.body) else None
         before = past.file(anchor.path) if past else None
         if before is None or here.file is None or f"{base}~2" not in before.symbols:
             return None
-        were, are = (
-            [place for each in file.symbols.values() if (place := Place(anchor.path, file, each)).says(anchor.body)]
-            for file in (before, here.file)
-        )
-        successors = {old.symbol: new for old, new in zip(were, are, strict=True)} if len(were) == len(are) else {}
+        old_twins = _symbols_with_same_code(before, anchor)
+        new_twins = _symbols_with_same_code(here.file, anchor)
+        if len(old_twins) != len(new_twins):
+            return None
+        successors = {old.symbol: new for old, new in zip(old_twins, new_twins, strict=True)}
         successor = successors.get(anchor.symbol)
         return successor if successor and successor.symbol not in before.symbols else None
-
-    @staticmethod
-    def _among(anchor: Anchor, places: list[Place], went: list[Place]) -> tuple[State, list[Place]]:
-        same_name, tokens = partial(_has_its_name, anchor), size(anchor.fingerprint)
-        if equal := [place for place in places if place.says(anchor.body)]:
-            twins = [place for place in went if place.says(anchor.body)]
-            was = next((place for place in twins if str(place) == anchor.place()), None)
-            # Each sign must single out one of those that came, and none but ours of those that went.
-            signs: list[Callable[[Place], bool]] = [
-                same_name,
-                lambda place: place.path == anchor.path and _neighbours(place) == (was and _neighbours(was)),
-                lambda place: place.path == anchor.path,
-                lambda place: tokens >= _FEWEST_TOKENS_IF_EQUAL,
-            ]
-            for sign in signs:
-                fitting = list(filter(sign, equal))
-                if len(fitting) == 1 and not any(sign(twin) for twin in twins if twin is not was):
-                    return "moved", fitting
-            return "ambiguous", (list(filter(same_name, equal)) or equal)[:5]
-        possible = sorted(((_likeness(anchor, each), each) for each in places), key=lambda pair: -pair[0])
-        if not possible:
-            return "gone", []
-        (best, place), runner_up = possible[0], possible[1][0] if possible[1:] else 0
-        needed = _SURE_OF_A_NAMESAKE if same_name(place) else _SURE if tokens >= _FEWEST_TOKENS_IF_ALIKE else 2
-        if best >= needed and best - runner_up >= _MARGIN:
-            return "moved", [place]
-        return "ambiguous", [place for _, place in possible[:5]]
 
     def _renamed_folder(self, anchor: Anchor) -> Place | None:
         """The new folder that holds most of the old one's files, under the same names."""
         past = self.past(anchor)
-        held = (
-            git.paths(self.root, "ls-tree", "-r", "-z", "--name-only", past.commit, "--", f"{anchor.path}/")
-            if past and past.commit
-            else None
-        )
-        if not past or not past.commit or not held:
+        if not past or not past.commit:
+            return None
+        held = git.paths(self.root, "ls-tree", "-r", "-z", "--name-only", past.commit, "--", f"{anchor.path}/")
+        if not held:
             return None
         tails = {path.removeprefix(anchor.path) for path in held}
-        cuts = (
-            (path, cut)
-            for path in changed_files(self.root, past.commit, self.now.commit)
-            for cut, mark in enumerate(path)
-            if mark == "/"
-        )
-        votes = Counter(path[:cut] for path, cut in cuts if path[cut:] in tails and path[:cut] != anchor.path)
+        votes: Counter[str] = Counter()
+        for path in changed_files(self.root, past.commit, self.now.commit):
+            for cut, character in enumerate(path):
+                if character == "/" and path[cut:] in tails and path[:cut] != anchor.path:
+                    votes[path[:cut]] += 1
         folders = [folder for folder, count in votes.items() if 2 * count > len(tails) and not past.place(folder)]
         return self.now.place(folders[0]) if len(folders) == 1 else None

@@ -1,4 +1,4 @@
-"""Anchors as they are read, and whether their code still says what it said."""
+"""Reads anchors, and checks whether their code has changed."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ PAGE = "page:"
 
 
 class Anchor(msgspec.Struct):
+    """A tie from some knowledge to code. `body` and `fingerprint` identify the code as it was when anchored."""
+
     id: str
     # An entity's id, a record's id, or "page:" and a path.
     subject: str
@@ -47,9 +49,13 @@ def anchors(graph: Snapshot, where: str = "true") -> list[Anchor]:
 
 
 def by_subject(graph: Snapshot) -> dict[str, list[Anchor]]:
+    """Return the live anchors, grouped by the entity, lesson or page that they belong to."""
+
     def grouped() -> dict[str, list[Anchor]]:
+        if not graph.value("SELECT 1 FROM log WHERE kind = 'anchor' LIMIT 1"):
+            return {}
         found = defaultdict(list)
-        for anchor in anchors(graph) if graph.value("SELECT 1 FROM log WHERE kind = 'anchor' LIMIT 1") else ():
+        for anchor in anchors(graph):
             found[anchor.subject].append(anchor)
         return dict(found)
 
@@ -57,7 +63,7 @@ def by_subject(graph: Snapshot) -> dict[str, list[Anchor]]:
 
 
 def watched_subjects(graph: Snapshot) -> list[str]:
-    """The anchored entities and records that are still there."""
+    """Return the anchored entities and lessons that still exist and are not archived."""
     known = by_subject(graph)
     query = f"""SELECT id FROM entities WHERE {among("id", known)}
         UNION SELECT id FROM records WHERE status <> 'archived' AND {among("id", known)} ORDER BY 1"""
@@ -69,7 +75,9 @@ class Watch:
 
     def __init__(self, store: Store, known: Snapshot | dict[str, list[Anchor]]) -> None:
         self.store = store
-        self.anchors = {} if store.at is not None else known if isinstance(known, dict) else by_subject(known)
+        self.anchors: dict[str, list[Anchor]] = {}
+        if store.at is None:  # A past state has no working tree to drift from.
+            self.anchors = known if isinstance(known, dict) else by_subject(known)
 
     @cached_property
     def _code(self) -> Code:
@@ -82,7 +90,7 @@ class Watch:
         return Tree(self.store)
 
     def _place(self, anchor: Anchor) -> Place | None:
-        """Code is no different for its file's having been renamed."""
+        """Return the anchor's code, following a rename of its file."""
         place = self._code.place(anchor.path, anchor.symbol)
         return place or self._code.place(self._tree.renamed(anchor.path), anchor.symbol)
 
@@ -98,9 +106,10 @@ class Watch:
         return self._verdicts.get(anchor.id, look)
 
     def drifted(self, subject: str) -> list[str]:
+        """Return the subject's anchored places whose code has changed or is gone."""
         return [anchor.place() for anchor in self.anchors.get(subject, ()) if not self._holds(anchor)]
 
     def drifted_among(self, subjects: Sequence[str]) -> list[str]:
-        """What it finds spares later readers the parsing of files that stay as they are."""
+        """Like `drifted` for many subjects. The results are saved, so unchanged files are not parsed again."""
         with self._verdicts:
             return [place for subject in subjects for place in self.drifted(subject)]

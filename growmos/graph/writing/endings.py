@@ -20,9 +20,10 @@ def _endings(
     claims_where: str,
     mentions_where: str = "false",
 ) -> Iterator[kinds.Ending]:
-    """Ends superseded claims too, so that reverting a document does not bring them back.
+    """Yield events that end the claims and mentions which the two SQL conditions select.
 
-    The names that a link brought in go with its claim.
+    Superseded claims are ended too, so that reverting a document does not bring them back. The names that a link
+    introduced go with its claim.
     """
     claims = graph.rows(
         f"SELECT id, event, kind FROM claim_history WHERE {claims_where} AND {_NOT_YET_CORRECTED} ORDER BY id"
@@ -37,6 +38,7 @@ def _endings(
 
 
 def unlinking(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending]:
+    """Return the events that remove an edge."""
     query = """SELECT tail.name, predicate, head.name FROM relations
         JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target WHERE relations.id = ?"""
     found = graph.structs(arrow, query, edge)
@@ -46,5 +48,6 @@ def unlinking(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending
 
 
 def forgetting(graph: Snapshot, entity: str, reason: str = "") -> list[kinds.Ending]:
+    """Return the events that remove an entity and its edges."""
     touching = f"({among('source', [entity])} OR {among('target', [entity])})"
     return list(_endings(graph, kinds.Forget, entity, reason, touching, among("entity", [entity])))

@@ -18,6 +18,8 @@ _MOST_NAMES_COMPARED = 200
 
 
 class Namer:
+    """Resolves the names of one write to entities, and keeps track of the entities and types that are new."""
+
     def __init__(self, graph: Snapshot, names: Iterable[str]) -> None:
         self.graph = graph
         self.directory = Directory(graph, names)
@@ -28,9 +30,10 @@ class Namer:
 
     @property
     def schema_version(self) -> int:
-        return self.schema.version + bool(self.new_types)
+        return self.schema.version + 1 if self.new_types else self.schema.version
 
     def mention(self, name: str, type_: str | None = None, description: str = "") -> kinds.Mention:
+        """Return a mention of the named entity. An unknown name with no type becomes a placeholder."""
         name = checked(name)
         limits.enforce("the description", len(description), limits.TEXT_CHARS, "characters")
         if type_ and name not in self.directory.by_id:
@@ -48,7 +51,8 @@ class Namer:
             return self.mention(name, type_, description)
         written = entity_id(PLACEHOLDER_TYPE, name)
         if written not in self.directory.by_id:
-            if known := self.directory.only(name, "give its type"):
+            known = self.directory.only(name, "give its type")
+            if known:
                 self.merges.append(kinds.Merge(written, known.written, known.alias, "an import gave the name no type"))
                 self.directory.note(msgspec.structs.replace(known, written=written))
             else:
@@ -59,6 +63,7 @@ class Namer:
         return self.directory.by_id[mention.id]
 
     def _typed(self, name: str, type_: str) -> str:
+        """Return the id for a name of this type. A placeholder with that name is merged into it."""
         if type_ not in self.schema.entity_types and type_ not in self.new_types:
             self.new_types.append(type_)
         known = self.directory.by_id.get(entity_id(type_, name)) or self._create(name, type_, False)
@@ -66,7 +71,9 @@ class Namer:
         waiting = self.directory.by_id.get(entity_id(PLACEHOLDER_TYPE, name))
         if waiting and waiting.placeholder and waiting.entity != known.entity:
             self.merges.append(kinds.Merge(waiting.written, known.written, known.alias, "the name was given a type"))
-            waiting.placeholder, waiting.entity, waiting.name = False, known.entity, known.name
+            waiting.placeholder = False
+            waiting.entity = known.entity
+            waiting.name = known.name
         return known.written
 
     def _create(self, name: str, type_: str, placeholder: bool) -> Known:
@@ -77,24 +84,26 @@ class Namer:
         return known
 
     def companions(self) -> list[kinds.Data]:
-        """The schema change and the merges of placeholders that the mentions call for."""
+        """Return the events to write with the mentions: a schema change, and merges of placeholders."""
         note = f"added {', '.join(self.new_types)}"
         change = [kinds.Schema(self.schema_version, self.new_types, note=note)] if self.new_types else []
         return [*change, *self.merges]
 
     def surprises(self, newer_names: Sequence[str] = ()) -> Iterator[str]:
-        """What the writer may not have meant."""
+        """Yield warnings of what the writer may not have meant: a new type, a typo, or a name used twice."""
         for type_ in self.new_types:
             yield f"{type_} is a new type: the schema is now v{self.schema_version}"
         compared = self.created[:_MOST_NAMES_COMPARED]
         for name, close in near_names(self.graph, [known.name for known in compared], newer_names).items():
             yield f"{name}: did you mean {listed(close)}?"
         for known in compared:
-            if others := [each.entity for each in self.directory.matches(known.name) if each.entity != known.entity]:
+            others = [each.entity for each in self.directory.matches(known.name) if each.entity != known.entity]
+            if others:
                 yield f"{known.name} is also the name of {listed(others)}; `growmos merge` joins two entities"
 
 
 def claim(source: kinds.Mention, predicate: str, target: kinds.Mention, start: str = "", end: str = "") -> kinds.Claim:
+    """Return a claim between two mentions, after checking its predicate and dates."""
     predicate = squeezed(checked(predicate, "the predicate"))
     key = predicate_key(checked(predicate.replace("_", " "), "the predicate"))
     if start and end and end < start[: len(end)]:
@@ -105,4 +114,5 @@ def claim(source: kinds.Mention, predicate: str, target: kinds.Mention, start: s
 def link_event(
     source: str, tail: kinds.Mention, stated: kinds.Claim, head: kinds.Mention, schema: int = 1
 ) -> kinds.Link:
+    """Return the event for one claim from `tail` to `head`. `source` says where it is known from."""
     return kinds.Link(source, [tail] if tail.id == head.id else [tail, head], [stated], schema)

@@ -13,7 +13,7 @@ from growmos.projections.snapshots import Snapshot, lagging, snapshot
 
 
 def graph_for(store: Store, names: Sequence[str]) -> tuple[Snapshot, list[str]]:
-    """A snapshot that is right about these names, and the other names that were written since."""
+    """Return a snapshot that is up to date for these names, and the other names written since it was made."""
     behind = lagging(store)
     if behind is None:
         return snapshot(store), []
@@ -25,18 +25,21 @@ def graph_for(store: Store, names: Sequence[str]) -> tuple[Snapshot, list[str]]:
         return snapshot(store), []
     directory = Directory(graph, names)
     slugs = {*map(slug, names), *(slug(name.partition("/")[2]) for name in names), *directory.by_slug}
-    entities = {known.entity for known in directory.by_id.values()}
-    mentions = [each.entities for each in statements if isinstance(each, kinds.Statement)]
-    others = Directory(graph, (mention.id for some in mentions for mention in some)).by_id if entities else {}
-    for some in mentions:
-        ours = [
-            mention
-            for mention in some
-            if mention.id.partition("/")[2] in slugs or (mention.id in others and others[mention.id].entity in entities)
-        ]
-        # It may be the very fact that is being written, or have made or typed one of its names.
-        if len(ours) == len(some) or any(
-            each.id not in others or others[each.id].placeholder != each.placeholder for each in ours
-        ):
+    entities = {each.entity for each in directory.by_id.values()}
+    mention_lists = [each.entities for each in statements if isinstance(each, kinds.Statement)]
+    newer = [mention for mentions in mention_lists for mention in mentions]
+    known = Directory(graph, (mention.id for mention in newer)).by_id if entities else {}
+
+    def is_ours(mention: kinds.Mention) -> bool:
+        if mention.id.partition("/")[2] in slugs:
+            return True
+        return mention.id in known and known[mention.id].entity in entities
+
+    for mentions in mention_lists:
+        ours = list(filter(is_ours, mentions))
+        if len(ours) == len(mentions):  # It may be the very fact that is being written.
             return snapshot(store), []
-    return graph, [mention.name for some in mentions for mention in some]
+        for mention in ours:
+            if mention.id not in known or known[mention.id].placeholder != mention.placeholder:
+                return snapshot(store), []  # It created one of our names, or gave it a type.
+    return graph, [mention.name for mention in newer]

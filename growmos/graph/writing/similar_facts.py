@@ -13,7 +13,7 @@ _DENIAL = re.compile(r"\b(not|never|no longer|cannot|avoids?|forbids?|prohibits?
 
 
 def _are_alike_in_words(predicate: str, other: str) -> bool:
-    """Whether they share a word, or just one of them denies."""
+    """Whether two predicates share a word, or exactly one of them is a negation."""
     shared = set(terms.content_terms(predicate)).intersection(terms.content_terms(other))
     return bool(shared) or bool(_DENIAL.search(predicate)) != bool(_DENIAL.search(other))
 
@@ -24,18 +24,17 @@ def facts_like(graph: Snapshot, source: str, predicate: str, target: str) -> lis
     query = f"""SELECT edge.id, tail.name, predicate, head.name FROM relations AS edge
         JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target
         WHERE {among("source", ends)} AND {among("target", ends)} AND (source <> target OR $1) ORDER BY 1"""
-    rows = graph.rows(query, source == target)
-    return [
-        f"{arrow(a, its, b)}  [{key}]"
-        for key, a, its, b in rows
-        if its == predicate or _are_alike_in_words(predicate, its)
-    ]
+    found = []
+    for key, tail, its_predicate, head in graph.rows(query, source == target):
+        if its_predicate == predicate or _are_alike_in_words(predicate, its_predicate):
+            found.append(f"{arrow(tail, its_predicate, head)}  [{key}]")
+    return found
 
 
 def fact_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
-    """Edges between the same two entities, either way round, whose predicates are alike. Ids are in order.
+    """Return pairs of edges between the same two entities, either way round, with similar predicates.
 
-    What one document says in one breath is no disagreement, and nor is what manifests state.
+    The ids of a pair are sorted. Two facts from one source are no disagreement, and nor are two harvested facts.
     """
     from growmos.index.meaning import Meaning
 
@@ -54,4 +53,8 @@ def fact_pairs(store: Store, graph: Snapshot) -> list[tuple[str, str]]:
     unlike = [(one, other) for one, other, _ in rows if one != other and not _are_alike_in_words(one, other)]
     cosines = Meaning(store).between(unlike) if unlike else {}
     apart = {pair for pair in unlike if cosines.get(pair, 0) < _ALIKE_PREDICATES}
-    return sorted(pair for one, other, pairs in rows if (one, other) not in apart for pair in pairs)
+    similar = []
+    for one, other, pairs in rows:
+        if (one, other) not in apart:
+            similar += pairs
+    return sorted(similar)

@@ -19,6 +19,8 @@ _REPEAT = "nothing was written (another --source adds evidence)"
 
 
 class Remembered(Result):
+    """The entity that `remember` stated. `written` is false if that only repeated what was known."""
+
     event: str
     id: str
     name: str
@@ -32,6 +34,8 @@ class Remembered(Result):
 
 
 class Linked(Result):
+    """The edge that `link` stated. `written` is false if that only repeated what was known."""
+
     event: str
     id: str
     source: str
@@ -50,29 +54,36 @@ class Linked(Result):
             f"✓ {'created' if self.created else 'confirmed'} {self.text}  [{self.id}]  (event {short(self.event)})"
         ]
         for entity in self.new_entities:
-            advice = " as a placeholder: `growmos remember NAME --type TYPE` gives it a type"
-            lines.append(f"  created {one_line(entity)}{advice if entity in self.placeholders else ''}")
+            line = f"  created {one_line(entity)}"
+            if entity in self.placeholders:
+                line += " as a placeholder: `growmos remember NAME --type TYPE` gives it a type"
+            lines.append(line)
         return "\n".join(lines)
 
 
-def _label(store: Store, source: str | None) -> str:
+def _source_label(store: Store, source: str | None) -> str:
     return as_ref(store.root, checked(source, "the source")) if source else f"session:{dates.today()}"
 
 
 def remember(store: Store, name: str, type_: str, description: str = "", source: str | None = None) -> Remembered:
+    """Record an entity, or set its description. A repeat with no new source writes nothing."""
     store.refuse_secrets(type_)
     graph, newer_names = graph_for(store, [checked(name)])
     namer = Namer(graph, [name])
     mention = namer.mention(name, checked(type_, "the type"), description)
     mention.preferred = bool(mention.description)
-    known, ref = namer.known(mention), _label(store, source)
+    known = namer.known(mention)
+    ref = _source_label(store, source)
     if not namer.created and not namer.merges:
         # Saying again what is known, on no new authority, is no evidence: an agent may be echoing its brief.
         repeated = graph.value(
             """SELECT max(event) FROM mentions JOIN entities ON entities.id = entity
             WHERE written = $1 AND NOT mentions.placeholder AND ($2 OR (ref = $3 AND kind = 'remember'))
                 AND $4 IN ('', entities.description)""",
-            *(mention.id, not source, ref, mention.description),
+            mention.id,
+            not source,
+            ref,
+            mention.description,
         )
         if repeated and not (mention.description and rivals(graph, known.entity)):
             return Remembered(repeated, known.entity, known.name, created=False, written=False)
@@ -96,35 +107,47 @@ def link(
     start: str | None = None,
     end: str | None = None,
 ) -> Linked:
+    """Record a fact, creating its entities if need be. A repeat with no new source or dates writes nothing."""
     store.refuse_secrets(predicate, type_a or "", type_b or "")
     graph, newer_names = graph_for(store, [checked(a), checked(b)])
     namer = Namer(graph, [a, b])
-    tail, head = namer.mention(a, type_a), namer.mention(b, type_b)
+    tail = namer.mention(a, type_a)
+    head = namer.mention(b, type_b)
     stated = claim(tail, predicate, head, dates.period(start, "the start"), dates.period(end, "the end"))
-    origin, goal, ref = namer.known(tail), namer.known(head), _label(store, source)
+    origin = namer.known(tail)
+    goal = namer.known(head)
+    ref = _source_label(store, source)
     if origin.entity == goal.entity:
-        head, stated.target = tail, tail.id
+        head = tail
+        stated.target = tail.id
     edge = edge_id(origin.entity, stated.predicate, goal.entity)
     query = (
         f"SELECT valid_from, valid_to, ref FROM claims WHERE {among('edge', [edge])} ORDER BY clock, event, position"
     )
     claimed = [] if namer.created else graph.structs(Period, query)
-    held = [(each.start or "", each.end or "") for each in periods(claimed)]
+    known_periods = [(each.start or "", each.end or "") for each in periods(claimed)]
     event = None
-    if claimed and not namer.merges and (not (start or end) or (stated.start, stated.end) in held):
+    has_new_dates = (start or end) and (stated.start, stated.end) not in known_periods
+    if claimed and not namer.merges and not has_new_dates:
         query = "SELECT max(event) FROM claims WHERE edge = $1 AND ($2 OR (ref = $3 AND kind = 'link'))"
         event = graph.value(query, edge, not source, ref)
     written = event is None
     if event is None:
         if end and not start:  # It closes the last period that had begun by then.
-            stated.start = max((since for since, _ in held if since[: len(stated.end)] <= stated.end), default="")
+            stated.start = max(
+                (since for since, _ in known_periods if since[: len(stated.end)] <= stated.end), default=""
+            )
         statement = link_event(ref, tail, stated, head, namer.schema_version)
         near = [] if claimed or namer.created else facts_like(graph, origin.entity, stated.predicate, goal.entity)
         event, *_ = writer.append(store, [statement, *namer.companions()])
         store.warn(*(f"this may repeat or oppose {each}: `growmos next` asks which stands" for each in near))
         store.warn(*namer.surprises(newer_names))
     return Linked(
-        *(event, edge, origin.entity, stated.predicate, goal.entity),
+        event,
+        edge,
+        origin.entity,
+        stated.predicate,
+        goal.entity,
         created=not claimed,
         written=written,
         new_entities=[known.entity for known in namer.created],
