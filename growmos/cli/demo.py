@@ -52,6 +52,8 @@ class Stop(msgspec.Struct):
 
 
 class Tour(Result):
+    """The demo's folder, and each command that was run there with its output."""
+
     root: str
     stops: list[Stop]
     ok: bool

@@ -116,7 +116,9 @@ def record(
     from growmos.lessons import recording
 
     shared = _fields(**options, origin="correction" if correction else None)
-    items = [shared | item for item in recording.read_batch(batch)] if batch else [shared]
+    items = [shared]
+    if batch:
+        items = [shared | item for item in recording.read_batch(batch)]
     return recording.record(
         store, items, dry_run=dry_run, force=force, allow_new_concept=allow_new_concept, from_git=not no_git
     )

@@ -31,9 +31,10 @@ _FORMATS = ["text", "markdown", "json", "github", "sarif"]
 )
 @click.option("--judge", is_flag=True, help="Ask the configured model whether the new code breaks any related lesson.")
 def review(base: str | None, format_: str, fail_on: str, judge: bool) -> None:
-    """Check your change against the lessons, and list the knowledge that it may outdate.
+    """Check your change against the lessons and the graph.
 
-    It compares the working tree with its merge base with BASE, by default the default branch.
+    It lists the lessons that the change breaks, and the knowledge that it may outdate. The change is the working tree
+    compared with its merge base with BASE, by default the default branch.
     """
     from growmos.review.change import open_reviewed_store
 

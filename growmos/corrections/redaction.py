@@ -23,6 +23,8 @@ _MIN_REPEATED_CHARS = 6
 
 
 class Redacted(Result):
+    """The redaction's own event, the event that it erased, and the log files that were rewritten."""
+
     event: str
     redacted: str
     files: list[str]

@@ -101,7 +101,9 @@ class Coverage:
             return []
         pending = self.pending()
         sections = {block.section for block in self.document.blocks}
-        claimed = {section for reading in self.live for section in reading.sections}
+        claimed: set[str] = set()
+        for reading in self.live:
+            claimed.update(reading.sections)
         hashes = {block.hash for block in pending}
         headings = {block.section for block in pending}
         has_new_section = bool(headings - claimed)

@@ -82,7 +82,9 @@ class Library:
     @cached_property
     def misquoting(self) -> set[str]:
         """The extractions, ended ones too, with a claim whose quote was not found."""
-        quoting = {reading.id for readings in self.readings.values() for reading in readings if reading.quoting}
+        quoting: set[str] = set()
+        for readings in self.readings.values():
+            quoting.update(reading.id for reading in readings if reading.quoting)
         query = "SELECT DISTINCT event FROM stated_claims WHERE kind = 'extraction' AND quote IS NULL"
         if not quoting:
             return set()
@@ -109,7 +111,11 @@ class Library:
         return sorted(wanted)
 
     def _extracted_refs(self) -> list[str]:
-        return [ref for ref, readings in self.readings.items() if any(reading.live for reading in readings)]
+        refs = []
+        for ref, readings in self.readings.items():
+            if any(reading.live for reading in readings):
+                refs.append(ref)
+        return refs
 
     def coverage(self, document: Document) -> Coverage:
         if document.ref not in self._coverages:
@@ -167,7 +173,10 @@ class Library:
 
     def pending_blocks(self) -> dict[str, list[str]]:
         """Return the hashes of each document's pending blocks."""
-        return {each.document.ref: [block.hash for block in each.pending()] for each in self.pending()}
+        hashes = {}
+        for coverage in self.pending():
+            hashes[coverage.document.ref] = [block.hash for block in coverage.pending()]
+        return hashes
 
     def find(self, source: str) -> Document:
         """Return the document with this path, label or source id."""
@@ -230,7 +239,10 @@ class Library:
         unread = [coverage.document for coverage in pending.values() if not coverage.readings]
         for old in gone:
             readings = [reading for reading in self.readings[old] if reading.live] or self.readings[old][-1:]
-            read = {block for reading in readings for block in reading.blocks} - bare_headings
+            read: set[str] = set()
+            for reading in readings:
+                read.update(reading.blocks)
+            read -= bare_headings
             shared: Counter[str] = Counter()
             for block in read:
                 shared.update(refs_by_block.get(block, ()))

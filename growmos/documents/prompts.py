@@ -26,7 +26,11 @@ class Prompts(Result):
         return self.prompts
 
     def render(self) -> str:
-        return "\n".join(f"{each.name:<14}{each.path if each.changed else 'default'}" for each in self.prompts)
+        lines = []
+        for each in self.prompts:
+            place = each.path if each.changed else "default"
+            lines.append(f"{each.name:<14}{place}")
+        return "\n".join(lines)
 
 
 def names() -> list[str]:

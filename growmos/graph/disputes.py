@@ -85,7 +85,11 @@ def plain_opposites(graph: Snapshot) -> list[tuple[str, str]]:
         lessons = {key: msgspec.json.decode(fields) for key, fields in rows}
         judged = {(each.first, each.second, each.wording) for each in verdicts(graph)}
         pairs = sorted(set(opposite_pairs(lessons)))
-        return [pair for pair in pairs if (*pair, wording(lessons[key] for key in pair)) not in judged]
+        unjudged = []
+        for first, second in pairs:
+            if (first, second, wording([lessons[first], lessons[second]])) not in judged:
+                unjudged.append((first, second))
+        return unjudged
 
     return graph.cached("plain-opposites", list[tuple[str, str]], find)
 

@@ -99,9 +99,11 @@ class Knowledge:
         stamps = dict(self.graph.rows(f"SELECT bucket, {digest} FROM ({rows}) GROUP BY ALL ORDER BY 1"))
 
         def read(buckets: Collection[str]) -> Iterator[tuple[str, Content]]:
+            if not buckets:
+                return iter(())
             found = defaultdict(list)
             query = f"FROM ({rows}) WHERE {among('bucket', buckets)} ORDER BY id"
-            for bucket, kind, key, name, text, labels, details in self.graph.rows(query) if buckets else ():
+            for bucket, kind, key, name, text, labels, details in self.graph.rows(query):
                 found[bucket].append(Passage(kind, key, text, name=name, labels=labels, details=details.encode()))
             return ((stamps[bucket], found.pop(bucket)) for bucket in buckets)
 

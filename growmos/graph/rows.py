@@ -15,6 +15,8 @@ class Marked(msgspec.Struct, kw_only=True):
 
 
 class Entity(Marked):
+    """An entity. `degree` counts its edges, and `provisional` means that its name awaits resolution."""
+
     id: str
     name: str
     type: str
@@ -29,6 +31,8 @@ class Entity(Marked):
 
 
 class Relation(Marked):
+    """An edge between two entity ids. `when` has the start and end of its period, if any was given."""
+
     id: str
     source: str
     predicate: str
@@ -80,6 +84,8 @@ class JournalEntry(msgspec.Struct):
 
 
 class StoredRecord(Marked):
+    """A lesson as it is exported."""
+
     id: str
     domain: str
     type: str

@@ -23,6 +23,8 @@ class SchemaChange(msgspec.Struct):
 
 
 class Schema(Result, omit_defaults=True):
+    """The entity types, the suggested predicates, and the changes that added them."""
+
     version: int
     entity_types: list[str]
     predicate_hints: list[str]

@@ -139,8 +139,12 @@ def sound_first(items: Iterable[T], marks: Callable[[T], object]) -> list[T]:
 
 def sunk(ranked: Iterable[T], marks: Callable[[T], object]) -> list[T]:
     """Move each marked item down to twice its rank. It is not dropped, since it may be the only answer."""
-    places = sorted(enumerate(ranked, 1), key=lambda pair: 2 * pair[0] + 0.5 if marks(pair[1]) else pair[0])
-    return [item for _, item in places]
+
+    def new_rank(pair: tuple[int, T]) -> float:
+        rank, item = pair
+        return 2 * rank + 0.5 if marks(item) else rank
+
+    return [item for _, item in sorted(enumerate(ranked, 1), key=new_rank)]
 
 
 def noted(marks: Iterable[str]) -> str:

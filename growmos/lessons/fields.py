@@ -88,7 +88,9 @@ class FieldReader:
         """Check and normalize one lesson's fields. An empty value becomes None, which removes the field."""
         limits.enforce("the lesson", len(msgspec.json.encode(given)), limits.TEXT_CHARS, "bytes")
         self.targets = []
-        demanded = [key for rules in self.config.domains.values() for key in rules.required_fields]
+        demanded = []
+        for rules in self.config.domains.values():
+            demanded += rules.required_fields
         # Where a domain demands a field of a trigger's name, a text given for it stays a text.
         texts = [key for key in demanded if isinstance(given.get(key), str)]
         triggers = [key for key in lesson_types.trigger_names(kind) if key in given and key not in texts]
@@ -99,7 +101,9 @@ class FieldReader:
             for key in given:
                 if key not in allowed:
                     raise GrowmosError(f"this type of lesson has no field {key!r}", f"its own are {', '.join(own)}")
-        fields = {key: None if value in ("", [], {}) else self._value(key, value) for key, value in given.items()}
+        fields: dict[str, Any] = {}
+        for key, value in given.items():
+            fields[key] = None if value in ("", [], {}) else self._value(key, value)
         for key in triggers:
             fields[key] = read_trigger(key, given[key] or []) or None
         self._sort_out_paths(fields)
@@ -176,6 +180,7 @@ class FieldReader:
         return list(self._anchorer.events(lesson_id, self.targets, reworded=reworded))
 
     def warn_of_unknown_paths(self) -> None:
+        """Warn of each path that is ambiguous, or that is not in the repository."""
         tree = Tree(self.store)
         for path in sorted(self.paths):
             fitting = tree.ending_in(path)

@@ -79,7 +79,10 @@ def known_type(config: Config, name: str) -> RecordType:
 
 def with_current_names(kind: RecordType, fields: Mapping[str, Any]) -> dict[str, Any]:
     """Return the fields with each alias replaced by the name that it stands for."""
-    renamed = {old: new for new, olds in kind.aliases.items() for old in olds if new not in fields}
+    renamed = {}
+    for name, aliases in kind.aliases.items():
+        if name not in fields:
+            renamed.update(dict.fromkeys(aliases, name))
     return {renamed.get(key, key): value for key, value in fields.items()}
 
 
@@ -91,8 +94,11 @@ def trigger_names(kind: RecordType | None) -> list[str]:
 
 def triggers_in(kind: RecordType | None, fields: Mapping[str, Any]) -> dict[str, list[str]]:
     """The triggers among a lesson's fields. An empty list says that none could be found for it."""
-    lists = {name: fields[name] for name in trigger_names(kind) if isinstance(fields.get(name), list)}
-    return {name: [item for item in items if isinstance(item, str)] for name, items in lists.items()}
+    triggers = {}
+    for name in trigger_names(kind):
+        if isinstance(fields.get(name), list):
+            triggers[name] = [item for item in fields[name] if isinstance(item, str)]
+    return triggers
 
 
 def summary(kind: RecordType | None, fields: Mapping[str, Any]) -> str:

@@ -102,8 +102,12 @@ def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequenc
     """The few lessons that score best on any stretch of the new code, best first."""
     words = _Words(shard, lessons)
     by_id = {lesson.id: lesson for lesson in lessons}
-    by_words = [(stretch, words.shares(stretch)) for stretch in _stretches(lines)]
-    by_words = nlargest(_MOST_EMBEDDED, (each for each in by_words if each[1]), key=lambda each: max(each[1].values()))
+    by_words = []
+    for stretch in _stretches(lines):
+        shares = words.shares(stretch)
+        if shares:
+            by_words.append((stretch, shares))
+    by_words = nlargest(_MOST_EMBEDDED, by_words, key=lambda each: max(each[1].values()))
     if not by_words:
         return []
     meaning = Meaning(store)
@@ -116,11 +120,10 @@ def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequenc
             share = shares.get(key, 0)
             if lesson.triggers.scope and not lesson.triggers.covers(stretch[0].path):
                 continue
+            # With no vector, the share is scaled so that LEAST_SHARE is just enough to be shown.
+            score = share * LEAST_SHOWN / LEAST_SHARE
             if key in cosines:
                 score = cosines[key] + WORDS_WEIGHT * share
-            else:
-                # With no vector, scale the share so that LEAST_SHARE is just enough to be shown.
-                score = share * LEAST_SHOWN / LEAST_SHARE
             if lesson.marks:
                 score -= _MARKED_PENALTY
             if key not in best or score > best[key][0]:

@@ -109,7 +109,8 @@ def prime(
         mode = config.prime_mode
         if mode == "auto":
             paths = files_in_hand(store.root) if store.at is None else []
-            mode = "manifest" if not paths and sum(each.records for each in known) > _MANIFEST_FROM else "full"
+            is_large = sum(each.records for each in known) > _MANIFEST_FROM
+            mode = "manifest" if is_large and not paths else "full"
     if mode == "manifest":
         known = domain_summaries(graph, config)
         lines = [

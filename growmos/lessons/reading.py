@@ -218,7 +218,9 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         id, domain, type, tier, status, tags, files, directories, about, confirmations, author, recorded,
         fields, outcomes, last_used) FROM records WHERE {where}"""
     rows = msgspec.json.decode(f"[{','.join(graph.column(query))}]")
-    superseders = graph.remembered("superseders", lambda: _superseders(graph)) if rows else {}
+    superseders = {}
+    if rows:
+        superseders = graph.remembered("superseders", lambda: _superseders(graph))
     day = date.fromisoformat(graph.day())
     definitions = {name: lesson_types.definition(config, name) for name in {row[2] for row in rows}}
     found = []
@@ -292,13 +294,20 @@ def naming(graph: Snapshot, paths: Sequence[str], root: Path | None = None) -> s
         tests.append(_lists_any_of(column, fitting))
         if moved:
             unsure += records(graph, graph.store.config(), _lists_any_of(column, moved))
-    tests.append(among("id", (each.id for each in unsure if any(each.covers(path, root) for path in paths))))
+    ids = []
+    for lesson in unsure:
+        if any(lesson.covers(path, root) for path in paths):
+            ids.append(lesson.id)
+    tests.append(among("id", ids))
     return f"({' OR '.join(tests)})"
 
 
 def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
+    """Return those of the lessons that exist, by id."""
     wanted = list(ids)
-    return {lesson.id: lesson for lesson in records(graph, config, among("id", wanted))} if wanted else {}
+    if not wanted:
+        return {}
+    return {lesson.id: lesson for lesson in records(graph, config, among("id", wanted))}
 
 
 def record_id(graph: Snapshot, cited: str, *, deleted_too: bool = False) -> str | None:

@@ -54,6 +54,8 @@ class Entry(msgspec.Struct):
 
 
 class Recorded(Result):
+    """What `record` did. `id` is the first lesson's, and `event` is None if nothing was written."""
+
     id: str
     event: str | None
     records: list[Entry]

@@ -27,6 +27,8 @@ _MOST_TOLD = 2
 
 
 class Retired(NamedTuple):
+    """A lesson that was retired as wrong: how, why, by whom and in which event."""
+
     id: str
     summary: str
     # "archived", "deleted" or "overruled".
@@ -78,7 +80,9 @@ def _overruled(store: Store, graph: Snapshot) -> list[Retired]:
         ORDER BY clock, id"""
     verdicts = {loser: rest for loser, *rest in graph.rows(query)}
     found = []
-    for lesson in reading.as_written(graph, store.config(), among("id", verdicts)) if verdicts else ():
+    if not verdicts:
+        return []
+    for lesson in reading.as_written(graph, store.config(), among("id", verdicts)):
         winner, reason, author, event = verdicts[lesson.id]
         if winner in lesson.superseded_by:
             found.append(Retired(lesson.id, lesson.summary, "overruled", reason or f"{winner} stands", author, event))

@@ -115,7 +115,9 @@ class Lessons:
         """Score the lessons against a summary by words. Only those with one of its rarest words are compared."""
         weights = self._weights(summary)
         rarest = nlargest(_RAREST_TERMS, filter(self._passages_with, weights), key=weights.__getitem__)
-        sharing = Counter(n for term in rarest for n in self._passages_with(term)[:_MOST_HOLDERS] if n in self.said)
+        sharing: Counter[int] = Counter()
+        for term in rarest:
+            sharing.update(n for n in self._passages_with(term)[:_MOST_HOLDERS] if n in self.said)
         return {
             n: 1.5 * self._word_similarity(summary, self.said[n].summary)
             for n, _ in sharing.most_common(_CANDIDATES + 1)
@@ -164,7 +166,8 @@ class Lessons:
             return []
         scores = self.by_words(new.summary)
         gist = Passage("lesson", new.id, new.summary).gist()
-        if self.vectors and (vector := self.meaning.of_texts([gist]).get(gist_key(gist))):
+        vector = self.meaning.of_texts([gist]).get(gist_key(gist)) if self.vectors else None
+        if vector:
             scores = {n: score for n, score in scores.items() if n not in self.vectors}
             scores |= next(self.by_meaning([(new.summary, vector)]))
         by_id = {}

@@ -140,10 +140,16 @@ def invalid_records(store: Store, graph: Snapshot, where: str = "true") -> list[
     """Return a message for each rule of the settings that a lesson breaks."""
     config = store.config()
     lessons = reading.as_written(graph, config, f"status <> 'archived' AND {where}")
-    return [one_line(f"{each.id}: {fault}") for each in lessons for fault in lesson_types.faults(config, each.fields)]
+    messages = []
+    for lesson in lessons:
+        for fault in lesson_types.faults(config, lesson.fields):
+            messages.append(one_line(f"{lesson.id}: {fault}"))
+    return messages
 
 
 class Synced(Result):
+    """How many new events were staged, or the problems that stopped that."""
+
     staged: int
     problems: list[str]
 

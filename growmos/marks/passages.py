@@ -9,16 +9,21 @@ from growmos.lessons.passages import lesson_of
 
 
 def marks_of(store: Store, passages: Sequence[Passage]) -> list[list[str]]:
-    """The marks of each lesson, entity, profile or note. Only what may have one costs a DuckDB import."""
-    entities, profiles = ([each.id for each in passages if each.kind == kind] for kind in ("entity", "profile"))
-    found = {}
-    entities = sorted(Knowledge(store).open_to_doubt().intersection(entities)) if entities else []
+    """Return the marks of each lesson, entity, profile or note. DuckDB is imported only if one may need it."""
+    entities = [each.id for each in passages if each.kind == "entity"]
+    profiles = [each.id for each in passages if each.kind == "profile"]
+    if entities:
+        entities = sorted(Knowledge(store).open_to_doubt().intersection(entities))
+    by_kind = {}
     if entities or profiles:
         from growmos.marks.marker import Marker
 
         marker = Marker.of(store)
-        found = {"entity": marker.descriptions(entities), "profile": marker.profiles(profiles)}
-    return [
-        lesson_of(each).marks_now(store) if each.kind == "lesson" else found.get(each.kind, {}).get(each.id, [])
-        for each in passages
-    ]
+        by_kind = {"entity": marker.descriptions(entities), "profile": marker.profiles(profiles)}
+    marks = []
+    for passage in passages:
+        if passage.kind == "lesson":
+            marks.append(lesson_of(passage).marks_now(store))
+        else:
+            marks.append(by_kind.get(passage.kind, {}).get(passage.id, []))
+    return marks

@@ -46,6 +46,8 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
 
 
 class Applied(Result):
+    """What an answer changed. `event` is the first event written, or None if it wrote none."""
+
     kind: str
     event: str | None
     report: list[str]

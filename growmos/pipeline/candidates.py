@@ -18,21 +18,31 @@ _OTHER_NUMBER_PENALTY = 0.5
 
 
 def _words(name: str) -> list[str]:
-    return [part for piece in terms.pieces(name) for part in terms.spelled_parts(piece)]
+    words: list[str] = []
+    for piece in terms.pieces(name):
+        words += terms.spelled_parts(piece)
+    return words
 
 
 def _features(words: list[str]) -> set[str]:
     """Return a name's words and letter trigrams, so that spaces and typos matter little. Versions are left out."""
     words = [word for word in words if not word.isdigit()] or words
     joined = f"^{''.join(words)}$"
-    return {*(f" {word}" for word in words), *(joined[index : index + 3] for index in range(len(joined) - 2))}
+    features = {f" {word}" for word in words}
+    for index in range(len(joined) - 2):
+        features.add(joined[index : index + 3])
+    return features
 
 
 def _acronyms(words: list[str]) -> set[str]:
     """Return a name's initials: of all words, without the first (often a vendor), and without stop words."""
     spelled = [word for word in words if word.isalpha()]
     runs = [spelled, spelled[1:], [word for word in spelled if word not in terms.STOP_WORDS]]
-    return {"".join(word[0] for word in run) for run in runs if len(run) >= 2}
+    acronyms = set()
+    for run in runs:
+        if len(run) >= 2:
+            acronyms.add("".join(word[0] for word in run))
+    return acronyms
 
 
 class NameIndex:
@@ -47,7 +57,9 @@ class NameIndex:
         self.named = list(named)
         words = [_words(name) for _, name in self.named]
         features = list(map(_features, words))
-        name_counts = Counter(feature for each in features for feature in each)
+        name_counts: Counter[str] = Counter()
+        for each in features:
+            name_counts.update(each)
         self.weights = {feature: math.log(1 + len(words) / count) ** 2 for feature, count in name_counts.items()}
         self.sizes = [math.fsum(self.weights[feature] for feature in each) for each in features]
         self.postings: dict[str, list[int]] = defaultdict(list)

@@ -78,7 +78,10 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
         fields |= lesson.fields
     fields |= merged_triggers(originals)
     for key in kinds.LIST_FIELDS:
-        fields[key] = list(dict.fromkeys(item for lesson in originals for item in lesson.fields.get(key, ())))
+        items = []
+        for lesson in originals:
+            items += lesson.fields.get(key, ())
+        fields[key] = list(dict.fromkeys(items))
     fields["supersedes"] += [lesson.id for lesson in originals]
     evidence = defaultdict(list)
     for lesson in originals:
@@ -95,7 +98,10 @@ def _merged_fields(merged: MergedRecord, originals: Sequence[Record]) -> dict[st
 def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnswer]]) -> None:
     """Plan each merge: record the new lesson, copy the outcomes to it, and archive the originals."""
     used: set[str] = set()
-    for merged in (merged for _, answer in answered for merged in answer.merged):
+    merges = []
+    for _, answer in answered:
+        merges += answer.merged
+    for merged in merges:
         originals = [reading.find_record(plan.graph, plan.config, cited) for cited in merged.records]
         ids = {lesson.id for lesson in originals if lesson.status == "active"} - used
         if len(ids) < max(len(originals), 2) or len({(lesson.domain, lesson.type) for lesson in originals}) > 1:

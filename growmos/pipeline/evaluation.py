@@ -89,13 +89,16 @@ def _scores(graph: Snapshot, gold: GoldFile, normalize: Callable[[str], str], wh
     pairs = graph.rows(f"SELECT source, target FROM claim_history WHERE {where}")
     expected = {normalize(entity.name) for entity in gold.answer.entities}
     resolved = set(canonical.values())
+    found_pairs = set()
+    for source, target in pairs:
+        found_pairs.add(frozenset((canonical.get(source, source), canonical.get(target, target))))
+    expected_pairs = set()
+    for relation in gold.answer.relations:
+        expected_pairs.add(frozenset((normalize(relation.source), normalize(relation.target))))
     return Scores(
         raw=_score({normalize(name) for name, _, _ in mentions}, expected),
         resolved=_score(resolved, expected),
-        relations=_score(
-            {frozenset(canonical.get(end, end) for end in pair) for pair in pairs},
-            {frozenset((normalize(each.source), normalize(each.target))) for each in gold.answer.relations},
-        ),
+        relations=_score(found_pairs, expected_pairs),
         missed_entities=sorted(expected - resolved),
         extra_entities=sorted(resolved - expected),
     )

@@ -141,6 +141,7 @@ class _Extractor:
         self.plan.warnings.append(f"{self.document.ref}: {message}")
 
     def add_entities(self, entities: Sequence[ExtractedEntity]) -> None:
+        """Add a mention of each entity, up to `max_entities_per_doc`. An unknown type becomes ARTIFACT."""
         cap = self.plan.config.max_entities_per_doc
         dropped = entities[cap:]
         if dropped:

@@ -66,7 +66,10 @@ def _material(graph: Snapshot, type_: str, ids: list[str], size: int) -> tuple[s
     paired = [other for _, other in pairs]
     others = [key for key in dict.fromkeys([*paired, *alike[: size // 2], *hubs]) if key not in ids]
     entities = {entity.id: entity for entity in rows.entities(graph, among("id", [*ids, *others]))}
-    label = {key: entity.name if entity.type == type_ else key for key, entity in entities.items()}
+    label = {}
+    for key, entity in entities.items():
+        # A name is unique only within its type, so an entity of another type is shown by its id.
+        label[key] = entity.name if entity.type == type_ else key
     lines = [f"Type: {type_}"]
     if pairs:
         lines += ["Alike, so look at these first:", *(one_line(f"- {label[a]} / {label[b]}") for a, b in pairs)]
@@ -142,8 +145,9 @@ class _Resolver:
         """Merge the members into the chosen or the most mentioned one, and rename it to `canonical` if need be."""
         self.clustered.update(member.entity for member in members)
         self.settled.update(member.written for member in members)
-        winner = chosen if chosen in members else max(members, key=lambda member: self.mentions[member.entity])
-        assert winner is not None
+        winner = chosen
+        if winner is None or winner not in members:
+            winner = max(members, key=lambda member: self.mentions[member.entity])
         losers = [member for member in members if member is not winner]
         self.plan.events += [kinds.Merge(loser.entity, winner.entity, winner.name) for loser in losers]
         name = winner.name

@@ -125,11 +125,19 @@ def trigger_tasks(library: Library) -> Iterator[Task]:
     yield from _tasks(library.store, _open_lessons(library.store, library.graph, ids))
 
 
+def _find_all(graph: Snapshot, config: Config, cited: Sequence[str]) -> dict[str, Record]:
+    found = {}
+    for key in cited:
+        lesson = reading.find_record(graph, config, key)
+        found[lesson.id] = lesson
+    return found
+
+
 def trigger_packet(store: Store, cited: Sequence[str] = ()) -> Packet:
     """Packets for the lessons named, or one for the first that have no triggers."""
     graph = snapshot(store)
     if cited:
-        named = {each.id: each for each in (reading.find_record(graph, store.config(), key) for key in cited)}
+        named = _find_all(graph, store.config(), cited)
         return several(store, _tasks(store, iter(named.values())), "")
     ids = _wanting_triggers(store, even_if_they_fit=True)
     first = next(_tasks(store, _open_lessons(store, graph, ids)), None)
@@ -151,8 +159,10 @@ def _fields(answer: LessonTriggers) -> dict[str, Any]:
 
 def _asked(plan: Plan, target: Target, answer: TriggersAnswer) -> dict[str, Record]:
     """The lessons that the packet showed, which must still say the same."""
-    ids = target.entity.split(",") if target.entity else [each.id for each in answer.lessons]
-    asked = {each.id: each for each in (reading.find_record(plan.graph, plan.config, key.strip()) for key in ids)}
+    ids = [each.id for each in answer.lessons]
+    if target.entity:
+        ids = target.entity.split(",")
+    asked = _find_all(plan.graph, plan.config, [key.strip() for key in ids])
     if target.blocks not in (None, disputes.wording(lesson.fields for lesson in asked.values())):
         raise GrowmosError("a lesson was reworded since this packet was made", "run `growmos next` for a new one")
     return asked

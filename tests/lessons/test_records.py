@@ -183,7 +183,7 @@ def test_prime_and_learn(many):
         text = many.run("prime", "--budget", "200", *options).out
         lines = text.splitlines()
         assert "file src/pool.py" in lines[1] and "folder of src/pool.py" in lines[2] and "Elsewhere" not in text
-        assert count_tokens(text) <= 200 and lines[-1].startswith(f"{122 - len(lines) + 2} records left out")
+        assert count_tokens(text) <= 200 and lines[-1].startswith(f"{122 - len(lines) + 2} lessons left out")
     assert len(many.json("prime", "pool")["records"]) == 1
     assert many.json("learn")["domains"] == {"db": 1, "pool": 1}
 

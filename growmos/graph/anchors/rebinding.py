@@ -147,8 +147,10 @@ class Tracker:
             known = states.find(anchor.id)
             if known == "fresh":
                 return "fresh", []
-            if known == "changed" and (here := self.now.place(anchor.path, anchor.symbol)):
-                return "changed", [here]
+            if known == "changed":
+                here = self.now.place(anchor.path, anchor.symbol)
+                if here:
+                    return "changed", [here]
             with tracking.recording() as reads:
                 state, places = self.follow(anchor)
             if state in ("fresh", "changed"):

@@ -162,10 +162,13 @@ def _responses_reply(body: Json) -> Reply:
     used = body.get("usage") or {}
     cached = _count(used.get("input_tokens_details"), "cached_tokens")
     reason = (body.get("incomplete_details") or {}).get("reason") or body["status"]
+    flaw = _flaw(reason, "completed")
+    if any(part["type"] == "refusal" for part in parts):
+        flaw = REFUSED
     return Reply(
         "".join(part["text"] for part in parts if part["type"] == "output_text"),
         Usage(_count(used, "input_tokens"), cached, _count(used, "output_tokens")),
-        REFUSED if any(part["type"] == "refusal" for part in parts) else _flaw(reason, "completed"),
+        flaw,
     )
 
 
