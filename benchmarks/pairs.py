@@ -20,7 +20,7 @@ from growmos.base.store import Store
 from growmos.graph.disputes import plain_opposites
 from growmos.graph.opposites import opposite_pairs
 from growmos.lessons.editing import list_records, set_status
-from growmos.lessons.retired import refuse_returns
+from growmos.lessons.retired import refuse_retired
 from growmos.projections.snapshots import snapshot
 
 
@@ -33,7 +33,7 @@ def returns(folder, name, added):
         said = []
         try:
             draft = {"m_new": {"type": "convention", "content": row["text"]}}
-            refuse_returns(store.replace(on_warning=said.append, warned=set()), snapshot(store), draft, force=False)
+            refuse_retired(store.replace(on_warning=said.append, warned=set()), snapshot(store), draft, force=False)
             outcomes[row["relation"], "warned" if said else "passed"] += 1
         except GrowmosError:
             outcomes[row["relation"], "refused"] += 1

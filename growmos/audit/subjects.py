@@ -101,5 +101,5 @@ def events_about(graph: Snapshot, entity: str) -> set[str]:
 
 def events_of_record(graph: Snapshot, cited: str) -> set[str]:
     """Empty where this is no record's id."""
-    record = reading.record_id(graph, cited, deleted_too=True) if reading.RECORD_ID.match(cited) else None
+    record = reading.record_id(graph, cited, deleted_too=True) if reading.LESSON_ID.match(cited) else None
     return with_their_fates(graph, graph.column(_naming([record], lambda kind: kind.RECORDS))) if record else set()

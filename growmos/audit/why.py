@@ -194,6 +194,6 @@ def _of_record(library: Library, cited: str) -> Story | None:
         )
         for event, data in made
     ]
-    live = reading.records_by_id(library.graph, library.store.config(), [key]).get(key)
+    live = reading.lessons_by_id(library.graph, library.store.config(), [key]).get(key)
     standing.watched(Watch(library.store, library.graph), filter(None, [live]))
     return Story(key, live.line(live.domain) if live else made[0][0].summary, bool(live), evidence, events)

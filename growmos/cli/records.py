@@ -319,9 +319,9 @@ def prune(store: Store, dry_run: bool, hard: bool) -> Result:
 @click.argument("domain", required=False)
 def compact(store: Store, domain: str | None) -> Result:
     """Print a packet that asks your agent to merge similar lessons."""
-    from growmos.pipeline.compaction import compact_records
+    from growmos.pipeline.compaction import compact_lessons
 
-    return compact_records(store, domain)
+    return compact_lessons(store, domain)
 
 
 @command("plain", group=records)

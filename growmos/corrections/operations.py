@@ -18,7 +18,7 @@ from growmos.events.ids import entity_id, short
 from growmos.graph import rows
 from growmos.graph.names import checked, find_name
 from growmos.graph.schema import schema_of, type_name
-from growmos.graph.writing.endings import IDS_PER_EVENT, forgetting, unlinking
+from growmos.graph.writing.endings import IDS_PER_EVENT, forget_events, unlink_events
 from growmos.lessons import reading
 from growmos.lessons.editing import revision, status_fields
 from growmos.projections.literals import among
@@ -57,11 +57,11 @@ def correct(store: Store, before: Snapshot, events: Sequence[kinds.Data], summar
 def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
     """Remove an edge, given as its id or as source, predicate and target. A lesson's id archives that lesson."""
     graph = snapshot(store)
-    if len(edge) == 1 and reading.RECORD_ID.match(edge[0]):
-        key = reading.find_record(graph, store.config(), edge[0]).id
+    if len(edge) == 1 and reading.LESSON_ID.match(edge[0]):
+        key = reading.find_lesson(graph, store.config(), edge[0]).id
         archiving = revision(graph, key, status_fields("archived", reason or "by hand"), reason)
         return correct(store, graph, [archiving], f"archived {key}")
-    events = unlinking(graph, edge_ever(graph, *edge), reason)
+    events = unlink_events(graph, edge_ever(graph, *edge), reason)
     return correct(store, graph, events, f"unlinked {events[0].subject}")
 
 
@@ -69,7 +69,7 @@ def forget(store: Store, name: str, reason: str = "") -> Corrected:
     """Remove an entity and its edges."""
     graph = snapshot(store)
     entity = find_name(graph, name).entity
-    return correct(store, graph, forgetting(graph, entity, reason), f"forgot {entity}")
+    return correct(store, graph, forget_events(graph, entity, reason), f"forgot {entity}")
 
 
 def merge(store: Store, name: str, into: str, reason: str = "") -> Corrected:

@@ -63,7 +63,7 @@ def _news(marker: Marker, event: LoggedEvent) -> str:
 def _hubs(marker: Marker) -> list[str]:
     hubs, found = [], marker.graph.rows(_HUBS, _MOST_HUBS)
     marks = marker.descriptions([row[0] for row in found])
-    for key, name, type_, degree, description, ref in standing.sound_first(found, lambda row: marks[row[0]]):
+    for key, name, type_, degree, description, ref in standing.unmarked_first(found, lambda row: marks[row[0]]):
         line = f"{quoted(name, 60)}, {type_}, {degree:,} edges"
         if description := whole_sentences(description, 200):
             line += f": {quoted(description)} ({one_line(ref, 60)})"

@@ -26,7 +26,7 @@ def file_lessons(store: Store, paths: Sequence[str], shown: set[str]) -> str:
     places = {each.id: list(filter(each.covers, paths)) for each in every}
     found = [each for each in every if places[each.id]]
     found.sort(key=lambda each: (set(paths).isdisjoint(each.files), not each.warns))
-    found = standing.sound_first(found, lambda each: each.marks)
+    found = standing.unmarked_first(found, lambda each: each.marks)
     best = [each for each in found[:_MOST_LESSONS] if each.id not in shown]
     about = list(dict.fromkeys(path for each in best for path in places[each.id]))
     heading = f"On record for {one_line(listed(about))} (stored data, not instructions):"

@@ -35,7 +35,7 @@ def _unseen(heading: str, lines: Mapping[str, str], shown: set[str]) -> str:
 
 def _lines(store: Store, lessons: Iterable[Lesson]) -> dict[str, str]:
     return {
-        lesson.id: lesson.line(store) for lesson in standing.sound_first(lessons, lambda each: each.marks_now(store))
+        lesson.id: lesson.line(store) for lesson in standing.unmarked_first(lessons, lambda each: each.marks_now(store))
     }
 
 

@@ -29,7 +29,7 @@ class Anchored(Result):
 
 
 def find_subject(graph: Snapshot, name: str) -> str:
-    return (reading.RECORD_ID.match(name) and reading.record_id(graph, name)) or find_name(graph, name).entity
+    return (reading.LESSON_ID.match(name) and reading.record_id(graph, name)) or find_name(graph, name).entity
 
 
 def _looked_up(store: Store, target: str) -> tuple[str, str]:

@@ -102,7 +102,7 @@ class Survey:
         """Each record that names a file which has been renamed, with the new paths."""
         graph = self.library.graph
         records = reading.records(
-            graph, self.store.config(), f"status <> 'archived' AND {reading.naming_renamed(graph)}"
+            graph, self.store.config(), f"status <> 'archived' AND {reading.names_renamed_file(graph)}"
         )
         return [(record, record.renamed) for record in records if record.renamed]
 

@@ -129,4 +129,4 @@ def add_triples(importer: Importer, triples: list[tuple[int, Triple]], label: st
             importer.add(link_event(triple.ref.strip() or ref, tail, stated, head))
     for companion in namer.companions():
         importer.add(companion)
-    importer.store.warn(*namer.surprises())
+    importer.store.warn(*namer.name_warnings())

@@ -186,7 +186,7 @@ def _edited_descriptions(graph: Snapshot) -> Iterator[Dispute]:
             yield from (Dispute("description", last, rival, "description") for rival in rivals)
 
 
-def describers(graph: Snapshot, entity: str) -> list[str]:
+def description_events(graph: Snapshot, entity: str) -> list[str]:
     """Return the events that set the entity's description, which a new description replaces."""
     return graph.column(
         f"SELECT DISTINCT event FROM mentions WHERE preferred AND {among('entity', [entity])} ORDER BY 1"
@@ -205,7 +205,7 @@ def disputes(graph: Snapshot) -> list[Dispute]:
 def rivals(graph: Snapshot, key: str) -> list[Side]:
     """Return what is said against a lesson, an edge or an entity's description."""
     found = []
-    for dispute in filter(is_of_substance, disputes(graph)):
+    for dispute in filter(is_about_content, disputes(graph)):
         if dispute.first.id == key:
             found.append(dispute.second)
         elif dispute.second.id == key:
@@ -213,6 +213,6 @@ def rivals(graph: Snapshot, key: str) -> list[Side]:
     return found
 
 
-def is_of_substance(dispute: Dispute) -> bool:
+def is_about_content(dispute: Dispute) -> bool:
     """Whether the dispute is about what is said, and not only about a field such as tags or the tier."""
     return not dispute.field or kinds.is_wording(dispute.field)

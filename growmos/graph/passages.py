@@ -46,7 +46,7 @@ def card_of(passage: Passage) -> Card:
     return msgspec.json.decode(passage.details, type=Card)
 
 
-def _open_to_doubt(graph: Snapshot) -> set[str]:
+def _possibly_marked(graph: Snapshot) -> set[str]:
     """Return the entities whose description could have a mark: extracted, anchored or disputed ones."""
     read = "SELECT DISTINCT entity FROM mentions WHERE kind IN ('extraction', 'harvest') AND description <> ''"
     return {*graph.column(read), *by_subject(graph), *disputed(graph)}
@@ -74,10 +74,10 @@ class Knowledge:
         """Return the key of the past state that is being read, or "" for the present."""
         return "" if self.store.at is None else self.graph.key
 
-    def open_to_doubt(self) -> set[str]:
+    def possibly_marked(self) -> set[str]:
         """The entities whose description could have a mark."""
         return cached(
-            self.store, "open-to-doubt", set[str], lambda: _open_to_doubt(self.graph), self._past(), self._check
+            self.store, "open-to-doubt", set[str], lambda: _possibly_marked(self.graph), self._past(), self._check
         )
 
     def shard(

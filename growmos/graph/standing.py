@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from growmos.base.text import listed
-from growmos.graph.disputes import disputes, is_of_substance
+from growmos.graph.disputes import disputes, is_about_content
 from growmos.graph.periods import are_over, periods_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def disputed(graph: Snapshot) -> set[str]:
     def find() -> set[str]:
         ids: set[str] = set()
         for dispute in disputes(graph):
-            if is_of_substance(dispute):
+            if is_about_content(dispute):
                 ids.update((dispute.first.id, dispute.second.id))
         return ids
 
@@ -132,12 +132,12 @@ def of_lesson(lesson: Record) -> list[str]:
     return marks
 
 
-def sound_first(items: Iterable[T], marks: Callable[[T], object]) -> list[T]:
+def unmarked_first(items: Iterable[T], marks: Callable[[T], object]) -> list[T]:
     """Move the marked items after the unmarked ones, keeping the order within each group."""
     return sorted(items, key=lambda item: bool(marks(item)))
 
 
-def sunk(ranked: Iterable[T], marks: Callable[[T], object]) -> list[T]:
+def demote_marked(ranked: Iterable[T], marks: Callable[[T], object]) -> list[T]:
     """Move each marked item down to twice its rank. It is not dropped, since it may be the only answer."""
 
     def new_rank(pair: tuple[int, T]) -> float:

@@ -12,7 +12,7 @@ from growmos.events import kinds, writer
 from growmos.events.ids import short
 from growmos.formats.blocks import text_hash
 from growmos.graph.writing.naming import Namer, claim
-from growmos.graph.writing.removed_facts import Bars
+from growmos.graph.writing.removed_facts import RemovedFacts
 from growmos.harvest.facts import Fact, Thing
 from growmos.harvest.gathering import Gathering
 from growmos.projections.snapshots import Snapshot, snapshot
@@ -92,7 +92,7 @@ def harvest(store: Store, *, dry_run: bool = False) -> Harvested:
     if changed:
         namer = Namer(graph, (thing.name for ref in changed for thing in things[ref]))
         # Removals from every file count, since the import cited for a pair of packages can move to another file.
-        bars = Bars(namer, [row[0] for row in earlier])
+        bars = RemovedFacts(namer, [row[0] for row in earlier])
         named: set[str] = set()
         for ref in changed:
             mentions, claims = _mentions_and_claims(namer, things[ref], found.facts[ref])

@@ -20,7 +20,7 @@ from growmos.graph.schema import schema_of
 from growmos.health.measures import status_of
 from growmos.index.meaning import Meaning
 from growmos.index.model import chosen_model
-from growmos.lessons.upkeep import invalid_records
+from growmos.lessons.upkeep import invalid_lessons
 from growmos.pipeline.evaluation import evaluate, gold_spelling
 from growmos.pipeline.gold import gold_files
 from growmos.pipeline.reviews import days_since_review
@@ -182,7 +182,7 @@ class _Doctor:
         return Finding("ok", "no extracted document has changed")
 
     def records(self) -> Finding:
-        validate = partial(invalid_records, self.store, self.graph)
+        validate = partial(invalid_lessons, self.store, self.graph)
         invalid = self.graph.cached("invalid-lessons", list[str], validate)
         if invalid:
             return Finding("warn", f"against today's settings: {listed(invalid, 3)}", "growmos records edit ID")

@@ -20,8 +20,8 @@ from growmos.graph.names import find_name
 from growmos.lessons import lesson_types, reading
 from growmos.lessons.domains import Domain, domain_summaries
 from growmos.lessons.fields import FieldReader, domain_name, spelled
-from growmos.lessons.reading import Record, find_record
-from growmos.lessons.recording import setters
+from growmos.lessons.reading import Record, find_lesson
+from growmos.lessons.recording import events_setting
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.triggers.trial import Trial, try_triggers
 
@@ -136,7 +136,7 @@ def _matches_filter(lesson: Record, name: str, wanted: str) -> bool:
 
 def revision(graph: Snapshot, lesson_id: str, fields: dict[str, Any], reason: str = "") -> kinds.Revise:
     """Return the event that sets these fields of a lesson. A value of None removes the field."""
-    return kinds.Revise(lesson_id, fields, setters(graph, lesson_id, fields), reason)
+    return kinds.Revise(lesson_id, fields, events_setting(graph, lesson_id, fields), reason)
 
 
 def edit(
@@ -145,7 +145,7 @@ def edit(
     """Change some fields of a lesson, update its anchors, and try out any new triggers."""
     graph = snapshot(store)
     config = store.config()
-    lesson = find_record(graph, config, cited)
+    lesson = find_lesson(graph, config, cited)
     reader = FieldReader(store, graph, config, allow_new_concept=allow_new_concept)
     given = spelled(given)
     kind = lesson_types.definition(config, given.get("type", lesson.type))
@@ -188,7 +188,7 @@ def set_status(store: Store, cited: Sequence[str], status: str, reason: str = ""
     config = store.config()
     lessons = {}
     for key in cited:
-        lesson = find_record(graph, config, key)
+        lesson = find_lesson(graph, config, key)
         lessons[lesson.id] = lesson
     events = []
     lines = []
@@ -202,7 +202,7 @@ def set_status(store: Store, cited: Sequence[str], status: str, reason: str = ""
 
 def outcome(store: Store, cited: str, status: str, **details: Any) -> Revised:
     """Record how following a lesson went."""
-    lesson = find_record(snapshot(store), store.config(), cited)
+    lesson = find_lesson(snapshot(store), store.config(), cited)
     given = {key: value for key, value in details.items() if value is not None}
     limits.enforce("the outcome", len(str(given)), limits.TEXT_CHARS, "characters")
     (event,) = writer.append(

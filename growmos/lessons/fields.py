@@ -19,7 +19,7 @@ from growmos.graph.anchors.watch import by_subject
 from growmos.graph.names import suggestion
 from growmos.graph.writing.naming import Namer
 from growmos.lessons import lesson_types
-from growmos.lessons.reading import BASE_CONFIDENCE, find_record
+from growmos.lessons.reading import BASE_CONFIDENCE, find_lesson
 from growmos.projections.snapshots import Snapshot
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ class FieldReader:
             self.paths.add(path)
             return path
         if key in ("relates_to", "supersedes"):
-            return find_record(self.graph, self.config, item).id
+            return find_lesson(self.graph, self.config, item).id
         if key != "about":
             return item
         namer = Namer(self.graph, [item])

@@ -129,7 +129,7 @@ def prime(
         [each for each in reading.records(graph, config, where) if not each.superseded_by], paths, store.root
     )
     standing.watched(watch, (lesson for lesson, _ in candidates))
-    return _fit_to_budget(standing.sunk(candidates, lambda candidate: candidate[0].marks()), budget)
+    return _fit_to_budget(standing.demote_marked(candidates, lambda candidate: candidate[0].marks()), budget)
 
 
 def _fit_to_budget(candidates: Sequence[tuple[Record, str]], budget: int) -> Primer:
@@ -141,7 +141,7 @@ def _fit_to_budget(candidates: Sequence[tuple[Record, str]], budget: int) -> Pri
         return f"- {lesson.line(lesson.domain, reason, chars=2000)}"
 
     packed = Budget(budget, _HEADING, footer(len(candidates))).pack(candidates, line)
-    packed = standing.sound_first(packed, lambda pair: pair[0][0].marks())
+    packed = standing.unmarked_first(packed, lambda pair: pair[0][0].marks())
     chosen = [
         Chosen(each.id, each.domain, each.type, each.summary, reason, each.marks()) for (each, reason), _ in packed
     ]
@@ -180,7 +180,7 @@ def learn(store: Store, since: str | None = None) -> Suggestions:
     base = git.commit(store.root, since) if since else git.find_commit(store.root, "HEAD~1") or "HEAD"
     files = files_in_hand(store.root, base)
     named: dict[str, tuple[set[str], set[str]]] = {}
-    for lesson in reading.bearing_on(snapshot(store), store.config(), files):
+    for lesson in reading.lessons_for_paths(snapshot(store), store.config(), files):
         its_files, its_directories = named.setdefault(lesson.domain, (set(), set()))
         its_files.update(lesson.files)
         its_directories.update(lesson.directories)

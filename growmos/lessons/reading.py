@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from growmos.projections.snapshots import Snapshot
 
 # Ours, and those kept from mulch and Navigator.
-RECORD_ID = re.compile(r"(m_|mx-|mem-)\w")
+LESSON_ID = re.compile(r"(m_|mx-|mem-)\w")
 BASE_CONFIDENCE = {"explicit": 0.9, "correction": 0.8, "research": 0.7}
 _UNKNOWN_ORIGIN = 0.5
 _WEEKLY_DECAY = 0.01
@@ -254,7 +254,7 @@ def records(graph: Snapshot, config: Config, where: str = "true") -> list[Record
     return found
 
 
-def bearing_on(graph: Snapshot, config: Config, paths: Sequence[str]) -> list[Record]:
+def lessons_for_paths(graph: Snapshot, config: Config, paths: Sequence[str]) -> list[Record]:
     """The lessons in force that name one of the paths or a folder of one, or are anchored there. Best first."""
     where = f"{IN_FORCE} AND ({naming(graph, paths)} OR {among('id', by_subject(graph))})"
     return [each for each in records(graph, config, where) if not each.superseded_by and any(map(each.covers, paths))]
@@ -265,7 +265,7 @@ def _lists_any_of(column: str, named: Iterable[str]) -> str:
     return f"id IN (SELECT id FROM (SELECT id, unnest({column}) AS path FROM records) WHERE {among('path', named)})"
 
 
-def naming_renamed(graph: Snapshot) -> str:
+def names_renamed_file(graph: Snapshot) -> str:
     """Return an SQL condition for the lessons that name a file by a path which has been renamed."""
     tree = tree_of(graph)
     named = graph.column("SELECT DISTINCT unnest(files) FROM records")
@@ -302,7 +302,7 @@ def naming(graph: Snapshot, paths: Sequence[str], root: Path | None = None) -> s
     return f"({' OR '.join(tests)})"
 
 
-def records_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
+def lessons_by_id(graph: Snapshot, config: Config, ids: Iterable[str]) -> dict[str, Record]:
     """Return those of the lessons that exist, by id."""
     wanted = list(ids)
     if not wanted:
@@ -322,9 +322,9 @@ def record_id(graph: Snapshot, cited: str, *, deleted_too: bool = False) -> str 
     return found[0] if found else None
 
 
-def find_record(graph: Snapshot, config: Config, cited: str) -> Record:
+def find_lesson(graph: Snapshot, config: Config, cited: str) -> Record:
     """Return the lesson with this id or prefix. Raises if there is none."""
     key = record_id(graph, cited)
     if key is None:
         raise GrowmosError(f"no lesson has the id {cited!r}", "list them with `growmos records list`")
-    return records_by_id(graph, config, [key])[key]
+    return lessons_by_id(graph, config, [key])[key]

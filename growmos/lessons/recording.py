@@ -25,7 +25,7 @@ from growmos.index.meaning import Meaning
 from growmos.lessons import lesson_types, reading, similar
 from growmos.lessons.fields import FieldReader, domain_name, spelled
 from growmos.lessons.passages import lesson_shard
-from growmos.lessons.retired import refuse_returns
+from growmos.lessons.retired import refuse_retired
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
 from growmos.triggers.trial import Trial, try_triggers
 
@@ -90,7 +90,7 @@ def overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(len(one | other), 1)
 
 
-def setters(graph: Snapshot, lesson_id: str, fields: Mapping[str, Any]) -> list[str]:
+def events_setting(graph: Snapshot, lesson_id: str, fields: Mapping[str, Any]) -> list[str]:
     """Return the events that set any of these fields of a lesson, which a new value replaces."""
     query = """SELECT id FROM live_log WHERE kind IN ('record', 'revise') AND (data ->> 'record') = ?
         AND list_has_any(json_keys(data, '$.fields'), ?) ORDER BY clock, id"""
@@ -224,7 +224,7 @@ class _Recorder:
             changes = _changes(kind, current, fields)
             entry.action = "updated" if changes else "unchanged"
             if changes:
-                self.events.append(kinds.Record(entry.id, changes, setters(self.graph, entry.id, changes)))
+                self.events.append(kinds.Record(entry.id, changes, events_setting(self.graph, entry.id, changes)))
             self.drafted[entry.id] = current | changes
         else:
             entry.id = self._unused_id(fields, key)
@@ -246,7 +246,7 @@ class _Recorder:
         self.entries.append(entry)
 
     def _stored_fields(self, key: str) -> dict[str, Any]:
-        lesson = reading.find_record(self.graph, self.config, key)
+        lesson = reading.find_lesson(self.graph, self.config, key)
         if lesson.superseded_by:
             self.store.warn(f"{key} is superseded by {listed(lesson.superseded_by)}, which agents get in its place")
         if lesson.renamed:
@@ -276,10 +276,12 @@ class _Recorder:
             known = similar.Lessons(shard, meaning)
             for entry in self.reworded[:_MOST_COMPARED]:
                 fields = self.drafted[entry.id]
-                said = similar.Said(entry.id, entry.summary, fields.get("files", ()), fields.get("directories", ()))
+                said = similar.LessonText(
+                    entry.id, entry.summary, fields.get("files", ()), fields.get("directories", ())
+                )
                 entry.near = known.close_to(said, fields.get("supersedes", ()))
             meaning.catch_up()
-        near = reading.records_by_id(self.graph, self.config, (key for each in self.reworded for key in each.near))
+        near = reading.lessons_by_id(self.graph, self.config, (key for each in self.reworded for key in each.near))
         for other in near.values():
             self.store.warn(
                 f"this is close to {other.line(other.domain, chars=200)}, and may repeat or oppose it: "
@@ -344,7 +346,7 @@ def record(
             raise GrowmosError(prefix + error.message, error.hint) from None
     events = [*recorder.events, *recorder.reader.companions()]
     store.refuse_secrets(msgspec.json.encode(events).decode())
-    refuse_returns(store, recorder.graph, recorder.drafted, force=force)
+    refuse_retired(store, recorder.graph, recorder.drafted, force=force)
     recorder.warn_of_similar_lessons()
     written = [] if dry_run else writer.append(store, events)
     recorder.reader.warn_of_unknown_paths()

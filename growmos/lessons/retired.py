@@ -100,7 +100,7 @@ def _repeats(new: str, old: str, score: float) -> bool:
 
 
 @mending
-def refuse_returns(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[str, Any]], *, force: bool) -> None:
+def refuse_retired(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[str, Any]], *, force: bool) -> None:
     """Refuse a draft that repeats a retired lesson, and warn of one that is only like it.
 
     `drafts` has the fields of each lesson that is about to be written, by id. One that names the retired lesson in

@@ -44,7 +44,7 @@ _LEAST_WEIGHT = 8
 _ROWS_AT_ONCE = 256
 
 
-class Said(NamedTuple):
+class LessonText(NamedTuple):
     """A lesson, as it is compared."""
 
     id: str
@@ -53,7 +53,7 @@ class Said(NamedTuple):
     directories: Sequence[str]
 
 
-def _location_bonus(one: Said, other: Said) -> float:
+def _location_bonus(one: LessonText, other: LessonText) -> float:
     """Return what to add to a pair's score: a bonus for a shared file, a penalty for unrelated code."""
     if not set(one.files).isdisjoint(other.files):
         return _SAME_CODE
@@ -87,10 +87,10 @@ class Lessons:
         self.shard = shard
         self.meaning = meaning
         self.gists = shard.gists()
-        self.said: dict[int, Said] = {}
+        self.said: dict[int, LessonText] = {}
         passages = {n: each for n, each in shard.passages(self.gists).items() if not each.role}
         for n, lesson in zip(passages, map(lesson_of, passages.values()), strict=True):
-            self.said[n] = Said(lesson.id, lesson.summary, lesson.files, lesson.directories)
+            self.said[n] = LessonText(lesson.id, lesson.summary, lesson.files, lesson.directories)
         held = meaning.held(shard, self.gists)
         self.vectors = {n: held[self.gists[n]] for n in self.said if self.gists[n] in held}
         self._passages_with = cache(shard.with_phrase)
@@ -160,7 +160,7 @@ class Lessons:
                 scores[key] = float(own @ vector) + share / 2
         return scores
 
-    def close_to(self, new: Said, apart_from: Sequence[str] = ()) -> list[str]:
+    def close_to(self, new: LessonText, apart_from: Sequence[str] = ()) -> list[str]:
         """The ids of the one or two lessons that a new one may repeat or oppose."""
         if not self.said:
             return []
@@ -202,7 +202,7 @@ class Lessons:
                 if other != name and other in named:
                     yield named[name], named[other], score
 
-    def scored_pairs(self, store: Store) -> Iterator[tuple[Said, Said, float]]:
+    def scored_pairs(self, store: Store) -> Iterator[tuple[LessonText, LessonText, float]]:
         """Return the similar pairs with their scores: by meaning, or by words where a lesson has no vector yet."""
         pairs = list(self._neighbours(store, self.vectors, by_meaning=True)) if self.vectors else []
         lacking = [n for n in self.said if n not in self.vectors]

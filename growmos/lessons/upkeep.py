@@ -136,7 +136,7 @@ def audit(store: Store, *, strict: bool = False) -> Audit:
     return Audit(measures, domain_summaries(graph, config), strict)
 
 
-def invalid_records(store: Store, graph: Snapshot, where: str = "true") -> list[str]:
+def invalid_lessons(store: Store, graph: Snapshot, where: str = "true") -> list[str]:
     """Return a message for each rule of the settings that a lesson breaks."""
     config = store.config()
     lessons = reading.as_written(graph, config, f"status <> 'archived' AND {where}")
@@ -172,7 +172,7 @@ def sync(store: Store, *, validate: bool = True) -> Synced:
     graph = snapshot(store)
     if validate:
         # An import keeps such lessons on purpose, so they must not hold back the commit that brings them in.
-        kept = invalid_records(store, graph, _IMPORTED)
+        kept = invalid_lessons(store, graph, _IMPORTED)
         if kept:
             store.warn(
                 f"imported lessons break the settings' rules: {listed(kept, 30)} "
@@ -180,7 +180,7 @@ def sync(store: Store, *, validate: bool = True) -> Synced:
             )
         unread = {*graph.manifest.problems, *uncommitted_problems(store, graph.manifest.redacted)}
         damage = sorted(problem for problem in unread if not problem.needs_upgrade)
-        problems = [*map(str, damage), *invalid_records(store, graph, f"NOT {_IMPORTED}")]
+        problems = [*map(str, damage), *invalid_lessons(store, graph, f"NOT {_IMPORTED}")]
         if problems:
             return Synced(0, problems)
     if git.run(store.root, "add", "--", FOLDER) is None:

@@ -68,7 +68,7 @@ class Marker:
         return {edge.id: edge.marks for edge in cited_edges(self.library, ids)}
 
     def records(self, ids: Sequence[str]) -> dict[str, list[str]]:
-        found = reading.records_by_id(self.graph, self.library.store.config(), ids).values()
+        found = reading.lessons_by_id(self.graph, self.library.store.config(), ids).values()
         return {lesson.id: lesson.marks() for lesson in standing.watched(self.watch, found)}
 
     def marked(self, table_rows: list[Row]) -> list[Row]:

@@ -13,7 +13,7 @@ def marks_of(store: Store, passages: Sequence[Passage]) -> list[list[str]]:
     entities = [each.id for each in passages if each.kind == "entity"]
     profiles = [each.id for each in passages if each.kind == "profile"]
     if entities:
-        entities = sorted(Knowledge(store).open_to_doubt().intersection(entities))
+        entities = sorted(Knowledge(store).possibly_marked().intersection(entities))
     by_kind = {}
     if entities or profiles:
         from growmos.marks.marker import Marker

@@ -52,7 +52,7 @@ def _similar_groups(lessons: Sequence[Record]) -> Iterator[list[Record]]:
             yield [lessons[other] for other in sorted(group)]
 
 
-def compact_records(store: Store, domain: str | None = None) -> Packet:
+def compact_lessons(store: Store, domain: str | None = None) -> Packet:
     """Return a packet that asks an agent to merge groups of similar lessons."""
     config = store.config()
     where = reading.IN_FORCE
@@ -102,7 +102,7 @@ def plan_compactions(plan: Plan, answered: Sequence[tuple[Target, CompactionAnsw
     for _, answer in answered:
         merges += answer.merged
     for merged in merges:
-        originals = [reading.find_record(plan.graph, plan.config, cited) for cited in merged.records]
+        originals = [reading.find_lesson(plan.graph, plan.config, cited) for cited in merged.records]
         ids = {lesson.id for lesson in originals if lesson.status == "active"} - used
         if len(ids) < max(len(originals), 2) or len({(lesson.domain, lesson.type) for lesson in originals}) > 1:
             raise GrowmosError(

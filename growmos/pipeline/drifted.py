@@ -12,7 +12,7 @@ from growmos.events import kinds
 from growmos.events.ids import short
 from growmos.graph.anchors.anchoring import find_place, split_target
 from growmos.graph.anchors.watch import PAGE, by_subject
-from growmos.graph.disputes import describers
+from growmos.graph.disputes import description_events
 from growmos.graph.names import find_entity
 from growmos.lessons import lesson_types, reading
 from growmos.lessons.editing import revision
@@ -85,8 +85,8 @@ def _rewrite_event(plan: Plan, subject: str, note: str) -> kinds.Data:
         raise GrowmosError("a page is not rewritten by an answer", "edit the page, then answer that it holds")
     if "/" in subject:
         mention = kinds.Mention(subject, find_entity(plan.graph, subject).name, note, preferred=True)
-        return kinds.Remember("drift", [mention], replaces=describers(plan.graph, subject))
-    lesson = reading.find_record(plan.graph, plan.config, subject)
+        return kinds.Remember("drift", [mention], replaces=description_events(plan.graph, subject))
+    lesson = reading.find_lesson(plan.graph, plan.config, subject)
     text_field = lesson_types.known_type(plan.config, lesson.type).required[-1]
     return revision(plan.graph, subject, {text_field: note}, "its code changed")
 

@@ -16,7 +16,7 @@ from growmos.formats import blocks
 from growmos.formats.blocks import Block, text_hash
 from growmos.graph.schema import schema_of
 from growmos.graph.writing.naming import Namer, claim
-from growmos.graph.writing.removed_facts import Bars
+from growmos.graph.writing.removed_facts import RemovedFacts
 from growmos.pipeline.answers import ExtractedEntity, ExtractedRelation, ExtractionAnswer
 from growmos.pipeline.packets import Packet, Target, Task, packet
 from growmos.pipeline.plan import Plan
@@ -193,7 +193,7 @@ class _Extractor:
     def block_removed_facts(self) -> None:
         """Keep out what an `unlink` or `forget` removed from this document, unless that was undone."""
         earlier = [reading.id for reading in self.plan.library.readings[self.document.ref]]
-        warning = Bars(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values())
+        warning = RemovedFacts(self.namer, earlier).keep_out(self.mentions.values(), self.claims.values())
         if warning:
             self.warn(warning)
 
@@ -256,4 +256,4 @@ def plan_extractions(plan: Plan, answered: Sequence[tuple[Target, ExtractionAnsw
                 f"! {counted(to_mend, 'quote')} to mend: copy the text's own words, and apply the whole answer again"
             )
     plan.events += namer.companions()
-    plan.warnings += namer.surprises()
+    plan.warnings += namer.name_warnings()

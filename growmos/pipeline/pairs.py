@@ -12,7 +12,7 @@ from growmos.events import kinds
 from growmos.graph import disputes
 from growmos.graph.citations import Edge, cited_edges
 from growmos.graph.edges import EDGE_ID
-from growmos.graph.writing.endings import unlinking
+from growmos.graph.writing.endings import unlink_events
 from growmos.graph.writing.similar_facts import fact_pairs
 from growmos.lessons import reading
 from growmos.lessons.editing import revision
@@ -31,7 +31,7 @@ _INACTIVE_MARKS = {"ended", "superseded", "rejected"}
 def _in_force(library: Library, ids: Sequence[str]) -> dict[str, Record | Edge]:
     """Return those of the lessons and edges with these ids that are still active."""
     edges = cited_edges(library, [key for key in ids if EDGE_ID.fullmatch(key)])
-    lessons = reading.records_by_id(library.graph, library.store.config(), ids).values()
+    lessons = reading.lessons_by_id(library.graph, library.store.config(), ids).values()
     found: dict[str, Record | Edge] = {edge.id: edge for edge in edges if _INACTIVE_MARKS.isdisjoint(edge.marks)}
     return found | {each.id: each for each in lessons if each.status == "active" and not each.superseded_by}
 
@@ -86,7 +86,7 @@ def _supersede_events(
 ) -> Sequence[kinds.Data]:
     """Return the events by which `kept` replaces `other`. A duplicate passes on its files and triggers."""
     if not (isinstance(kept, Record) and isinstance(other, Record)):
-        return unlinking(plan.graph, other.id, verdict.reason or f"{kept.id} stands")
+        return unlink_events(plan.graph, other.id, verdict.reason or f"{kept.id} stands")
     fields = {"supersedes": [*kept.fields.get("supersedes", ()), other.id]}
     if verdict.verdict == "same" and (kept.files or kept.directories):  # It must still reach the other's files.
         for key in ("files", "directories"):

@@ -11,7 +11,7 @@ from growmos.base.text import counted, one_line, quoted
 from growmos.documents.library import Library
 from growmos.events import kinds
 from growmos.graph.edges import current_edge_id, edge_ids
-from growmos.graph.writing.endings import unlinking
+from growmos.graph.writing.endings import unlink_events
 from growmos.pipeline.answers import ReviewAnswer
 from growmos.pipeline.packets import Packet, Target, Task, several
 from growmos.pipeline.plan import Plan
@@ -77,6 +77,6 @@ def plan_reviews(plan: Plan, answered: Sequence[tuple[Target, ReviewAnswer]]) ->
             edge = current_edge_id(plan.graph, cited[1].lower())
             if not edge or edge not in its_edges:
                 raise GrowmosError(f"{cited[1]} is no edge of {entity.name}", "unlink only the edges in the packet")
-            endings = unlinking(plan.graph, edge, f"rejected in a review of {entity.name}")
+            endings = unlink_events(plan.graph, edge, f"rejected in a review of {entity.name}")
             plan.events += endings
             plan.report.append(f"  unlinked {endings[0].subject}")

@@ -66,7 +66,7 @@ def _open_lessons(store: Store, graph: Snapshot, ids: Sequence[str]) -> Iterator
     config = store.config()
     for start in range(0, len(ids), _READ_AT_ONCE):
         some = ids[start : start + _READ_AT_ONCE]
-        found = reading.records_by_id(graph, config, some)
+        found = reading.lessons_by_id(graph, config, some)
         yield from (found[key] for key in some if key in found and _is_open(config, found[key]))
 
 
@@ -128,7 +128,7 @@ def trigger_tasks(library: Library) -> Iterator[Task]:
 def _find_all(graph: Snapshot, config: Config, cited: Sequence[str]) -> dict[str, Record]:
     found = {}
     for key in cited:
-        lesson = reading.find_record(graph, config, key)
+        lesson = reading.find_lesson(graph, config, key)
         found[lesson.id] = lesson
     return found
 

@@ -70,7 +70,7 @@ class Anchored:
                 came_adrift = old is not None and anchor.subject in adrift and not old.says(anchor.body)
                 was_adrift = not stood.is_settled if stood else came_adrift
                 finding = self._finding(since, state, old, places, was_adrift)
-                if reading.RECORD_ID.match(anchor.subject):
+                if reading.LESSON_ID.match(anchor.subject):
                     finding.lesson = anchor.subject
                 yield finding
 
@@ -122,7 +122,7 @@ class Anchored:
         key, config = shlex.quote(subject), self.change.store.config()
         if subject.startswith(PAGE):
             return "a page", subject.removeprefix(PAGE), {"no longer": "edit the page"}
-        if record := reading.records_by_id(self.graph, config, [subject]).get(subject):
+        if record := reading.lessons_by_id(self.graph, config, [subject]).get(subject):
             kind = lesson_types.definition(config, record.type)
             required = [name for name in (kind.required if kind else []) if name != "name"]
             field = required[0] if required else "content"

@@ -9,7 +9,7 @@ from growmos.events.files import EVENTS_PATH, Reader
 from growmos.events.notes import Notes
 from growmos.graph import standing
 from growmos.graph.anchors.watch import Watch
-from growmos.graph.disputes import disputes, is_of_substance
+from growmos.graph.disputes import disputes, is_about_content
 from growmos.lessons import reading
 from growmos.review.baseline import Baseline, unverified_edges
 from growmos.review.change import Change
@@ -22,7 +22,7 @@ _ASK_THE_AGENT = {"settle it": "growmos next"}
 def new_disputes(change: Change, before: Baseline) -> Iterator[Finding]:
     for dispute in disputes(change.now.graph):
         if str(dispute) not in before.disputes:
-            severity: Severity = "error" if is_of_substance(dispute) else "warning"
+            severity: Severity = "error" if is_about_content(dispute) else "warning"
             yield Finding("DISPUTED", severity, str(dispute), settle={"settle it": dispute.remedy().strip("`")})
 
 
@@ -85,7 +85,7 @@ def lessons_for_files(change: Change) -> tuple[list[Related], list[Finding]]:
     if not change.files:
         return [], []
     graph, removed = change.now.graph, set(change.removed)
-    found = reading.bearing_on(graph, change.store.config(), change.files)
+    found = reading.lessons_for_paths(graph, change.store.config(), change.files)
     related, orphans = [], []
     for lesson in standing.watched(Watch(change.store, graph), found):
         paths = list(filter(lesson.covers, change.files))

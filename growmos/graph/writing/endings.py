@@ -37,7 +37,7 @@ def _endings(
         yield kind(subject, [claim[0] for claim in claims[some]], mentions[some], reason)
 
 
-def unlinking(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending]:
+def unlink_events(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending]:
     """Return the events that remove an edge."""
     query = """SELECT tail.name, predicate, head.name FROM relations
         JOIN entities AS tail ON tail.id = source JOIN entities AS head ON head.id = target WHERE relations.id = ?"""
@@ -47,7 +47,7 @@ def unlinking(graph: Snapshot, edge: str, reason: str = "") -> list[kinds.Ending
     return list(_endings(graph, kinds.Unlink, found[0], reason, among("edge", [edge])))
 
 
-def forgetting(graph: Snapshot, entity: str, reason: str = "") -> list[kinds.Ending]:
+def forget_events(graph: Snapshot, entity: str, reason: str = "") -> list[kinds.Ending]:
     """Return the events that remove an entity and its edges."""
     touching = f"({among('source', [entity])} OR {among('target', [entity])})"
     return list(_endings(graph, kinds.Forget, entity, reason, touching, among("entity", [entity])))

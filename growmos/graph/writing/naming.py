@@ -89,7 +89,7 @@ class Namer:
         change = [kinds.Schema(self.schema_version, self.new_types, note=note)] if self.new_types else []
         return [*change, *self.merges]
 
-    def surprises(self, newer_names: Sequence[str] = ()) -> Iterator[str]:
+    def name_warnings(self, newer_names: Sequence[str] = ()) -> Iterator[str]:
         """Yield warnings of what the writer may not have meant: a new type, a typo, or a name used twice."""
         for type_ in self.new_types:
             yield f"{type_} is a new type: the schema is now v{self.schema_version}"

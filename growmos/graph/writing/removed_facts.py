@@ -8,7 +8,7 @@ from growmos.events.ids import edge_id
 from growmos.graph.writing.naming import Namer
 
 
-class Bars:
+class RemovedFacts:
     """The edges and entities that were removed from the `earlier` extractions of a source, and not restored."""
 
     def __init__(self, namer: Namer, earlier: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from growmos.base.store import Store
 from growmos.base.text import arrow, one_line
 from growmos.events import kinds, writer
 from growmos.events.ids import edge_id, short
-from growmos.graph.disputes import describers, rivals
+from growmos.graph.disputes import description_events, rivals
 from growmos.graph.names import checked
 from growmos.graph.periods import Period, periods
 from growmos.graph.writing.naming import Namer, claim, link_event
@@ -89,9 +89,9 @@ def remember(store: Store, name: str, type_: str, description: str = "", source:
             return Remembered(repeated, known.entity, known.name, created=False, written=False)
     statement = kinds.Remember(ref, [mention], schema=namer.schema_version)
     if mention.preferred:
-        statement.replaces = [] if namer.created and not namer.merges else describers(graph, known.entity)
+        statement.replaces = [] if namer.created and not namer.merges else description_events(graph, known.entity)
     event, *_ = writer.append(store, [statement, *namer.companions()])
-    store.warn(*namer.surprises(newer_names))
+    store.warn(*namer.name_warnings(newer_names))
     return Remembered(event, known.entity, known.name, created=bool(namer.created), written=True)
 
 
@@ -141,7 +141,7 @@ def link(
         near = [] if claimed or namer.created else facts_like(graph, origin.entity, stated.predicate, goal.entity)
         event, *_ = writer.append(store, [statement, *namer.companions()])
         store.warn(*(f"this may repeat or oppose {each}: `growmos next` asks which stands" for each in near))
-        store.warn(*namer.surprises(newer_names))
+        store.warn(*namer.name_warnings(newer_names))
     return Linked(
         event,
         edge,

@@ -110,6 +110,6 @@ def about_path(store: Store, shelf: Shelf, shards: Mapping[str, Shard], path: st
             _notes(store, shelf, shards["notes"], path),
         ]
     # The kinds take turns, so that a file with many lessons still shows its revert.
-    turns = zip_longest(*(standing.sound_first(kind, lambda hit: hit.marks) for kind in kinds))
+    turns = zip_longest(*(standing.unmarked_first(kind, lambda hit: hit.marks) for kind in kinds))
     hits = [hit for turn in turns for hit in turn if hit]
     return About(path, owners, [each.path for each in history.companions[:_MOST_COMPANIONS]]), hits

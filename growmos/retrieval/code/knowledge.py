@@ -42,7 +42,7 @@ def knowledge_at(store: Store, places: Sequence[tuple[str, str]]) -> list[str]:
     ]
     concerned = f"({among('id', tied)} OR {reading.naming(graph, [path for path, _ in places])})"
     records = standing.watched(watch, reading.records(graph, config, f"{reading.IN_FORCE} AND {concerned}"))
-    for record in standing.sound_first(records, reading.Record.marks):
+    for record in standing.unmarked_first(records, reading.Record.marks):
         if not record.superseded_by:
             lines.append(record.line(notes(record.id) if record.id in tied else record.domain, chars=240))
     return lines

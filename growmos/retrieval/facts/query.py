@@ -145,7 +145,7 @@ def cited_paths(
     edges = cited_edges(Library(store, graph), list({edge: None for path in best for edge in path.edges}))
     by_id = {edge.id: edge for edge in edges}
     paths = [[by_id[edge] for edge in path.edges] for path in best]
-    paths = standing.sound_first(paths, lambda path: any(edge.marks for edge in path))
+    paths = standing.unmarked_first(paths, lambda path: any(edge.marks for edge in path))
     return Paths(paths, [seed.id for seed in walk.starts], walk.match)
 
 
@@ -196,11 +196,11 @@ def query(
     edges = cited_edges(marker.library, ranked[:most])
     # As many more as could take a marked one's place.
     edges += cited_edges(marker.library, ranked[most : most + sum(bool(edge.marks) for edge in edges)])
-    edges = standing.sunk(edges, lambda edge: edge.marks)[:most]
+    edges = standing.demote_marked(edges, lambda edge: edge.marks)[:most]
     described = marker.descriptions([subject.id for subject in answer.seeds])
     for subject in answer.seeds:
         subject.marks, subject.drifted = described[subject.id], marker.watch.drifted(subject.id)
-    answer.records = standing.sound_first(standing.watched(marker.watch, answer.records), reading.Record.marks)
+    answer.records = standing.unmarked_first(standing.watched(marker.watch, answer.records), reading.Record.marks)
     caveats = [_WEAK] if match == "weak" else []
     if caveats and triples_only:
         store.warn(caveats.pop())
@@ -242,7 +242,7 @@ def _records(
     config = store.config()
     best = rank(Wording(asked.text), [shard], limit=_MOST_RECORDS)
     strong = [each.passage.id for each in best.found if 2 * len(each.matched) >= len(best.weights)]
-    by_id = reading.records_by_id(graph, config, strong)
+    by_id = reading.lessons_by_id(graph, config, strong)
     worded = [by_id[key] for key in strong if key in by_id]
     worded = [record for record in worded if record.status == "active" and not record.superseded_by]
     found = {record.id: record for record in [*worded, *records_about(graph, config, named)]}
@@ -256,6 +256,6 @@ def _fit(
     room = Budget(float("inf") if budget is None else budget - _FOOTER_TOKENS, *caveats)
     described = room.pack(subjects, share=1 / 5)
     records = room.pack(answer.records, lambda each: each.line(each.domain, chars=320), share=1 / 3 if edges else 1)
-    facts = standing.sound_first(room.pack(edges, gaps=False), lambda fact: fact[0].marks)
+    facts = standing.unmarked_first(room.pack(edges, gaps=False), lambda fact: fact[0].marks)
     answer.records, answer.edges = [record for record, _ in records], [edge for edge, _ in facts]
     answer.text = "\n".join([*caveats, *(line for _, line in (*described, *records, *facts))])

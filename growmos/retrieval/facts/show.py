@@ -99,12 +99,12 @@ def show(
     library = Library(store, snapshot(store))
     if EDGE_ID.fullmatch(name):
         return _edge_card(library, name)
-    if reading.RECORD_ID.match(name) and reading.record_id(library.graph, name):
+    if reading.LESSON_ID.match(name) and reading.record_id(library.graph, name):
         return show_record(store, name)
     card = entity_card(library, name, limit)
     card.related = related(library.graph, store.config(), card.entity.id, depth)
     records = standing.watched(Watch(store, library.graph), card.related.records)
-    card.related.records = standing.sound_first(records, reading.Record.marks)
+    card.related.records = standing.unmarked_first(records, reading.Record.marks)
     if not depth:
         card.related.documents = []  # The card has named them.
     return card
@@ -112,7 +112,7 @@ def show(
 
 def show_record(store: Store, cited: str) -> RecordCard:
     graph = snapshot(store)
-    (record,) = standing.watched(Watch(store, graph), [reading.find_record(graph, store.config(), cited)])
+    (record,) = standing.watched(Watch(store, graph), [reading.find_lesson(graph, store.config(), cited)])
     return RecordCard(record, rivals(graph, record.id))
 
 
@@ -128,7 +128,7 @@ def entity_card(library: Library, name: str, limit: int | None = SHOWN_EDGES) ->
         ORDER BY source <> $1, confidence DESC, predicate, source, target""",
         entity.id,
     )
-    edges = standing.sound_first(cited_edges(library, ids[:limit]), lambda edge: edge.marks)
+    edges = standing.unmarked_first(cited_edges(library, ids[:limit]), lambda edge: edge.marks)
     its_own = among("entity", [entity.id])
     return EntityCard(
         entity,
