@@ -53,9 +53,7 @@ def notes_on_ordinary_commits(root):
     with lesson_shard(Knowledge(store)) as shard:
         lessons = lessons_in_force(shard)
         for hunks in diffs.of_commits(root, commits).values():
-            lines = new_lines(hunks)
-            found = matching.by_trigger(store, lessons, lines)
-            found += matching.by_likeness(store, shard, lessons, lines, found)
+            found = matching.for_review(store, shard, lessons, new_lines(hunks))
             counts.append(sum(match.by in ("when", "likeness") for match in found))
     return counts
 

@@ -38,7 +38,7 @@ def find(store: Store, told: Told, lines: Sequence[Line], for_likeness: Sequence
         lessons = lessons_in_force(shard)
         found = matching.by_trigger(store.replace(on_warning=warnings.append, warned=set()), lessons, lines)
         if any(lesson.id not in told.shown for lesson in matching.lacking_triggers(lessons)):
-            found += matching.by_likeness(store, shard, lessons, for_likeness, found)
+            found += matching.by_likeness(store, shard, lessons, for_likeness, matching.FOR_AN_EDIT)
     store.warn(*warnings)
     forbidden = [match for match in found if match.by == "forbid"]
     applying = [match for match in found if match.by in ("when", "likeness") and match.lesson.id not in told.shown]

@@ -4,28 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import nlargest
-from math import sqrt
+from math import log, sqrt
 from typing import NamedTuple
 
 from growmos.base import terms
 from growmos.base.store import Store
 from growmos.index.meaning import Meaning
 from growmos.index.shards import Shard
+from growmos.languages.roles import is_test
 from growmos.lessons.passages import Lesson
 from growmos.triggers.new_lines import Line
 from growmos.triggers.patterns import is_source
 
 # A score is the cosine plus this much of the share of the lesson's words that the code holds.
 WORDS_WEIGHT = 1.0
-# The least score, and the most lessons, that are shown to a reader and that are put to a judge.
-LEAST_SHOWN = 0.5
-MOST_SHOWN = 3
-LEAST_JUDGED = 0.35
-MOST_JUDGED = 5
-# What a lesson must score to be shown when another is shown already.
-LEAST_SHOWN_BESIDE = 0.56
-# Without a model, the share of words must reach this for a lesson to be shown.
-LEAST_SHARE = 0.25
+# Without a model, the score is this many times the share.
+_WORDS_ALONE_WEIGHT = 2.0
+# The best of many stretches scores higher by chance, so this much of the logarithm of their number is taken off.
+_CHANCE_WEIGHT = 0.06
+# A test repeats the words of the code that it tests, and is seldom where a lesson is broken.
+_TEST_PENALTY = 0.15
+_STRETCHES_FOR_A_LESSON = 3
 _MARKED_PENALTY = 0.08
 _STRETCH_LINES = 30
 _LINE_CHARS = 300
@@ -37,10 +36,12 @@ _LEAST_SIZE = 100
 
 
 class Likeness(NamedTuple):
+    """How much a change is like a lesson."""
+
     score: float
     lesson: Lesson
-    # The line that holds most of the lesson's words.
-    line: Line
+    # In each of the closest stretches, the line that holds most of the lesson's words. The likeliest is first.
+    lines: list[Line]
 
 
 def _stretches(lines: Sequence[Line]) -> Iterator[list[Line]]:
@@ -98,8 +99,19 @@ class _Words:
         return max(stretch, key=lambda line: sum(map(self.weight, _terms(line) & self.of_lesson[lesson.id])))
 
 
-def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Likeness]:
-    """The few lessons that score best on any stretch of the new code, best first."""
+def _handicap(stretch: Sequence[Line]) -> float:
+    return _TEST_PENALTY if is_test(stretch[0].path) else 0
+
+
+def _score(lesson: Lesson, share: float, cosine: float | None) -> float:
+    score = _WORDS_ALONE_WEIGHT * share if cosine is None else cosine + WORDS_WEIGHT * share
+    return score - _MARKED_PENALTY if lesson.marks else score
+
+
+def closest(
+    store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line], *, least: float, most: int
+) -> list[Likeness]:
+    """The `most` lessons that score best on any stretch of the new code, if they reach `least`. Best first."""
     words = _Words(shard, lessons)
     by_id = {lesson.id: lesson for lesson in lessons}
     by_words = []
@@ -107,27 +119,25 @@ def scores(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequenc
         shares = words.shares(stretch)
         if shares:
             by_words.append((stretch, shares))
-    by_words = nlargest(_MOST_EMBEDDED, by_words, key=lambda each: max(each[1].values()))
+    by_words = nlargest(_MOST_EMBEDDED, by_words, key=lambda each: max(each[1].values()) - _handicap(each[0]))
     if not by_words:
         return []
     meaning = Meaning(store)
     ids = shard.ids()
-    best: dict[str, tuple[float, list[Line]]] = {}
+    chance = _CHANCE_WEIGHT * log(len(by_words))
+    scored: dict[str, list[tuple[float, list[Line]]]] = defaultdict(list)
     for stretch, shares in by_words:
         cosines = {ids[n]: cosine for n, cosine in meaning.to_passages(_as_plain_words(stretch), shard).items()}
         for key in (shares.keys() | cosines.keys()) & by_id.keys():
             lesson = by_id[key]
-            share = shares.get(key, 0)
-            if lesson.triggers.scope and not lesson.triggers.covers(stretch[0].path):
-                continue
-            # With no vector, the share is scaled so that LEAST_SHARE is just enough to be shown.
-            score = share * LEAST_SHOWN / LEAST_SHARE
-            if key in cosines:
-                score = cosines[key] + WORDS_WEIGHT * share
-            if lesson.marks:
-                score -= _MARKED_PENALTY
-            if key not in best or score > best[key][0]:
-                best[key] = score, stretch
+            score = _score(lesson, shares.get(key, 0), cosines.get(key)) - chance
+            if score >= least and (not lesson.triggers.scope or lesson.triggers.covers(stretch[0].path)):
+                scored[key].append((score, stretch))
     meaning.catch_up()
-    ranked = nlargest(MOST_JUDGED, best, key=lambda key: (best[key][0], key))
-    return [Likeness(best[key][0], by_id[key], words.best_line(by_id[key], best[key][1])) for key in ranked]
+    best = {key: max(score for score, _ in its) for key, its in scored.items()}
+    found = []
+    for key in nlargest(most, best, key=lambda key: (best[key], key)):
+        likeliest = nlargest(_STRETCHES_FOR_A_LESSON, scored[key], key=lambda each: each[0] - _handicap(each[1]))
+        places = [words.best_line(by_id[key], stretch) for _, stretch in likeliest]
+        found.append(Likeness(best[key], by_id[key], places))
+    return found

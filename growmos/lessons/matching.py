@@ -19,6 +19,21 @@ class Match(NamedTuple):
     by: Literal["forbid", "waiver", "when", "likeness", "near"]
 
 
+class Bar(NamedTuple):
+    """The least likeness that a lesson needs, and the most lessons that are taken."""
+
+    least: float
+    most: int
+
+
+# An agent makes many edits, so each is told less than a review is.
+FOR_AN_EDIT = Bar(0.5, 2)
+_FOR_A_REVIEW = Bar(0.45, 3)
+# For a review that has notes by trigger already.
+_BESIDE_TRIGGERS = Bar(0.5, 3)
+_JUDGED = Bar(0.3, 5)
+
+
 def by_trigger(store: Store, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
     """The lessons whose patterns fire. A lesson that is disputed forbids nothing, and is only shown."""
     search = LineSearch(lines, store.warn)
@@ -43,20 +58,22 @@ def lacking_triggers(lessons: Sequence[Lesson]) -> list[Lesson]:
     return [lesson for lesson in lessons if not lesson.triggers.has_patterns()]
 
 
-def by_likeness(
-    store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line], beside: Sequence[Match]
-) -> list[Match]:
-    """The few lessons without triggers that are most like the new code, best first. `beside` is what triggers found."""
+def by_likeness(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line], bar: Bar) -> list[Match]:
+    """The few lessons without triggers that are most like the new code, in words and meaning. Best first."""
     candidates = lacking_triggers(lessons)
     if not candidates or not lines:
         return []
-    from growmos.lessons import likeness  # It loads the model, which most edits are spared.
+    from growmos.lessons.likeness import closest  # It loads the model, which most edits are spared.
 
     matches = []
-    for place, each in enumerate(likeness.scores(store, shard, candidates, lines)):
-        least = likeness.LEAST_SHOWN_BESIDE if place or beside else likeness.LEAST_SHOWN
-        if place < likeness.MOST_SHOWN and each.score >= least:
-            matches.append(Match(each.lesson, [each.line], "likeness"))
-        elif each.score >= likeness.LEAST_JUDGED:
-            matches.append(Match(each.lesson, [each.line], "near"))
+    for place, each in enumerate(closest(store, shard, candidates, lines, least=_JUDGED.least, most=_JUDGED.most)):
+        is_shown = place < bar.most and each.score >= bar.least
+        matches.append(Match(each.lesson, each.lines, "likeness" if is_shown else "near"))
     return matches
+
+
+def for_review(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
+    """The lessons for a whole change: by trigger, and then by likeness."""
+    found = by_trigger(store, lessons, lines)
+    has_notes = any(match.by == "when" for match in found)
+    return found + by_likeness(store.quiet(), shard, lessons, lines, _BESIDE_TRIGGERS if has_notes else _FOR_A_REVIEW)

@@ -67,6 +67,8 @@ def _notes(matches: Sequence[Match], settled: set[tuple[str, Line]]) -> list[Fin
         if match.by not in ("when", "likeness") or not lines or match.lesson.id in notes:
             continue
         message = f"a lesson {'bears' if match.by == 'when' else 'may bear'} on this line: {_code(lines[0])}"
+        if match.by == "likeness":
+            lines = lines[:1]
         if len(lines) > 1:
             message += f" (and on {counted(len(lines) - 1, 'more line')})"
         if match.lesson.marks:

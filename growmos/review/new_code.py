@@ -46,8 +46,7 @@ def match_new_code(store: Store, change: Change) -> NewCode:
     lines = new_lines(change.hunks)
     with lesson_shard(Knowledge(store.quiet())) as shard:
         lessons = lessons_in_force(shard)
-        matches = matching.by_trigger(searching, lessons, lines)
-        matches += matching.by_likeness(store, shard, lessons, lines, matches)
+        matches = matching.for_review(searching, shard, lessons, lines)
     weakened = weakened_checks(change, lessons)
     at_base = matching.by_trigger(searching, [each.lesson for each in weakened], lines)
     return NewCode(change.hunks, lines, matches, weakened, _not_found_today(at_base, matches), given_up)
