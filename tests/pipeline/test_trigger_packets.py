@@ -19,6 +19,7 @@ def test_no_packet_comes_while_the_brief_holds_every_lesson(repo):
 @pytest.fixture
 def packet(repo):
     repo.write("app.py", "harbour = 1\n")
+    repo.commit()  # Uncommitted code would get a judgment packet first.
     record_long_lessons(repo, 10)
     return repo.json("next")
 
