@@ -38,6 +38,11 @@ class Hunk(NamedTuple):
     removed: list[str]
     added: list[str]
 
+    def span(self) -> tuple[int, int]:
+        """Its first and last line in the new file. Where it only removes lines, the line before them."""
+        first = max(self.start, 1)
+        return first, first + max(len(self.added) - 1, 0)
+
 
 def lines_of(text: str) -> list[str]:
     """Split a text as git does: only LF ends a line."""

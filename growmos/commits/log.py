@@ -36,6 +36,12 @@ class Commit(msgspec.Struct, frozen=True):
     body: str
     files: tuple[Change, ...] = ()
 
+    def paths(self) -> set[str]:
+        """The files that it changed, with both names of one that it renamed."""
+        paths = {change.path for change in self.files}
+        paths.update(change.renamed_from for change in self.files if change.renamed_from)
+        return paths
+
 
 def log(
     root: Path, *arguments: str, files: bool = False, renames: bool = False, ids: Iterable[str] | None = None

@@ -1,7 +1,7 @@
-"""Reads from commit messages which changes were taken back, and why."""
+"""Finds the changes to a path that were taken back, and the reasons that were given."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 
 import msgspec
 
@@ -35,10 +35,12 @@ _BOILERPLATE = re.compile(
 
 
 class Revert(msgspec.Struct):
+    """A commit that took a change back."""
+
     commit: str
     date: str
     subject: str
-    # None where the message names no commit that is here.
+    # None where neither the message nor the lines point to a commit that is here.
     reverted_commit: str | None
     # Empty where the message only describes what it takes back.
     reverted_subject: str
@@ -53,103 +55,145 @@ class _Effect(msgspec.Struct):
     id: str | None = None
     undoes: bool = False
 
-    def flipped(self, again: bool) -> "_Effect":
-        return _Effect(self.subject, self.id, not (again or self.undoes))
+    def reverted(self, is_reapplied: bool = False) -> "_Effect":
+        """The effect of a later commit that reverts this one, or that says that it applies the change again."""
+        return _Effect(self.subject, self.id, undoes=not (is_reapplied or self.undoes))
 
 
-def standing_reverts(history: History, commits: list[Commit], elsewhere: Container[str]) -> list[Revert]:
+def standing_reverts(
+    history: History, commits: Sequence[Commit], elsewhere: Container[str], undone: Mapping[str, Sequence[str]]
+) -> list[Revert]:
     """The reverts among a path's commits that no later one undid. Both are newest first.
 
-    `elsewhere` has the ids of commits that are known to have left the path alone.
+    `elsewhere` has the ids of commits that are known to have left the path alone. `undone` has, for a commit, those
+    whose lines it takes back.
     """
-    wanted = sorted({found["id"] for commit in commits for found in _references(commit) if found["id"]})
-    past = _Past(history.named(wanted), elsewhere)
+    named_ids = {reference["id"] for commit in commits for reference in _references(commit)}
+    past = _Past(history.named(sorted(named_ids - {None})), elsewhere, undone)
     standing: dict[str, Revert] = {}
     for commit in reversed(commits):
         for effect in past.add(commit):
-            standing.pop(_title(effect.subject), None)
+            title = _title(effect.subject)
+            standing.pop(title, None)
             if not effect.undoes:
                 continue
-            reverted, reason = effect.subject if effect.id or _quote(commit.subject) else "", _reason(commit)
+            reverted = effect.subject if effect.id or _quoted_subject(commit.subject) else ""
+            reason = reason_of(commit)
             if reverted or reason:
-                found = Revert(commit.id, commit.date, commit.subject, effect.id, reverted, reason)
-                standing[_title(effect.subject)] = found
+                standing[title] = Revert(commit.id, commit.date, commit.subject, effect.id, reverted, reason)
     return list(reversed(standing.values()))
 
 
 class _Past:
     """The commits so far, by each way in which a later message may name them."""
 
-    def __init__(self, named: list[Commit], elsewhere: Container[str]) -> None:
-        self._named = {commit.id: commit for commit in named}
+    def __init__(self, named: list[Commit], elsewhere: Container[str], undone: Mapping[str, Sequence[str]]) -> None:
+        self._named = named
         self._elsewhere = elsewhere
+        self._undone = undone
         self._by_id: dict[str, list[_Effect]] = {}
         self._by_pull: dict[str, list[_Effect]] = {}
         self._by_title: dict[str, list[_Effect]] = {}
 
     def add(self, commit: Commit) -> list[_Effect]:
+        """Take in the next commit, and return its effects."""
         effects = self._effects(commit)
-        self._by_id[commit.id] = self._by_title[_title(commit.subject)] = effects
-        if pull := re.search(r"\(#(\d+)\)$", commit.subject):
+        self._by_id[commit.id] = effects
+        self._by_title[_title(commit.subject)] = effects
+        pull = re.search(r"\(#(\d+)\)$", commit.subject)
+        if pull:
             self._by_pull[pull[1]] = effects
         return effects
 
     def _effects(self, commit: Commit) -> list[_Effect]:
-        effects, others = [], []
-        for found in _references(commit):
-            named = next((each for each in self._named if found["id"] and each.startswith(found["id"])), "")
-            targets = self._by_id.get(named) or self._by_pull.get(found["pull"], [])
-            effects += [each.flipped(bool(found["again"])) for each in targets]
-            others += [self._named[named]] if named and not targets else []
-        # A squashed branch lists reverts of its own commits, which never landed. Only the subject can vouch for those.
+        """Go by the commits that the message names, then by the commit's lines, then by its subject."""
+        effects, unseen = self._referenced(commit)
+        if effects:
+            return effects
+        shown = [effect for each in self._undone.get(commit.id, ()) for effect in self._by_id.get(each, ())]
         said = _SUBJECT.match(commit.subject)
-        if effects or not said:
-            return effects or [_Effect(commit.subject, commit.id)]
-        if others:
-            targets = [_as_said(each.subject, each.id) for each in others if each.id not in self._elsewhere]
+        # A squashed branch lists reverts of its own commits, which never landed. Only the subject can vouch for those.
+        if not said:
+            return [each.reverted() for each in shown] or [_Effect(commit.subject, commit.id)]
+        if shown:
+            targets = shown
+        elif unseen:
+            targets = [_effect_of_subject(each.subject, each.id) for each in unseen if each.id not in self._elsewhere]
         else:
-            subject = _quote(commit.subject) or said["rest"]
-            targets = self._titled(_title(subject)) or [_as_said(subject)]
-        return [each.flipped(bool(said["again"])) for each in targets]
+            subject = _quoted_subject(commit.subject) or said["rest"]
+            targets = self._with_title(_title(subject)) or [_effect_of_subject(subject)]
+        return [each.reverted(bool(said["again"])) for each in targets]
 
-    def _titled(self, title: str) -> list[_Effect] | None:
+    def _referenced(self, commit: Commit) -> tuple[list[_Effect], list[Commit]]:
+        """The effects on the path's commits that a message names, and the other commits that it names."""
+        effects, unseen = [], []
+        for reference in _references(commit):
+            named = self._with_short_id(reference["id"])
+            targets = self._by_id.get(named.id) if named else None
+            targets = targets or self._by_pull.get(reference["pull"], [])
+            effects += [each.reverted(bool(reference["again"])) for each in targets]
+            if named and not targets:
+                unseen.append(named)
+        return effects, unseen
+
+    def _with_short_id(self, short_id: str | None) -> Commit | None:
+        for commit in self._named:
+            if short_id and commit.id.startswith(short_id):
+                return commit
+        return None
+
+    def _with_title(self, title: str) -> list[_Effect]:
         if title.endswith("…"):  # GitHub cuts a long subject short.
-            title = next((each for each in reversed(self._by_title) if each.startswith(title[:-1])), title)
-        return self._by_title.get(title) if title else None
+            for whole in reversed(self._by_title):
+                if whole.startswith(title[:-1]):
+                    return self._by_title[whole]
+        return self._by_title.get(title, []) if title else []
 
 
 def _references(commit: Commit) -> list[re.Match[str]]:
     return list(_REFERENCE.finditer(f"{commit.subject}\n{commit.body}"))
 
 
-def _quote(subject: str) -> str:
+def _quotation(subject: str) -> re.Match[str] | None:
+    """Split `Revert "X" Y` into X and Y."""
     said = _SUBJECT.match(subject)
-    quoted = _QUOTED.match(said["rest"]) if said else None
-    return quoted[1] if quoted else ""
+    return _QUOTED.match(said["rest"]) if said else None
 
 
-def _as_said(subject: str, commit: str | None = None) -> _Effect:
-    """The effect of a commit of which only the subject is known."""
+def _quoted_subject(subject: str) -> str:
+    quotation = _quotation(subject)
+    return quotation[1] if quotation else ""
+
+
+def _effect_of_subject(subject: str, commit: str | None = None) -> _Effect:
+    """The effect of a commit of which only the subject is known. It may be a revert of a revert."""
+    said, inner = _SUBJECT.match(subject), _quoted_subject(subject)
     undoes = False
-    while (said := _SUBJECT.match(subject)) and (inner := _quote(subject)):
-        subject, commit, undoes = inner, None, undoes != (not said["again"])
+    while said and inner:
+        if not said["again"]:
+            undoes = not undoes
+        subject, commit = inner, None
+        said, inner = _SUBJECT.match(subject), _quoted_subject(subject)
     return _Effect(subject, commit, undoes)
 
 
 def _title(subject: str) -> str:
+    """The subject as it is compared with another."""
     return _PULL_SUFFIX.sub("", subject).strip(' ."').casefold()
 
 
-def _reason(commit: Commit) -> str:
-    """The body's own words, or else the subject's."""
+def reason_of(commit: Commit) -> str:
+    """Why a commit was made: the body's own words, or else the subject's. Empty where neither tells."""
     # The body may open with the rest of a subject that was too long.
     body = re.sub(r"\A(?:….*|\(#\d+\))", "", commit.body.replace("\r", ""))
     reason = squeezed(_BOILERPLATE.sub("", _REFERENCE.sub("", body)))
     if not re.fullmatch(r"\W*|\w+:", reason):
         return reason
     subject = _PULL_SUFFIX.sub("", commit.subject)
+    quotation = _quotation(subject)
+    if quotation:
+        return quotation[2].strip(" ,:;.-")
     said = _SUBJECT.match(subject)
-    if said and (quoted := _QUOTED.match(said["rest"])):
-        return quoted[2].strip(" ,:;.-")
+    words = said["rest"] if said else subject
     # "Revert change" and "Revert 1a2b3c4" tell nothing.
-    return subject if len((said["rest"] if said else subject).split()) > 1 else ""
+    return subject if len(words.split()) > 1 else ""

@@ -13,6 +13,7 @@ from growmos.graph.graph_use import GraphMode, wants_documents
 if TYPE_CHECKING:
     from growmos.base.diffs import Edit, Hunk
     from growmos.delivery.code_lessons import Matches
+    from growmos.triggers.new_lines import Line
 
 
 class Advice(NamedTuple):
@@ -136,6 +137,19 @@ def command(store: Store, text: str) -> str:
     return denial(store, text)
 
 
+def _lessons_for_turn(store: Store, told: Told, turn: Turn, lines: Sequence[Line]) -> str:
+    if not lines:
+        return ""
+    from growmos.delivery import code_lessons, turns
+
+    unmatched = [line for line in lines if turns.line_hash(line.path, line.text) not in turn.matched_lines]
+    found = code_lessons.find(store, told, lines, unmatched)
+    return _joined(
+        code_lessons.forbidden_text(store, told, found.forbidden),
+        code_lessons.applying_text(store, told, found.applying),
+    )
+
+
 def _check_turn(store: Store, told: Told) -> str:
     """Match all that the turn wrote, which finds the edits that were made through the shell."""
     from growmos.base import git
@@ -143,18 +157,17 @@ def _check_turn(store: Store, told: Told) -> str:
 
     # Where nobody saw the turn begin, all that is uncommitted counts.
     turn = told.turn or Turn(git.find_commit(store.root, "HEAD"))
-    lines = turns.lines_written(store, turn, turns.change(store, turn))
-    if not lines:
+    hunks = turns.change(store, turn)
+    lines = turns.lines_written(store, turn, hunks)
+    written = turns.hunks_written(store, turn, hunks)
+    if not lines and not written:
         return ""
-    from growmos.delivery import code_lessons
+    from growmos.delivery.undone import undone_text
 
-    unmatched = [line for line in lines if turns.line_hash(line.path, line.text) not in turn.matched_lines]
-    found = code_lessons.find(store, told, lines, unmatched)
+    text = _lessons_for_turn(store, told, turn, lines)
+    if turn.commit and written:
+        text = _joined(text, undone_text(store, told, turn.commit, hunks, written))
     begin_turn(store, told)  # These lines are not raised again.
-    text = _joined(
-        code_lessons.forbidden_text(store, told, found.forbidden),
-        code_lessons.applying_text(store, told, found.applying),
-    )
     return text and _joined(text, "If the code is right as it is, just stop: this is said once.")
 
 

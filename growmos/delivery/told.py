@@ -13,6 +13,8 @@ class Turn(msgspec.Struct):
     unread_files: list[str] = []
     # Hashes of the lines that the edit hook has matched since.
     matched_lines: set[int] = set()
+    # Hashes of the hunks that were uncommitted then.
+    earlier_hunks: set[int] = set()
 
 
 class Told(msgspec.Struct):
@@ -28,4 +30,6 @@ class Told(msgspec.Struct):
     excused: set[str] | None = None
     # The warnings about patterns that it has had.
     warned: set[str] = set()
+    # The commits that it was told that it undoes.
+    undone_fixes: set[str] = set()
     turn: Turn | None = None

@@ -20,6 +20,7 @@ from growmos.review.judgments import Pair, Verdict
 from growmos.review.lesson_findings import lesson_findings
 from growmos.review.new_code import NewCode, match_new_code
 from growmos.review.report import Review
+from growmos.review.undone import undone_findings
 
 # Gets verdicts on the pairs and keeps them. Returns what went wrong, a sentence for each failure.
 Judge = Callable[[Change, Sequence[Pair]], list[str]]
@@ -68,6 +69,7 @@ def review(
     findings = [
         *lesson_findings(code, judged),
         *unjudged,
+        *undone_findings(change),
         *Anchored(change, before, _reworded(change, diff)).findings(),
         *orphans,
         *broken_documents(change, before),

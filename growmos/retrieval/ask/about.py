@@ -1,9 +1,12 @@
 """`ask PATH`: what to know before changing a file or folder."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -20,11 +23,17 @@ from growmos.lessons.passages import lessons_in_force
 from growmos.projections.literals import among
 from growmos.retrieval.ask.hits import Hit, lesson_hit, passage_hit
 
+if TYPE_CHECKING:
+    from growmos.commits.path_history import PathHistory, Summary
+    from growmos.commits.reverts import Revert
+
 _MOST_COMPANIONS = 8
 _MOST_READ = 2000
 
 
 class About(msgspec.Struct):
+    """Who owns a path, and which files usually change with it."""
+
     path: str
     owners: list[str]
     changes_with: list[str]
@@ -35,31 +44,34 @@ class About(msgspec.Struct):
 
 
 def _lessons(store: Store, shard: Shard, path: str) -> Iterator[Hit]:
-    """Those that name it, then those of a folder around it or inside it."""
-    every = lessons_in_force(shard)
-    named = [each for each in every if covers(each.files, (), path) or (path == "." and each.files)]
-    near = [each for each in every if covers(each.directories, each.directories, path) and each not in named]
+    """The lessons that name the path, then those of a folder or scope around it, or of a folder inside it."""
+    named, near = [], []
+    for lesson in lessons_in_force(shard):
+        if covers(lesson.files, (), path) or (path == "." and lesson.files):
+            named.append(lesson)
+        elif lesson.covers(path) or covers(lesson.directories, (), path):
+            near.append(lesson)
     return (lesson_hit(store, each) for each in named + near)
 
 
 def _notes(store: Store, shelf: Shelf, shard: Shard, path: str) -> Iterator[Hit]:
     places = [f"./{place}" for place in (path, *PurePosixPath(path).parents)]
-    numbers = [n for _, n in shard.labelled(places)] + shard.labelled_from(f"./{path}/")
+    numbers = [number for _, number in shard.labelled(places)] + shard.labelled_from(f"./{path}/")
     notes = sorted(shard.passages(numbers).values(), key=lambda each: card_of(each).name, reverse=True)
     return (passage_hit(store, shelf, each) for each in notes)
 
 
 def _anchored(store: Store, path: str) -> Iterator[Hit]:
-    """The entities that are anchored to it, decisions among them."""
+    """The entities that are anchored to the path, decisions among them."""
     from growmos.marks.marker import Marker
 
     marker = Marker.of(store)
-    tied = (
-        subject
-        for subject, anchors in marker.watch.anchors.items()
-        if any(covers([each.path], [each.path], path) for each in anchors)
-    )
-    for entity in marker.marked(rows.entities(marker.graph, among("id", tied))):
+    subjects = []
+    for subject, anchors in marker.watch.anchors.items():
+        places = [anchor.path for anchor in anchors]
+        if covers(places, places, path):
+            subjects.append(subject)
+    for entity in marker.marked(rows.entities(marker.graph, among("id", subjects))):
         title = f"{entity.name} ({entity.type})"
         yield Hit("fact", entity.id, None, None, None, title, entity.description, entity.marks)
 
@@ -75,41 +87,73 @@ def _documents(store: Store, shelf: Shelf, files: Shard, path: str) -> Iterator[
     holding = files.holding(" ".join(terms.content_terms(spelled)))
     prose = [n for n in holding if files.sources[n >> SOURCE_SHIFT].kind == "document"]
     prose = sorted(prose, key=lambda n: (bool(files.sources[n >> SOURCE_SHIFT].role), -holding[n]))[:_MOST_READ]
-    passages, seen = files.passages(prose), {path}
-    for passage in map(passages.__getitem__, prose):
+    passages = files.passages(prose)
+    seen = {path}
+    for number in prose:
+        passage = passages[number]
         if passage.id not in seen and naming.search(passage.text):
             seen.add(passage.id)
             yield passage_hit(store, shelf, passage)
 
 
-def _told(subject: str, reason: str) -> str:
-    return reason if subject in reason else f"{subject}\n{reason}".strip()
+def _commit_hit(commit: Revert | Summary, mark: str, took_back: str = "") -> Hit:
+    lines = [commit.subject]
+    if commit.reason not in commit.subject:
+        lines.append(commit.reason)
+    if took_back not in commit.subject:
+        lines.append(f"It took back: {took_back}")
+    return Hit("commit", commit.commit, None, None, None, commit.date, "\n".join(lines), [mark])
 
 
-def about_path(store: Store, shelf: Shelf, shards: Mapping[str, Shard], path: str) -> tuple[About, list[Hit]]:
-    from growmos.commits.path_history import path_history
+def _past(history: PathHistory) -> list[Hit]:
+    """What was taken back, newest first, and then the security fixes."""
+    taken_back = [_commit_hit(each, "revert", each.reverted_subject) for each in history.reverts]
+    taken_back += [_commit_hit(each, "regression") for each in history.regressions]
+    taken_back.sort(key=lambda hit: hit.title, reverse=True)
+    return taken_back + [_commit_hit(each, "security") for each in history.security_fixes]
+
+
+def _owners(store: Store, path: str) -> list[str]:
     from growmos.formats.codeowners import owners_of
 
     try:
-        owners = owners_of(store.root, path).owners
+        return owners_of(store.root, path).owners
     except GrowmosError as error:
         store.warn(f"no owners: {error.message} ({error.hint})")
-        owners = []
+        return []
+
+
+def _each_commit_once(hits: Iterable[Hit]) -> list[Hit]:
+    seen, kept = set(), []
+    for hit in hits:
+        if hit.kind == "commit":
+            if hit.id in seen:
+                continue
+            seen.add(hit.id)
+        kept.append(hit)
+    return kept
+
+
+def about_path(
+    store: Store, shelf: Shelf, shards: Mapping[str, Shard], path: str, *, with_latest: bool
+) -> tuple[About, list[Hit]]:
+    """All that is known of a path, best first. `with_latest` ends the hits with its latest commits."""
+    from growmos.commits.path_history import path_history
+
     history = path_history(store, path)
-    reverts = (
-        Hit("commit", each.commit, None, None, None, each.date, _told(each.subject, each.reason), ["revert"])
-        for each in history.reverts
-    )
-    kinds = [reverts, _documents(store, shelf, shards["files"], path)]
+    kinds: list[Iterable[Hit]] = []
     if "lessons" in shards:
-        anchored = _anchored(store, path) if shards["entities"].size else iter(())
-        kinds = [
-            _lessons(store, shards["lessons"], path),
-            anchored,
-            *kinds,
-            _notes(store, shelf, shards["notes"], path),
-        ]
+        kinds.append(_lessons(store, shards["lessons"], path))
+        if shards["entities"].size:
+            kinds.append(_anchored(store, path))
+    kinds.append(_each_commit_once(_past(history)))
+    kinds.append(_documents(store, shelf, shards["files"], path))
+    if "lessons" in shards:
+        kinds.append(_notes(store, shelf, shards["notes"], path))
     # The kinds take turns, so that a file with many lessons still shows its revert.
     turns = zip_longest(*(standing.unmarked_first(kind, lambda hit: hit.marks) for kind in kinds))
     hits = [hit for turn in turns for hit in turn if hit]
-    return About(path, owners, [each.path for each in history.companions[:_MOST_COMPANIONS]]), hits
+    if with_latest:
+        hits += [_commit_hit(each, "latest") for each in history.latest]
+    companions = [each.path for each in history.companions[:_MOST_COMPANIONS]]
+    return About(path, _owners(store, path), companions), _each_commit_once(hits)

@@ -185,7 +185,9 @@ def ask(
         named = whole or next(
             filter(None, (existing_path(store.root, word, files) for word in path_like(question))), None
         )
-        about, known = about_path(store, asking.shelf, shards, named) if named else (None, [])
+        about, known = None, list[Hit]()
+        if named:
+            about, known = about_path(store, asking.shelf, shards, named, with_latest=bool(whole))
         hits: list[Hit] = []
         match: Match
         if whole:
