@@ -104,5 +104,10 @@ def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Pa
     return any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in directories)
 
 
+def folders_of(path: str) -> list[str]:
+    """The folders around a path, outermost first: `a/b/c` gives `a` and `a/b`."""
+    return [path[:cut] for cut, mark in enumerate(path) if mark == "/"]
+
+
 def spelled_place(path: str, symbol: str) -> str:
     return f"{path}::{symbol}" if symbol else path

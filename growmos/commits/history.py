@@ -54,8 +54,7 @@ def _children_first(parents: dict[str, list[str]]) -> list[str]:
 
 def touches(commit: Commit, path: str) -> bool:
     """Whether a commit changed this file, or a file in this folder. "." is the root."""
-    names = (name for change in commit.files for name in (change.path, change.renamed_from) if name)
-    return any(path == "." or name == path or name.startswith(f"{path}/") for name in names)
+    return any(path in (".", name) or name.startswith(f"{path}/") for name in commit.paths())
 
 
 class History:
@@ -120,6 +119,12 @@ class History:
     def hunks(self, ids: Sequence[str], paths: Sequence[str] = ()) -> dict[str, list[diffs.Hunk]]:
         """The lines that each commit removed and added. A partial clone gives none, rather than fetch them."""
         return {} if self._filter else diffs.of_commits(self.root, ids, paths)
+
+    def text(self, commit: str, path: str) -> str:
+        """A file's text at a commit. Empty where it was not there, and in a partial clone."""
+        if self._filter:
+            return ""
+        return (git.run(self.root, "cat-file", "blob", f"{commit}:./{path}") or b"").decode(errors="replace")
 
     def _list(self, options: Sequence[str], paths: Sequence[str] = ()) -> str:
         return git.line(self.root, "rev-list", *options, self.tip, "--", *paths) if self.tip else ""

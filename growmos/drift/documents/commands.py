@@ -4,13 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
+from growmos.drift.documents.mentions import is_outdated
 from growmos.drift.documents.repository import Repository
 from growmos.drift.findings import Finding
-from growmos.formats.markdown_page import Page
+from growmos.formats.markdown_page import Page, Piece, is_instructions
 
 _NAME = re.compile(r"[a-z0-9][\w:-]*")
-_MAKEFILE = re.compile(r"(?:^|/)(?:GNUmakefile|[Mm]akefile)$")
+_MAKEFILES = ("GNUmakefile", "Makefile", "makefile")
+_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _PROSE = {"sure", "a", "an", "the", "it", "target"}
 # What may follow the tool's name and is no script: its subcommands, and the words of a sentence about it.
 _SHARED = (
@@ -34,54 +37,87 @@ _NO_SCRIPT = {
 _PROGRAMS = {"typescript": ["tsc"], "@angular/cli": ["ng"], "npm-run-all": ["run-p", "run-s"]}
 
 
-def commands(repository: Repository, page: Page) -> Iterator[tuple[list[str], int]]:
-    """The words and line of each command that is meant to be run in this repository."""
+class Command(NamedTuple):
+    words: list[str]
+    line: int
+    # The wording around it suggests an example, or something past or still to come.
+    aside: bool
+
+
+def commands(repository: Repository, page: Page) -> Iterator[Command]:
+    """Each command of a page that would be run in this repository."""
     for piece in (*page.code, *page.scripts):
-        prompted = re.search(r"^\$ ", piece.text, re.M)
-        elsewhere = cloned = False
-        for offset, line in enumerate([] if piece.aside else piece.text.split("\n")):
-            if prompted and not line.startswith("$ "):
-                continue
-            line = re.sub(r""""[^"]*"|'[^']*'""", "''", line.removeprefix("$ "))
-            for command in re.split(r"&&|[;|]", re.sub(r"(?:^|\s)#.*", "", line)):
-                words = re.sub(r"^\s*(?:(?:[A-Z_]+=\S*|sudo)\s+)*", "", command).split()
-                if words[:1] == ["cd"]:
-                    elsewhere = cloned or not (words[1:] and repository.ending_in(words[1].strip("./")))
-                elif words[:2] == ["git", "clone"]:
-                    cloned = True
-                elif words[1:2] in (["create"], ["init"]) and words[0] in ("npm", "pnpm", "yarn", "bun"):
-                    elsewhere = True
-                elif words and not elsewhere:
-                    yield words, piece.line + offset
+        is_elsewhere = has_cloned = False
+        for words, line in _split(piece):
+            if words[0] == "cd":
+                is_our_folder = len(words) > 1 and repository.ending_in(words[1].strip("./"))
+                is_elsewhere = has_cloned or not is_our_folder
+            elif words[:2] == ["git", "clone"]:
+                has_cloned = True
+            elif words[0] in _MANAGERS and words[1:2] in (["create"], ["init"]):
+                is_elsewhere = True
+            elif not is_elsewhere:
+                yield Command(words, line, piece.aside)
+
+
+def _split(piece: Piece) -> Iterator[tuple[list[str], int]]:
+    """The words and line of each command in a script, less its output, quoted text, comments and variables."""
+    has_prompts = re.search(r"^\$ ", piece.text, re.M)
+    for number, line in enumerate(piece.text.split("\n"), piece.line):
+        if has_prompts and not line.startswith("$ "):
+            continue
+        unquoted = re.sub(r""""[^"]*"|'[^']*'""", "''", line.removeprefix("$ "))
+        for command in re.split(r"&&|[;|]", re.sub(r"(?:^|\s)#.*", "", unquoted)):
+            words = re.sub(r"^\s*(?:(?:[A-Z_]+=\S*|sudo)\s+)*", "", command).split()
+            if words:
+                yield words, number
+
+
+def _makefiles(repository: Repository) -> list[str]:
+    return sorted(path for path in repository.files if posixpath.basename(path) in _MAKEFILES or path.endswith(".mk"))
 
 
 def _make_targets(repository: Repository) -> list[str] | None:
     """Patterns for every target, or None where they cannot all be known."""
-    if not any(_MAKEFILE.search(path) and "/" not in path for path in repository.files):
-        return None
     patterns = []
-    for path in repository.files:
-        if _MAKEFILE.search(path) or path.endswith(".mk"):
-            if (text := repository.text(path)) is None:
+    for path in _makefiles(repository):
+        text = repository.text(path)
+        if text is None:
+            return None
+        text = text.replace("\\\n", " ")
+        for included in " ".join(re.findall(r"^include +(.*)", text, re.M)).split():
+            if not (included.endswith(".mk") and repository.ending_in(included)):
                 return None
-            text = text.replace("\\\n", " ")
-            for included in " ".join(re.findall(r"^include +(.*)", text, re.M)).split():
-                if not (included.endswith(".mk") and repository.ending_in(included)):
-                    return None
-            text = re.sub(r"\$[({][^)}\n]*[)}]|%", "*", text)
-            for rule in re.findall(r"^([^\s#:=][^#:=\n]*):(?!:?=)", text, re.M):
-                patterns += rule.split()
+        text = re.sub(r"\$[({][^)}\n]*[)}]|%", "*", text)
+        for rule in re.findall(r"^([^\s#:=][^#:=\n]*):(?!:?=)", text, re.M):
+            patterns += rule.split()
     return patterns
 
 
-def _script(words: list[str]) -> str | None:
-    if words[0] in ("npm", "pnpm", "yarn", "bun") and words[1:2] in (["run"], ["run-script"]):
-        return words[2] if words[2:] and "--if-present" not in words else None
-    if words[0] == "npm":
-        return "test" if words[1:2] == ["test"] else None
-    if words[0] in _NO_SCRIPT and words[1:] and "--if-present" not in words:
-        return None if _NO_SCRIPT[words[0]].fullmatch(words[1]) else words[1]
-    return None
+def _targets_in(words: list[str]) -> list[str]:
+    """The targets that a command asks of this repository's Makefile."""
+    if words[0] != "make" or _PROSE.intersection(words):
+        return []
+    if any(re.match("-[Cf]|--(?:dir|file)", word) for word in words):
+        return []
+    before_redirection = re.split(r"[<>]", " ".join(words[1:]))[0]
+    return [word for word in before_redirection.split() if _NAME.fullmatch(word) and not word.isdigit()]
+
+
+def _script_in(words: list[str]) -> str:
+    """The package script that a command needs, or ""."""
+    if len(words) < 2:
+        return ""
+    tool, first, *rest = words
+    if tool == "npm" and first == "test":
+        return first
+    if "--if-present" in words:
+        return ""
+    if tool in _MANAGERS and first in ("run", "run-script"):
+        return rest[0] if rest else ""
+    if tool in _NO_SCRIPT and not _NO_SCRIPT[tool].fullmatch(first):
+        return first
+    return ""
 
 
 def _programs(package: str) -> set[str]:
@@ -91,31 +127,70 @@ def _programs(package: str) -> set[str]:
     return {*parts, *short, "-".join(short), *_PROGRAMS.get(package, ())}
 
 
+def _was_removed(repository: Repository, page: Page, line: int, name: str, rule: str, files: list[str]) -> bool:
+    """Whether an instructions file still names a script or target that one of these files once defined by `rule`."""
+    if not is_instructions(page.path):
+        return False
+    last_seen = repository.last_defined(rule, files)
+    return bool(last_seen) and is_outdated(repository, page, line, name, last_seen, is_sure=True)
+
+
+def _dead_targets(repository: Repository, page: Page, found: list[Command], known: list[str]) -> Iterator[Finding]:
+    has_makefile = not repository.files.isdisjoint(_MAKEFILES)
+    for words, line, aside in found:
+        for target in _targets_in(words):
+            if any(fnmatchcase(target, pattern) for pattern in known):
+                continue
+            is_stated = has_makefile and not aside
+            rule = rf"^(?:[^\s#:=][^#:=\n]* )?{re.escape(target)}(?: [^#:=\n]*)?:(?!:?=)"
+            if is_stated or _was_removed(repository, page, line, target, rule, [*_MAKEFILES, *_makefiles(repository)]):
+                yield Finding("DEAD_COMMAND", "error", f"no Makefile has the target {target}", page.path, line)
+
+
+class _Scripts:
+    """What the packages can run. Those of every package count, since a page seldom says where to stand."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.scripts: set[str] = set()
+        self.programs: set[str] = set()
+        for manifest in repository.manifests:
+            self.scripts.update(manifest.scripts)
+            self.programs.update(manifest.programs)
+            for dependency in manifest.dependencies:
+                self.programs.update(_programs(dependency.name))
+
+    def _is_installed(self, program: str) -> bool:
+        folders = [manifest.folder for manifest in self.repository.manifests]
+        return any(self.repository.has(posixpath.join(folder, "node_modules/.bin", program)) for folder in folders)
+
+    def dead(self, page: Page, found: list[Command]) -> Iterator[Finding]:
+        repository, programs = self.repository, set(self.programs)
+        files = [manifest.path for manifest in repository.manifests if manifest.path.endswith("package.json")]
+        for words, line, aside in found:
+            if words[1:2] in (["add"], ["install"], ["i"]):  # The page has its reader install these first.
+                programs.update(*map(_programs, words[2:]))
+            script = _script_in(words)
+            if not _NAME.fullmatch(script) or script in self.scripts:
+                continue
+            rule = f'"{script}": *"'
+            if re.search(rule, repository.text(page.path) or ""):  # The reader is to write it.
+                continue
+            # All but npm also run a dependency's program.
+            if words[0] != "npm" and (script in programs or self._is_installed(script)):
+                continue
+            if not aside or _was_removed(repository, page, line, script, rule, files):
+                yield Finding("DEAD_COMMAND", "error", f"no package.json has the script {script}", page.path, line)
+
+
 def dead_commands(repository: Repository) -> Iterator[Finding]:
+    """The scripts and targets that pages name and the repository does not define."""
     targets = _make_targets(repository)
-    # Those of every package, since a page seldom says where to stand.
-    scripts = {script for manifest in repository.manifests for script in manifest.scripts}
-    packages = {each.name for manifest in repository.manifests for each in manifest.dependencies}
-    programs = {program for manifest in repository.manifests for program in manifest.programs}
-    programs.update(*map(_programs, packages))
-    installed = [posixpath.join(manifest.folder, "node_modules/.bin") for manifest in repository.manifests]
+    scripts = _Scripts(repository)
     has_scripts = repository.can_judge("package.json")
     for page in repository.pages:
-        tools = set(programs)
-        for words, line in commands(repository, page):
-            if words[1:2] in (["add"], ["install"], ["i"]):  # The page has its reader install these first.
-                tools.update(*map(_programs, words[2:]))
-            script = _script(words)
-            if script and has_scripts and _NAME.fullmatch(script) and script not in scripts:
-                if re.search(f'"{script}": *"', repository.text(page.path) or ""):  # The reader is to write it.
-                    continue
-                # All but npm also run a dependency's program.
-                is_program = script in tools or any(repository.has(f"{each}/{script}") for each in installed)
-                if words[0] == "npm" or not is_program:
-                    yield Finding("DEAD_COMMAND", "error", f"no package.json has the script {script}", page.path, line)
-            elif words[0] == "make" and targets is not None and not _PROSE.intersection(words):
-                if any(re.match("-[Cf]|--(?:dir|file)", word) for word in words):
-                    continue
-                for word in re.split(r"[<>]", " ".join(words[1:]))[0].split():
-                    if _NAME.fullmatch(word) and not word.isdigit() and not any(fnmatchcase(word, t) for t in targets):
-                        yield Finding("DEAD_COMMAND", "error", f"no Makefile has the target {word}", page.path, line)
+        found = list(commands(repository, page))
+        if has_scripts:
+            yield from scripts.dead(page, found)
+        if targets is not None:
+            yield from _dead_targets(repository, page, found, targets)

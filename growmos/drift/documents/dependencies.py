@@ -1,14 +1,13 @@
 """The libraries and versions that pages name, against the manifests."""
 
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterator
-from functools import cache
+from functools import cached_property
+from typing import NamedTuple
 
-from growmos.commits.history import History
 from growmos.drift.documents.repository import Repository
 from growmos.drift.findings import Finding
-from growmos.formats.markdown_page import Page
+from growmos.formats.markdown_page import Page, Passage
 from growmos.languages.manifests import NAMES, package_key
 
 _STACK = re.compile(r"\b(?:stack|dependencies|libraries|technolog\w+|built with|requirements)\b", re.I)
@@ -31,24 +30,40 @@ _STANDARD = re.compile(
 Version = tuple[int, ...]
 
 
+class StatedVersion(NamedTuple):
+    """A name that a page gives with a version."""
+
+    name: str
+    version: str
+    # Whether the version is only a minimum.
+    or_later: bool
+    line: int
+
+
 def _version(text: str) -> Version:
     return tuple(map(int, text.split(".")))
 
 
-def stated_versions(page: Page) -> Iterator[tuple[str, str, bool, int]]:
-    """Each name with a version after it, whether that is only a minimum, and the line."""
+def _is_in_stack(page: Page, passage: Passage) -> bool:
+    return _STACK.search(f"{page.path} {passage.headings}") is not None
+
+
+def stated_versions(page: Page) -> Iterator[StatedVersion]:
+    """The versions in a page's stack section, or anywhere in a page that is about this repository alone."""
     for passage in page.passages:
-        in_stack = _STACK.search(f"{page.path} {passage.headings}")
-        for found in _VERSIONED.finditer(passage.text) if in_stack or page.is_internal else ():
+        in_stack = _is_in_stack(page, passage)
+        if not in_stack and not page.is_internal:
+            continue
+        for found in _VERSIONED.finditer(passage.text):
             if _STANDARD.match(passage.text, found.start()):
                 continue
             # In "retry 3 times" the number is no version.
             if in_stack or found[1][0].isupper() or not re.fullmatch(r"\S+ \d+", found[0]):
-                yield found[1], found[2], bool(found[3]), passage.line
+                yield StatedVersion(found[1], found[2], bool(found[3]), passage.line)
 
 
 def _key(name: str, known: Container[str]) -> str:
-    """Prose writes Next.js or NextJS for the package `next`, while chart.js is a package's own name."""
+    """The package that a name means. Prose writes Next.js or NextJS for `next`, while chart.js is a package's name."""
     key = package_key(name)
     return key if key in known else re.sub(r"(?<=\w)-?js$", "", key)
 
@@ -60,7 +75,8 @@ def _allows(versions: str, stated: Version, or_later: bool) -> bool:
         return True
     for operator, number in bounds:
         bound = _version(number)
-        size = min(len(stated), len(bound), 2 if bound[0] == 0 or operator in ("==", "~") else 1)
+        release_line = 2 if bound[0] == 0 or operator in ("==", "~") else 1
+        size = min(len(stated), len(bound), release_line)
         ours, theirs = stated[:size], bound[:size]
         if operator.startswith(">"):
             fits = or_later or ours >= theirs
@@ -73,38 +89,59 @@ def _allows(versions: str, stated: Version, or_later: bool) -> bool:
     return True
 
 
-def wrong_dependencies(repository: Repository) -> Iterator[Finding]:
-    if not repository.can_judge(*NAMES):
-        return
-    declared = defaultdict(list)
-    for manifest in repository.manifests:
-        for each in manifest.dependencies:
-            declared[package_key(each.name)].append((each.versions, manifest.path))
-    known = {*declared, *(package_key(manifest.name) for manifest in repository.manifests)}
-    known |= {part for name in known for part in name.lstrip("@").split("/")}
+class _Packages:
+    """The packages that the manifests declare, or once did."""
 
-    @cache
-    def once_declared() -> set[str]:
-        history = History(repository.store, repository.commit)
-        commits = [commit.id for commit in history.select("-500", paths=list(NAMES))]
-        hunks = (hunk for each in history.hunks(commits, list(NAMES)).values() for hunk in each)
-        removed = "\n".join(line for hunk in hunks for line in hunk.removed)
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        # For each package, its ranges of versions, each with the manifest that gives it.
+        self.ranges: dict[str, list[tuple[str, str]]] = {}
+        self.known: set[str] = set()
+        for manifest in repository.manifests:
+            self.known.add(package_key(manifest.name))
+            for dependency in manifest.dependencies:
+                ranges = self.ranges.setdefault(package_key(dependency.name), [])
+                if dependency.versions:  # `workspace = true` leaves the version to another manifest.
+                    ranges.append((dependency.versions, manifest.path))
+        for name in [*self.known, *self.ranges]:
+            self.known.update([name, *name.lstrip("@").split("/")])
+
+    @cached_property
+    def _once_declared(self) -> set[str]:
+        removed = "\n".join(text for _, text in self.repository.removals(list(NAMES)))
         entry = rf"""^\s*["']?({_NAME})(?:["']?\s*[:=]\s*[{{"'][\s\d^~<>=v]|[<>=~]=)"""
         return set(map(package_key, re.findall(entry, removed, re.M))) - {"version", "node", "python", "edition"}
 
-    for page in repository.pages:
+    def wrong_versions(self, page: Page) -> Iterator[Finding]:
         for name, version, or_later, line in stated_versions(page):
-            # `workspace = true` leaves the version to another manifest.
-            ranges = [each for each in declared.get(_key(name, declared), []) if each[0]]
-            options = [option for versions, _ in ranges for option in versions.split("||")]
-            if ranges and not any(_allows(option, _version(version), or_later) for option in options):
-                message = f"says {name} {version}, but {ranges[0][1]} has {ranges[0][0]}"
+            ranges = self.ranges.get(_key(name, self.ranges))
+            if not ranges:
+                continue
+            options = "||".join(versions for versions, _ in ranges).split("||")
+            if not any(_allows(option, _version(version), or_later) for option in options):
+                versions, manifest = ranges[0]
+                message = f"says {name} {version}, but {manifest} has {versions}"
                 yield Finding("VERSION_MISMATCH", "warning", message, page.path, line)
+
+    def missing(self, page: Page) -> Iterator[Finding]:
         for passage in page.passages:
             lead = re.fullmatch(rf"({_NAME})(?:[ @][v^~]?\d[\w.+]*)?:?", passage.lead)
-            if not lead or _key(lead[1], known) in known or not _STACK.search(f"{page.path} {passage.headings}"):
+            if not lead or not _is_in_stack(page, passage):
+                continue
+            name = lead[1]
+            if _key(name, self.known) in self.known or self.repository.ending_in(name):
                 continue
             # A stack also lists languages, databases and services, which no manifest has.
-            is_library = page.is_internal and lead[1].islower() and _LIBRARIES.search(passage.headings)
-            if not repository.ending_in(lead[1]) and (is_library or _key(lead[1], once_declared()) in once_declared()):
-                yield Finding("DEPENDENCY_MISSING", "warning", f"no manifest has {lead[1]}", page.path, passage.line)
+            is_library = page.is_internal and name.islower() and _LIBRARIES.search(passage.headings)
+            if is_library or _key(name, self._once_declared) in self._once_declared:
+                yield Finding("DEPENDENCY_MISSING", "warning", f"no manifest has {name}", page.path, passage.line)
+
+
+def wrong_dependencies(repository: Repository) -> Iterator[Finding]:
+    """The packages and versions in pages that the manifests do not bear out."""
+    if not repository.can_judge(*NAMES):
+        return
+    packages = _Packages(repository)
+    for page in repository.pages:
+        yield from packages.wrong_versions(page)
+        yield from packages.missing(page)

@@ -11,6 +11,10 @@ from growmos.drift.findings import Finding
 from growmos.formats.markdown_page import Page, fragment_key
 from growmos.formats.unfilled import ROUTER, WIKI
 
+_PAGE_SUFFIXES = (*MARKDOWN, ".rst", ".adoc", ".ipynb", ".txt")
+# A forge understands these on any page.
+_ALWAYS_THERE = re.compile(r"|top|readme|L\d+(?:-L\d+)?")
+
 
 def target_of(page: Page, link: str) -> str | None:
     """The path that a link leads to. None for a URL, a template's variable, or a forge's `../../issues`."""
@@ -20,15 +24,15 @@ def target_of(page: Page, link: str) -> str | None:
     if not path:
         return page.path
     target = posixpath.normpath(posixpath.join(posixpath.dirname(page.path), path)).lstrip("/")
-    return None if target.startswith("..") else target or "."
+    if target.startswith(".."):
+        return None
+    return target or "."
 
 
 def _spellings(target: str) -> list[str]:
-    """A site generator serves guide.md as guide or guide.html."""
-    return [
-        target,
-        *(target.removesuffix(".html") + suffix for suffix in (*MARKDOWN, ".rst", ".adoc", ".ipynb", ".txt")),
-    ]
+    """The files that a link may mean. A site generator serves guide.md as guide or guide.html."""
+    stem = target.removesuffix(".html")
+    return [target, *(stem + suffix for suffix in _PAGE_SUFFIXES)]
 
 
 def _exists(repository: Repository, link: str, target: str) -> bool:
@@ -38,8 +42,17 @@ def _exists(repository: Repository, link: str, target: str) -> bool:
     return any(map(repository.has, _spellings(target)))
 
 
+def _lacks_fragment(repository: Repository, target: str, fragment: str) -> bool:
+    if not target.endswith(MARKDOWN) or _ALWAYS_THERE.fullmatch(fragment):
+        return False
+    page = repository.page(target)
+    return page is not None and fragment_key(fragment.removeprefix("user-content-")) not in page.fragments
+
+
 def broken_links(repository: Repository) -> Iterator[Finding]:
-    absent, sites = [], Sites(repository)
+    """The links that lead to no file, or to no heading in it."""
+    sites = Sites(repository)
+    absent = []
     for page in repository.pages:
         for link in page.links:
             target = target_of(page, link.text)
@@ -49,11 +62,9 @@ def broken_links(repository: Repository) -> Iterator[Finding]:
             if not _exists(repository, link.text, target):
                 if not sites.serves(page, link.text):
                     absent.append((page, link, target))
-            elif target.endswith(MARKDOWN) and not re.fullmatch(r"|top|readme|L\d+(?:-L\d+)?", fragment):
-                other = repository.page(target)
-                if other and fragment_key(fragment.removeprefix("user-content-")) not in other.fragments:
-                    message = f"{target} has no heading #{fragment}"
-                    yield Finding("BROKEN_FRAGMENT", "warning", message, page.path, link.line)
+            elif _lacks_fragment(repository, target, fragment):
+                message = f"{target} has no heading #{fragment}"
+                yield Finding("BROKEN_FRAGMENT", "warning", message, page.path, link.line)
     ignored = repository.ignored({each for *_, target in absent for each in _spellings(target)})
     for page, link, target in absent:
         if page.path == ROUTER and target.startswith(f"{WIKI}/"):
@@ -63,9 +74,11 @@ def broken_links(repository: Repository) -> Iterator[Finding]:
 
 
 def wiki_index(repository: Repository) -> Iterator[Finding]:
-    # With no router, the folder is someone's own wiki and follows other rules.
-    if router := repository.page(ROUTER):
-        linked = {ROUTER, *(target_of(router, link.text) for link in router.links)}
-        for path in repository.wiki:
-            if path not in linked:
-                yield Finding("INDEX_MISSING_ENTRY", "warning", f"no link leads to {path}", ROUTER)
+    """The wiki's pages that its router does not link to."""
+    router = repository.page(ROUTER)
+    if not router:  # The folder is someone's own wiki, and follows other rules.
+        return
+    linked = {target_of(router, link.text) for link in router.links}
+    for path in repository.wiki:
+        if path != ROUTER and path not in linked:
+            yield Finding("INDEX_MISSING_ENTRY", "warning", f"no link leads to {path}", ROUTER)

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from growmos.base.paths import folders_of
 from growmos.drift.documents.repository import Repository
 from growmos.formats import front_matter
 from growmos.formats.markdown_page import Page
@@ -18,11 +19,13 @@ _ADDRESS = re.compile(r"""^(?:slug|id|permalink|url): *["']?([^\s"']+)""", re.M)
 
 
 def _last_part(address: str) -> str:
-    """Without the suffix, and without the number that only orders a sidebar."""
+    """An address's last part, without its suffix or the number that only orders a sidebar."""
     return re.sub(r"^\d+[-_.]|\.(?:html|mdx?)$", "", posixpath.basename(address.rstrip("/")))
 
 
 class Sites:
+    """The documentation sites that the repository's pages may be part of."""
+
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
 
@@ -52,7 +55,9 @@ class Sites:
         if posixpath.splitext(path.rstrip("/"))[1] in ("", ".html"):
             return _last_part(path) in self._addresses
         # Generators also look from the root of their content, and serve a page as a folder of its own.
-        bases = [] if path.startswith(".") else [*map(str, PurePosixPath(page.path).parents[:-1])]
+        bases = []
+        if not path.startswith("."):
+            bases += folders_of(page.path)
         if not format_of(path):
             bases.append(posixpath.splitext(page.path)[0])
         return any(self.repository.has(posixpath.normpath(f"{base}/{path}")) for base in bases)
