@@ -31,6 +31,8 @@ def is_told(store, path, revert):
 def make_again(root, case):
     """Apply the harmful change to its file once more. Where that conflicts, the change's side wins."""
     versions = [f"{case['change']}^", case["change"]]
+    if gits.run(root, "show", f"{case['change']}:{case['path']}") is None:  # The file had another name then.
+        versions = [case["revert"], f"{case['revert']}^"]
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("before", "after")]
         for file, version in zip(files, versions, strict=True):

@@ -15,7 +15,7 @@ _PLAIN_REVERT = re.compile(r"(?:\[[^\]]*\] *|[^\s:]+: +)?re(?:vert|-?appl|-?land
 _SECURITY = re.compile(r"\b(?:CVE-\d{4}-\d+|GHSA(?:-\w{4}){3}|vulnerab\w+|XSS|CSRF|SSRF|(?-i:RCE|(?:Re)?DoS))\b", re.I)
 _SECURITY_SUBJECT = re.compile(
     r"\b(?:security(?! (?:policy|group|context)|\.md)|(?:sql|command|shell|header|code|log) injection"
-    r"|(?:path|directory) traversal|denial.of.service|timing attack|open redirect)\b",
+    r"|(?:path|directory) traversal|denial.of.service|timing attack|open redirect|fix\w*\b.* bypass)\b",
     re.I,
 )
 _FIX_SUBJECT = re.compile(
@@ -24,7 +24,9 @@ _FIX_SUBJECT = re.compile(
     re.I,
 )
 _FIX_BODY = re.compile(r"\bfix(?:e[sd])?:? +(?:\S*#\d|https?:)|\bthis reverts\b|\bregression\b(?! test)", re.I)
-_COSMETIC = re.compile(r"\b(?:typos?|spelling|lint\w*|formatting|whitespace)\b|^(?:docs?|style)\b[(:]", re.I)
+_COSMETIC = re.compile(
+    r"\b(?:typos?|spelling|fix(?:e[sd])? (?:lint(?:ing|er)?|formatting|whitespace))\b|^(?:docs?|style)[(:]", re.I
+)
 
 
 def says_it_goes_back(commit: Commit) -> bool:
@@ -37,7 +39,8 @@ def is_security_fix(commit: Commit) -> bool:
 
 
 def is_cosmetic(commit: Commit) -> bool:
-    return _COSMETIC.search(commit.subject) is not None
+    """Whether the subject speaks only of spelling, layout or documentation."""
+    return bool(_COSMETIC.search(commit.subject)) and not _PLAIN_REVERT.match(commit.subject)
 
 
 def is_fix(commit: Commit) -> bool:

@@ -115,3 +115,45 @@ def test_a_library_named_with_js(repo):
         "README.md": "# Stack\n- Next.js 14\n- NextJS 13\n- Next.js 15, Chart.js 4 and Node.js 22",
     }
     assert found(repo, files) == [("VERSION_MISMATCH", "README.md", 2), ("VERSION_MISMATCH", "README.md", 3)]
+
+
+def test_a_deleted_path_is_found_in_instructions_however_it_is_worded(repo):
+    lines = [
+        "Never edit `src/schema.py` by hand.",
+        "The old handlers will be in src/routes.py.",
+        "Run `python src/seed.py --all`, for example.",
+        "Users are created in `users.py`.",
+        "@docs/style.md",
+        "Do not change the `Dockerfile`.",
+        "Neither `src/keep.py`, `src/*.py` nor https://example.com/src/seed.py is gone. Never write `src/new.py`.",
+    ]
+    gone = ["src/schema.py", "src/routes.py", "src/seed.py", "src/users.py", "docs/style.md", "Dockerfile"]
+    assert found(repo, {"CLAUDE.md": "\r\n".join(lines), **dict.fromkeys([*gone, "src/keep.py"], "x")}) == []
+    repo.commit()
+    repo.git("rm", "-q", *gone)
+    expected = [("MISSING_PATH", "CLAUDE.md", line) for line in range(1, 7)]
+    assert found(repo) == expected
+    repo.commit()
+    assert found(repo) == expected
+
+
+def test_instructions_may_tell_of_a_deletion(repo):
+    found(repo, {"AGENTS.md": "See `src/old.py` and `api/a.py`.", "src/old.py": "old", "api/a.py": "a"})
+    repo.commit()
+    repo.git("rm", "-q", "src/old.py")
+    repo.write("lib/b.py", "")
+    repo.git("mv", "api", "lib/api")
+    assert found(repo, {"AGENTS.md": "We removed\n`src/old.py`. See `api/a.py`.\n\nNever recreate src/old.py."}) == []
+    repo.commit()
+    assert found(repo, {"AGENTS.md": "Never edit `src/old.py`."}) == [("MISSING_PATH", "AGENTS.md", 1)]
+
+
+def test_a_removed_target_is_found_in_instructions_however_it_is_worded(repo):
+    text = "Never skip `make lint`.\n\nYou will need `npm run build`.\n\nNever run `make deploy` or `npm run ship`."
+    found(repo, {"AGENTS.md": text, "Makefile": "all lint:\n", "package.json": json.dumps(PACKAGE, indent=2)})
+    repo.commit()
+    expected = [("DEAD_COMMAND", "AGENTS.md", 1), ("DEAD_COMMAND", "AGENTS.md", 3)]
+    assert found(repo, {"Makefile": "all:\n", "package.json": "{}"}) == expected
+    repo.commit()
+    assert found(repo) == expected
+    assert found(repo, {"AGENTS.md": "`make lint` is no longer there."}) == []

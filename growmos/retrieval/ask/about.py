@@ -13,6 +13,7 @@ import msgspec
 from growmos.base import terms
 from growmos.base.errors import GrowmosError
 from growmos.base.paths import covers
+from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.documents.shelf import Shelf
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _MOST_COMPANIONS = 8
 _MOST_READ = 2000
+_REASON_CHARS = 600
 
 
 class About(msgspec.Struct):
@@ -99,7 +101,7 @@ def _documents(store: Store, shelf: Shelf, files: Shard, path: str) -> Iterator[
 def _commit_hit(commit: Revert | Summary, mark: str, took_back: str = "") -> Hit:
     lines = [commit.subject]
     if commit.reason not in commit.subject:
-        lines.append(commit.reason)
+        lines.append(one_line(masked(commit.reason), _REASON_CHARS))
     if took_back not in commit.subject:
         lines.append(f"It took back: {took_back}")
     return Hit("commit", commit.commit, None, None, None, commit.date, "\n".join(lines), [mark])
