@@ -50,7 +50,11 @@ def test_removing_a_guard_undoes_it(fixed):
     "files",
     [
         {PATH: OLD.replace(RAW, "    path = normalise(request.url.path)\n" + GUARD)},
-        {PATH: OLD.replace(RAW, CLEAN + "    reject_unless_public(path, request.user)\n")},
+        {
+            PATH: OLD.replace(RAW, CLEAN).replace(
+                "    return", "    reject_unless_public(path, request.user)\n    return"
+            )
+        },
         {PATH: OLD.replace(RAW, CLEAN), "app/checks.py": GUARD},
         {PATH: "LIMIT = 10\n"},
     ],

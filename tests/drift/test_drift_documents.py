@@ -94,7 +94,7 @@ def test_instruction_files(repo):
 def test_our_own_manual_raises_no_alarm(repo):
     for name in ("docs", "growmos", "tests", "benchmarks", "prompts", "examples", ".ci"):
         shutil.copytree(PROJECT / name, repo.root / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("README.md", "Makefile", "pyproject.toml", "LICENSE", ".gitignore"):
+    for name in ("README.md", "CHANGELOG.md", "Makefile", "pyproject.toml", "LICENSE", ".gitignore"):
         shutil.copy(PROJECT / name, repo.root)
     repo.run("integrate", "claude")
     assert document_findings(Repository(repo.store)) == []
