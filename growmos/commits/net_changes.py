@@ -9,7 +9,7 @@ from growmos.base.diffs import Hunk, without_formatting
 from growmos.languages.roles import lesser_role, unwanted_by_name
 
 _COMMENT = re.compile(r"\s*(?://|/\*|<!--|(?:#+|\*|--)(?:\s|$))")
-_WORD = re.compile(r"\w")
+_WORD = re.compile(r"\w+")
 _PROSE = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 # Lines are weighed by their length, so `else` and `end` count for little. Less than this matches by chance.
 _FEWEST_CHARACTERS = 12
@@ -70,6 +70,23 @@ def file_change(hunks: Sequence[Hunk]) -> FileChange:
     return FileChange(net_change(hunks), [net_change([hunk]) for hunk in hunks])
 
 
+def _words(lines: Iterable[str]) -> set[str]:
+    return {word for line in lines for word in _WORD.findall(line)}
+
+
+def _restores_words(change: FileChange, earlier: NetChange) -> bool:
+    """Whether the lines that replace an earlier change have all the words that it took out, and none that it brought.
+
+    Old code seldom comes back letter for letter, once its line has been edited for other reasons.
+    """
+    before, after = _words(earlier.removed), _words(earlier.added)
+    taken_out, brought = before - after, after - before
+    if not taken_out or not brought:
+        return False
+    written = _words(line for hunk in change.hunks if hunk.removed & earlier.added for line in hunk.added)
+    return taken_out <= written and brought.isdisjoint(written)
+
+
 def takes_back(change: FileChange, earlier: NetChange) -> bool:
     """Whether a change removes what an earlier one added, and leaves the code as it was before that.
 
@@ -81,6 +98,8 @@ def takes_back(change: FileChange, earlier: NetChange) -> bool:
     removes_most = _size(reversal.removed) >= _MOST * _size(earlier.added)
     restores_most = _size(reversal.added) >= _MOST * _size(earlier.removed)
     if reversal.removed and reversal.added and removes_most and restores_most:
+        return True
+    if reversal.removed and removes_most and _restores_words(change, earlier):
         return True
     if reversal.size() < _NEARLY_ALL * earlier.size():
         return False

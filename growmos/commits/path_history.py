@@ -117,10 +117,10 @@ def _taken_back(history: History, names: Sequence[str], commits: Sequence[Commit
         return {}
     changes = {commit: net_changes.file_change(hunks) for commit, hunks in history.hunks(list(edits), names).items()}
     found = {}
-    for commit, earlier in net_changes.taken_back(changes).items():
-        reversals = [changes[commit].whole.reversing(changes[each].whole) for each in earlier]
-        if messages.is_revert(edits[commit], reversals):
-            found[commit] = earlier
+    for commit_id, earlier in net_changes.taken_back(changes).items():
+        reversals = [changes[commit_id].whole.reversing(changes[each].whole) for each in earlier]
+        if messages.is_revert(edits[commit_id], reversals):
+            found[commit_id] = earlier
     return found
 
 

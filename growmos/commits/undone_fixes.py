@@ -122,9 +122,9 @@ def _pasts(
 ) -> dict[str, dict[str, FileChange]]:
     """What each of these commits did to each file, newest first, under the file's earlier names too."""
     pasts: dict[str, dict[str, FileChange]] = {path: {} for path in paths}
-    for commit, hunks in history.hunks(ids, paths).items():
+    for commit_id, hunks in history.hunks(ids, paths).items():
         for path in pasts.keys() & {hunk.path for hunk in hunks}:
-            pasts[path][commit] = file_change([hunk for hunk in hunks if hunk.path == path])
+            pasts[path][commit_id] = file_change([hunk for hunk in hunks if hunk.path == path])
 
     oldest = {path: list(past)[-1] for path, past in pasts.items() if past}
     old_names = {}

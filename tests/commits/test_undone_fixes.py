@@ -41,6 +41,11 @@ def test_a_fix_that_the_branch_itself_made_is_no_finding(fixed):
     assert fixed.json("review", "HEAD~2")["findings"] == []
 
 
+def test_the_old_code_need_not_come_back_letter_for_letter(fixed):
+    fixed.edit(PATH, CLEAN, "    path = request.raw_uri.lower()\n")
+    assert undone(fixed) == [fixed.cleaning]
+
+
 def test_removing_a_guard_undoes_it(fixed):
     fixed.edit(PATH, GUARD, "")
     assert undone(fixed) == [fixed.guarding]

@@ -247,6 +247,7 @@ def test_a_path_gets_what_to_know_before_changing_it(repo):
         assert [hit["text"].splitlines()[-1] for hit in asked["hits"]] == [
             *("Never reorder", "Order is promised.", "It lost jobs under load."),
             *("Jobs wait in `lib/queue.rb`.", "Mind the morgue"),
+            *("Speed up, step 2", "Speed up, step 1"),
         ]
     assert "Never reorder" in repo.run("ask", "lib").out and "about" not in repo.json("ask", "morgue")
     printed = repo.run("ask", "How does lib/queue.rb bury a job?").out
