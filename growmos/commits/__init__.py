@@ -1,1 +1,1 @@
-"""Git's history: commits, the paths that they changed, renames and reverts."""
+"""Git's history: commits, the paths that they changed, renames, reverts and fixes."""

@@ -8,21 +8,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
-
-import msgspec
 
 from growmos.base import git, tracking
 from growmos.base.cache import cached
 from growmos.base.files import repository_files
-from growmos.base.store import FOLDER, Store
-from growmos.commits.history import History
+from growmos.base.paths import folders_of
+from growmos.base.store import Store
 from growmos.commits.position import head
-from growmos.events.files import EVENTS_PATH, CommittedFiles, log_names
-
-_MOST_COMMITS = 2000
-_LARGEST_MATCHED = 5_000_000
+from growmos.commits.recent_changes import RecentChanges, recent_changes
+from growmos.commits.uncommitted import Uncommitted, uncommitted
+from growmos.events.files import CommittedFiles, log_names
 
 
 class Written(NamedTuple):
@@ -33,48 +29,6 @@ class Written(NamedTuple):
     is_imported: bool
     # What HEAD was, if the lesson says.
     commit: str
-
-
-class RecentChanges(msgspec.Struct):
-    """The latest commits, parents first. A position is an index into them."""
-
-    commits: list[str] = []
-    # These never fall, whatever the committers' clocks said.
-    days: list[str] = []
-    # The position at which each file was last edited or deleted, and each file of the log was added.
-    edited: dict[str, int] = {}
-    logged: dict[str, int] = {}
-    deleted: set[str] = set()
-    renames: dict[str, list[tuple[int, str]]] = {}
-
-
-def recent_changes(store: Store) -> RecentChanges:
-    """What the latest commits did to each file."""
-    return cached(store, "recent-changes", RecentChanges, lambda: _summarise(History(store)))
-
-
-def _summarise(source: History) -> RecentChanges:
-    commits = source.recent(_MOST_COMMITS, files=True)[::-1]
-    history = RecentChanges([each.id for each in commits], list(accumulate((each.date for each in commits), max)))
-    for position, commit in enumerate(commits):
-        for change in commit.files:
-            status, path, old = change.status, change.path, change.renamed_from
-            if not f"{path}{old}".isprintable():
-                continue
-            if path.startswith(EVENTS_PATH):
-                history.logged.setdefault(path[len(EVENTS_PATH) + 1 :], position)
-            elif old:
-                history.renames.setdefault(old, []).append((position, path))
-                history.edited[path] = history.edited.pop(old, -1)
-            elif status != "A":
-                history.edited[path] = position
-                if status == "D":
-                    history.deleted.add(path)
-    return history
-
-
-def _folders(path: str) -> list[str]:
-    return [path[:cut] for cut, mark in enumerate(path) if mark == "/"]
 
 
 class Tree:
@@ -97,37 +51,8 @@ class Tree:
         return recent_changes(self.store)
 
     @cached_property
-    def _uncommitted(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Git's letter for each file that differs from HEAD, and the new path of each that was renamed."""
-        options = "-z", "--name-status", "--find-renames", "--relative", "HEAD", "--", ".", f":!{FOLDER}"
-        fields, letters, renamed = iter(git.paths(self.root, "diff", *options) or ()), {}, {}
-        for status in fields:
-            path = next(fields)
-            if status.startswith("R"):
-                renamed[path] = path = next(fields)
-            if status not in ("R100", "A"):
-                letters[path] = status[0]
-        return letters, self._moved_by_hand([path for path in letters if letters[path] == "D"]) | renamed
-
-    def _moved_by_hand(self, deleted: list[str]) -> dict[str, str]:
-        """Git sees no rename to a file that it does not track yet. One copy of the same bytes is taken for it."""
-        deleted = [path for path in deleted if path.isprintable()]
-        untracked = git.paths(self.root, "ls-files", "-z", "--others", "--exclude-standard") if deleted else None
-        by_size = defaultdict(list)
-        for path in untracked or ():
-            if os.access(self.root / path, os.R_OK) and path.isprintable() and not path.startswith(FOLDER):
-                by_size[os.path.getsize(self.root / path)].append(path)
-        if not by_size:
-            return {}
-        moved = {}
-        for path, content in zip(deleted, git.blobs(self.root, [f"HEAD:./{each}" for each in deleted]), strict=True):
-            alike = by_size[len(content)] if content and len(content) <= _LARGEST_MATCHED else []
-            copies = [
-                each for each in alike if (self.root / each).is_file() and (self.root / each).read_bytes() == content
-            ]
-            if len(copies) == 1:
-                moved[path] = copies[0]
-        return moved
+    def _uncommitted(self) -> Uncommitted:
+        return uncommitted(self.root)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -145,7 +70,7 @@ class Tree:
 
     @tracking.tracked
     def was_deleted(self, path: str) -> bool:
-        return not self._exists(path) and (path in self._history.deleted or path in self._uncommitted[0])
+        return not self._exists(path) and (path in self._history.deleted or path in self._uncommitted.changed)
 
     @cached_property
     def _new_events(self) -> set[str]:
@@ -158,7 +83,10 @@ class Tree:
         return cached(self.store, "new-log-files", set[str], compare)
 
     def _position(self, written: Written) -> int:
-        """The last commit that the writer knew. The one that brought the lesson holds the work that taught it."""
+        """The position of the last commit that a lesson's writer knew, or -1 if that is older than all.
+
+        The commit that brought the lesson counts as known, since it holds the work that taught it.
+        """
         history = self._history
         if not written.is_imported:
             if written.file in history.logged:
@@ -171,7 +99,7 @@ class Tree:
 
     @tracking.tracked
     def was_renamed(self, path: str) -> bool:
-        return path in self._history.renames or (not self._exists(path) and path in self._uncommitted[1])
+        return path in self._history.renames or (not self._exists(path) and path in self._uncommitted.renamed)
 
     @tracking.tracked
     def is_rename(self, old: str, new: str) -> bool:
@@ -191,57 +119,70 @@ class Tree:
 
     @tracking.tracked
     def _renamed(self, path: str, written: Written | None) -> str:
-        renames, taken = self._history.renames, set()
+        """Follow the renames made after `written`, and earlier ones only from a path that is gone."""
         since = self._position(Written(*written)) if written else len(self._history.commits)
-        while steps := [step for step in renames.get(path, ()) if step not in taken]:
+        followed = set()
+        while True:
+            steps = [step for step in self._history.renames.get(path, ()) if step not in followed]
             later = [step for step in steps if step[0] > since]
-            if not later and self._exists(path):
+            if later:
+                since, path = later[0]
+            elif steps and not self._exists(path):
+                since, path = steps[-1]
+            else:
                 break
-            since, path = step = later[0] if later else steps[-1]
-            taken.add(step)
-        return path if self._exists(path) else self._uncommitted[1].get(path, path)
+            followed.add((since, path))
+        if self._exists(path):
+            return path
+        return self._uncommitted.renamed.get(path, path)
 
     def file_now(self, path: str, written: Callable[[], Written] | None = None) -> str:
         """A file's path today. With `written`, renames also lead away from a name that a new file has since taken."""
         if not self._may_have_moved(path):
             return path
         now = self._renamed(path, written() if written and self._has_renames(path) else None)
-        fitting = self.ending_in(now) if now == path else []
-        return fitting[0] if len(fitting) == 1 else now
+        if now != path:
+            return now
+        fitting = self.ending_in(path)
+        return fitting[0] if len(fitting) == 1 else path
 
     @cached_property
     def _moved_from(self) -> dict[str, list[str]]:
+        """For each folder, the old paths of the files in it that were renamed."""
         found = defaultdict(list)
-        for old in (*self._history.renames, *self._uncommitted[1]):
-            for folder in _folders(old):
+        for old in (*self._history.renames, *self._uncommitted.renamed):
+            for folder in folders_of(old):
                 found[folder].append(old)
         return found
 
     @tracking.tracked
     def folder_now(self, path: str) -> str:
-        """A folder that is gone is where its files went, if they went to one place."""
+        """A folder's path today. One that is gone is where its files went, if they went to one place."""
         if self._exists(path):
             return path
-        moves = ((old[len(path) :], self.renamed(old)) for old in self._moved_from.get(path, ()))
-        homes = {new.removesuffix(tail) for tail, new in moves if new.endswith(tail) and self._exists(new)}
+        homes = set()
+        for old in self._moved_from.get(path, ()):
+            new, tail = self.renamed(old), old[len(path) :]
+            if new.endswith(tail) and self._exists(new):
+                homes.add(new.removesuffix(tail))
         return homes.pop() if len(homes) == 1 else path
 
     @cached_property
     def _edited(self) -> dict[str, int]:
-        """The history's, and the same for folders."""
+        """The position of the commit that last edited each file or folder."""
         found = dict(self._history.edited)
         for path, position in self._history.edited.items():
-            for folder in _folders(path):
+            for folder in folders_of(path):
                 found[folder] = max(found.get(folder, -1), position)
         return found
 
     @cached_property
-    def _touched(self) -> dict[str, float]:
+    def _saved_at(self) -> dict[str, float]:
         """When each file or folder with uncommitted edits was saved."""
         found: dict[str, float] = {}
-        for path in self._uncommitted[0].keys() - self._uncommitted[1].keys():
+        for path in self._uncommitted.changed - self._uncommitted.renamed.keys():
             saved = os.lstat(self.root / path).st_mtime if self._exists(path) else float("inf")
-            for each in (path, *_folders(path)):
+            for each in (path, *folders_of(path)):
                 found[each] = max(found.get(each, 0), saved)
         return found
 
@@ -257,7 +198,7 @@ class Tree:
             return not self._is_left_out(path)
         if self._edited.get(path, -1) > self._position(written):
             return True
-        if path not in self._touched:
+        if path not in self._saved_at:
             return False
         is_new = not written.is_imported and written.file in self._new_events
-        return not is_new or self._touched[path] > os.lstat(self.store.events / written.file).st_mtime
+        return not is_new or self._saved_at[path] > os.lstat(self.store.events / written.file).st_mtime

@@ -6,9 +6,9 @@ from functools import cached_property
 from growmos.base import tracking
 from growmos.base.cache import cached
 from growmos.base.store import Store
-from growmos.commits.file_history import RecentChanges, recent_changes
 from growmos.commits.history import History
 from growmos.commits.log import Commit
+from growmos.commits.recent_changes import RecentChanges, recent_changes
 from growmos.events.files import EVENTS_PATH
 
 
@@ -23,7 +23,7 @@ def first_added(history: History, paths: Sequence[str] = (EVENTS_PATH,)) -> dict
 
 
 class Arrivals:
-    """Answers for one file after another, and searches the whole history only for a file that is old."""
+    """Finds the commit that added a file of the log. It searches the whole history only for a file that is old."""
 
     def __init__(self, store: Store) -> None:
         self.store, self.root = store, store.root

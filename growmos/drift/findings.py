@@ -6,6 +6,8 @@ import msgspec
 
 
 class Finding(msgspec.Struct):
+    """A place where knowledge and code disagree."""
+
     code: str
     severity: Literal["error", "warning", "info"]
     message: str

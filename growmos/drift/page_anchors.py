@@ -21,22 +21,28 @@ def _from_links(document: Document) -> Iterator[str]:
 
     for token in MarkdownIt("commonmark").parse(document.text):
         for child in token.children or ():
-            if child.type == "link_open" and (target := str(child.attrs["href"])).startswith("code:"):
+            target = str(child.attrs["href"]) if child.type == "link_open" else ""
+            if target.startswith("code:"):
                 yield unquote(target.removeprefix("code:"))
 
 
 def declared(document: Document) -> list[str]:
-    """Each as PATH or PATH::SYMBOL, from the repository's root."""
-    has_key = "anchors:" in document.text.lower()
-    in_matter = parse_page(document.ref, document.text).strings("anchors") if has_key else []
-    return list(dict.fromkeys([*in_matter, *(_from_links(document) if "code:" in document.text else ())]))
+    """A page's anchors, each as PATH or PATH::SYMBOL from the repository's root."""
+    targets: list[str] = []
+    # Most pages have none, and are not parsed.
+    if "anchors:" in document.text.lower():
+        targets += parse_page(document.ref, document.text).strings("anchors")
+    if "code:" in document.text:
+        targets += _from_links(document)
+    return list(dict.fromkeys(targets))
 
 
 def declaring(library: Library, problems: list[Finding]) -> dict[str, list[str]]:
     """The targets of each page that has some. A page that cannot be read joins `problems`."""
 
     def targets(ref: str) -> list[str]:
-        return declared(document) if (document := library.shelf.get(ref)) else []
+        document = library.shelf.get(ref)
+        return declared(document) if document else []
 
     found = {}
     with Table(library.store, "page-anchors", list[str], library.check) as table:
@@ -51,14 +57,18 @@ def declaring(library: Library, problems: list[Finding]) -> dict[str, list[str]]
 
 
 def every(library: Library, problems: list[Finding]) -> Iterator[tuple[str, str, Anchor | None]]:
-    """Each page's anchors as it spells them, and as the log has them."""
+    """Yield each page, each target as the page spells it, and the anchor that the log has for it, if any."""
     known = by_subject(library.graph)
     for ref, targets in declaring(library, problems).items():
         for target in targets:
-            path, name = path_and_name(target)
-            own = (each for each in known.get(PAGE + ref, ()) if each.path == path)
-            recorded = (each for each in own if f".{each.symbol}".endswith(f".{name}"))
-            yield ref, target, min(recorded, key=lambda each: len(each.symbol), default=None)
+            yield ref, target, _recorded(known.get(PAGE + ref, []), target)
+
+
+def _recorded(anchors: list[Anchor], target: str) -> Anchor | None:
+    """The anchor that a target means. It may give only the last parts of a symbol's name."""
+    path, name = path_and_name(target)
+    fitting = [each for each in anchors if each.path == path and f".{each.symbol}".endswith(f".{name}")]
+    return min(fitting, key=lambda each: len(each.symbol), default=None)
 
 
 def path_and_name(target: str) -> tuple[str, str]:
@@ -67,6 +77,7 @@ def path_and_name(target: str) -> tuple[str, str]:
 
 
 def only_place(code: Code, target: str) -> Place | None:
+    """The code that a target names, or None where it names none or several."""
     places = code.named(*path_and_name(target))
     return places[0] if len(places) == 1 else None
 

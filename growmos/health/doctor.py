@@ -13,7 +13,7 @@ from growmos.base.store import Store
 from growmos.base.text import counted, listed, one_line
 from growmos.documents.library import Library
 from growmos.documents.passed_over import missing_patterns
-from growmos.drift.operation import Survey
+from growmos.drift.survey import Survey
 from growmos.events.files import Reader
 from growmos.graph.disputes import disputes
 from growmos.graph.schema import schema_of

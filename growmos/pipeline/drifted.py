@@ -7,7 +7,7 @@ from growmos.base.errors import GrowmosError
 from growmos.base.text import clipped, one_line
 from growmos.documents.library import Library
 from growmos.documents.prompts import enclosed
-from growmos.drift.operation import Survey, Tie
+from growmos.drift.survey import Survey, Tie
 from growmos.events import kinds
 from growmos.events.ids import short
 from growmos.graph.anchors.anchoring import find_place, split_target

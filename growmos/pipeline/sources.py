@@ -91,7 +91,7 @@ def record_page_anchors(library: Library) -> list[kinds.Anchor]:
     """Return events that record the current code at each anchor that a page has newly declared."""
     if not declaring(library, []):
         return []
-    from growmos.drift.operation import Survey
+    from growmos.drift.survey import Survey
 
     return Survey(library).baselines()
 
