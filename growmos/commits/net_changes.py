@@ -87,6 +87,14 @@ def _restores_words(change: FileChange, earlier: NetChange) -> bool:
     return taken_out <= written and brought.isdisjoint(written)
 
 
+def _writes_again(change: FileChange, deleted: frozenset[str]) -> bool:
+    """Whether the hunks that bring back some deleted lines have nearly all of their words, and not many others."""
+    written = _words(line for hunk in change.hunks if hunk.added & deleted for line in hunk.added)
+    words = _words(deleted)
+    common = len(words & written)
+    return common >= _NEARLY_ALL * len(words) and common >= _MOST * len(written)
+
+
 def takes_back(change: FileChange, earlier: NetChange) -> bool:
     """Whether a change removes what an earlier one added, and leaves the code as it was before that.
 
@@ -100,6 +108,8 @@ def takes_back(change: FileChange, earlier: NetChange) -> bool:
     if reversal.removed and reversal.added and removes_most and restores_most:
         return True
     if reversal.removed and removes_most and _restores_words(change, earlier):
+        return True
+    if not earlier.added and _writes_again(change, earlier.removed):
         return True
     if reversal.size() < _NEARLY_ALL * earlier.size():
         return False

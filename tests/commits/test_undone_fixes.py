@@ -46,6 +46,13 @@ def test_the_old_code_need_not_come_back_letter_for_letter(fixed):
     assert undone(fixed) == [fixed.cleaning]
 
 
+def test_deleted_code_that_comes_back_in_another_layout_undoes_its_revert(fixed):
+    fixed.edit(PATH, GUARD, "")
+    revert = fixed.commit("Revert the check, which broke dotfiles")
+    fixed.edit(PATH, "    return", "    if is_hidden(path):\n        raise NotFound(\n  path\n)\n    return")
+    assert undone(fixed) == [revert]
+
+
 def test_removing_a_guard_undoes_it(fixed):
     fixed.edit(PATH, GUARD, "")
     assert undone(fixed) == [fixed.guarding]
