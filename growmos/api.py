@@ -50,6 +50,7 @@ from growmos.retrieval.search import Hit, search
 from growmos.retrieval.sql import sql
 from growmos.review.operation import review
 from growmos.review.report import Review
+from growmos.scopes.personal import chosen_store, personal_stores
 from growmos.setup.settings import create_store
 
 Several = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -80,7 +81,7 @@ class Memory:
     def __init__(self, path: str | PathLike[str] = ".", *, at: str | None = None, need_store: bool = True) -> None:
         """Open the store in or above `path`: as it is, or read-only `at` a git ref, a date or an event.
 
-        With `need_store=False` any git repository will do, for `ask` and `index`.
+        With `need_store=False` any git repository will do, for `ask`, `index` and personal memory.
         """
         opened = open_store(Path(path)) if need_store else open_repository(Path(path))
         self._opened = opened.replace(at=at, on_warning=warnings.warn)
@@ -101,6 +102,12 @@ class Memory:
     def _store(self) -> Store:
         repository = self._repository
         return open_store(repository.root) if repository.outside else repository
+
+    @property
+    def _memory(self) -> Store:
+        """The store, or else a repository without one for which the user has personal memory."""
+        repository = self._repository
+        return repository if personal_stores(repository) else self._store
 
     @property
     def _current_store(self) -> Store:
@@ -146,12 +153,29 @@ class Memory:
         return link(self._store, a, predicate, b, type_a=type_a, type_b=type_b, source=source, start=start, end=end)
 
     def journal(
-        self, text: str, *, author: str | None = None, kind: str | None = None, files: Several = ()
+        self,
+        text: str,
+        *,
+        author: str | None = None,
+        kind: str | None = None,
+        files: Several = (),
+        personal: bool = False,
+        everywhere: bool = False,
     ) -> Journalled:
-        """Add a note to the journal."""
-        return add_entry(self._store, text, author, kind, _as_list(files))
+        """Add a note to the journal: the team's, or with `personal` or `everywhere` the user's own."""
+        store = chosen_store(self._repository, personal=personal, everywhere=everywhere)
+        return add_entry(store, text, author, kind, _as_list(files))
 
-    def record(self, domain: str, text: str | None = None, *, type: str = "convention", **fields: Any) -> Recorded:
+    def record(
+        self,
+        domain: str,
+        text: str | None = None,
+        *,
+        type: str = "convention",
+        personal: bool = False,
+        everywhere: bool = False,
+        **fields: Any,
+    ) -> Recorded:
         """Record a lesson. `fields` are named as the flags of `growmos record` are.
 
         `when`, `forbid` and `forbid_command` each take one pattern or a list of them.
@@ -159,11 +183,12 @@ class Memory:
         for key in ("files", "directories", "scope"):
             if fields.get(key) and not isinstance(fields[key], str):  # A string is split at commas, as the flag is.
                 fields[key] = _as_list(fields[key])
-        return record(self._store, [{"domain": domain, "text": text, "type": type, **fields}])
+        store = chosen_store(self._repository, personal=personal, everywhere=everywhere)
+        return record(store, [{"domain": domain, "text": text, "type": type, **fields}])
 
     def prime(self, *domains: str, files: Several = (), budget: int | None = None) -> Primer:
         """Return the lessons for these domains or files, best first. By default, those for the changed files."""
-        return prime(self._store, domains, files=_as_list(files), budget=budget)
+        return prime(self._memory, domains, files=_as_list(files), budget=budget)
 
     def unlink(self, edge: str, predicate: str | None = None, b: str | None = None, *, reason: str = "") -> Corrected:
         """Remove an edge, given by its id or by the three arguments of `link`."""
@@ -204,7 +229,7 @@ class Memory:
 
     def context(self, *, budget: int = CONTEXT_BUDGET.default) -> str:
         """Return the brief: what an agent should know before it starts work."""
-        return context(self._store, budget).text
+        return context(self._memory, budget).text
 
     def entity(self, name: str) -> EntityCard:
         """Return an entity, given by name or id, with its edges."""

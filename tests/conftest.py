@@ -23,10 +23,19 @@ def new_machine(tmp_path_factory):
             if re.match(r"GIT_|GROWMOS_(?!TEST_DATA)|CLAUDE|XDG_|.*_(KEY|PROXY)$", name.upper()):
                 patch.delenv(name)
         patch.setenv("HOME", str(home))
+        patch.setenv("GROWMOS_DATA_DIR", str(home / "data"))  # Windows does not go by HOME.
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GROWMOS_EMBEDDING_MODEL", "off")
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """Each test has its own personal memory, since copies of one repository would share theirs."""
+    folder = tmp_path_factory.mktemp("user") / "data"
+    monkeypatch.setenv("GROWMOS_DATA_DIR", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.agents import dialects
 from growmos.agents.calls import Call, read_call
-from growmos.base.store import Store, find_root, holds_unimported_store
+from growmos.base.store import Store, find_root, holds_unimported_store, open_repository
 from growmos.graph.graph_use import GraphMode
+from growmos.scopes.personal import repository_with_personal_memory
 
 if TYPE_CHECKING:
     from growmos.base.diffs import Edit
@@ -58,13 +59,16 @@ class _Hook:
         if self.event not in GIT_EVENTS and not sys.stdin.isatty():
             self.call = read_call(self.client, sys.stdin.buffer.read())
         call, event = self.call, self.event
-        root = find_root((self.start or Path(call.folder if os.path.isdir(call.folder) else ".")).resolve())
-        if root is None:
-            return ""
-        if holds_unimported_store(root):
+        start = (self.start or Path(call.folder if os.path.isdir(call.folder) else ".")).resolve()
+        root = find_root(start)
+        if root and holds_unimported_store(root):
             advice = "This repository has a growmos 0.1 store: run `growmos import growmos`."
             return dialects.inject(call, event, advice) if event == "session-start" else ""
-        store = self.store = Store(root)
+        store = self.store = Store(root) if root else repository_with_personal_memory(start)
+        if store is None or (event in GIT_EVENTS and not root):
+            return ""
+        if not root:
+            self.graph = "auto"  # Nothing can be extracted without a store.
 
         if event in GIT_EVENTS:
             from growmos.delivery.moments import git_report
@@ -75,7 +79,7 @@ class _Hook:
 
             if reason := command(store, call.command):
                 return dialects.deny(call, reason)
-        edits = _edits(root, call, event)
+        edits = _edits(store.root, call, event)
         if event in dialects.BEFORE_A_TOOL and not edits:
             return ""
         from growmos.agents.replies import reply
@@ -142,4 +146,4 @@ def run_hook(
 
 
 if __name__ == "__main__":  # The process that `_warm_in_background` starts.
-    _warm(Store(Path(sys.argv[1])), "auto" if sys.argv[2] == "auto" else "always")
+    _warm(open_repository(Path(sys.argv[1])), "auto" if sys.argv[2] == "auto" else "always")

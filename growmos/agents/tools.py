@@ -30,6 +30,7 @@ from growmos.retrieval.facts import query as questions
 from growmos.retrieval.facts import show
 from growmos.retrieval.search import search
 from growmos.review.operation import review
+from growmos.scopes.personal import chosen_store
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 Effect = Literal["reads", "compares", "writes", "ends"]
@@ -167,6 +168,8 @@ def record(
     forbid: tuple[str, ...] = (),
     forbid_command: tuple[str, ...] = (),
     scope: tuple[str, ...] = (),
+    personal: bool = False,
+    everywhere: bool = False,
 ) -> Result:
     """Record a lesson: convention, pitfall, pattern, failure (fields.resolution), decision (fields.rationale).
     Add regexes for one line: `when` for code it governs, `forbid` or `forbid_command` to deny. `scope`: file globs.
@@ -174,7 +177,7 @@ def record(
     given = {"domain": domain, "text": text, "type": type, "files": list(files), "about": list(about)}
     triggers = {"when": when, "forbid": forbid, "forbid_command": forbid_command, "scope": scope}
     given |= {name: list(values) for name, values in triggers.items() if values}
-    return recording.record(store, [given | (fields or {})])
+    return recording.record(chosen_store(store, personal=personal, everywhere=everywhere), [given | (fields or {})])
 
 
 @tool("writes")

@@ -38,7 +38,8 @@ class Check:
 
     def proof(self, reads: Reads) -> Proof | None:
         """What to save with a result. None where it read what cannot be checked again, or another repository."""
-        if not all(answer and read.root in (None, self.store.root) for read, answer in reads.items()):
+        own = None, self.store.root, self.store.home
+        if not all(answer and read.root in own for read, answer in reads.items()):
             return None
         return [(read.function, read.arguments, answer) for read, answer in reads.items()]
 
@@ -75,8 +76,10 @@ class Check:
         if not function.__code__.co_argcount:
             return []
         parameter = function.__code__.co_varnames[0]
+        if parameter in ("root", "home"):
+            return [getattr(self.store, parameter)]
         if parameter != "self":
-            return [self.store.root if parameter == "root" else self.store]
+            return [self.store]
         owner = getattr(sys.modules[function.__module__], function.__qualname__.partition(".")[0])
         if owner not in self._readers:
             self._readers[owner] = owner(self.store)

@@ -38,9 +38,9 @@ def remove(paths: Iterable[Path]) -> int:
     return freed
 
 
-def cache_outside(root: Path) -> Path:
-    """The cache of a repository that has no store. Asking for a new one clears away those that lie unused."""
-    folder = user_cache() / "repositories" / blake3(os.fsencode(root)).hexdigest(8)
+def cache_outside(*folders: Path) -> Path:
+    """The user's cache of what is read from these folders. Asking for a new one clears away those that lie unused."""
+    folder = user_cache() / "repositories" / blake3(b"\0".join(map(os.fsencode, folders))).hexdigest(8)
     try:
         os.utime(folder)
     except OSError:

@@ -52,8 +52,22 @@ class Store(msgspec.Struct):
     on_save: Callable[[Path], object] = id
     # Open snapshots, which a long-lived process reuses while the log stays the same.
     opened: dict[str, Any] = {}
-    # The cache of a repository that has no store, into which nothing may be written.
+    # The cache, where nothing may be written into the repository: it has no store, or this is not its team's view.
     outside: Path | None = None
+    # For a personal store, the folder whose `.growmos/events` is its log. Files and settings are still `root`'s.
+    personal: Path | None = None
+    # For a linked repository, the name that it is linked by.
+    linked: str = ""
+
+    @property
+    def home(self) -> Path:
+        """The folder that the log lies in."""
+        return self.personal or self.root
+
+    @property
+    def has_log(self) -> bool:
+        """False for a repository that has no store."""
+        return self.outside is None or self.events.is_dir()
 
     @property
     def folder(self) -> Path:
@@ -61,7 +75,7 @@ class Store(msgspec.Struct):
 
     @property
     def events(self) -> Path:
-        return self.folder / "events"
+        return self.home / FOLDER / "events"
 
     @property
     def cache(self) -> Path:
@@ -109,7 +123,9 @@ class Store(msgspec.Struct):
             )
 
     def _refuse_a_way_out(self, folder: Path) -> None:
-        if not Path(os.path.realpath(folder)).is_relative_to(os.path.realpath(self.outside or self.root)):
+        real = Path(os.path.realpath(folder))
+        writable = filter(None, [self.outside or self.root, self.personal])
+        if not any(real.is_relative_to(os.path.realpath(each)) for each in writable):
             raise GrowmosError(f"{folder} leads out of the repository", "replace the link with a folder")
 
     def make_cache(self) -> Path:
@@ -123,13 +139,17 @@ class Store(msgspec.Struct):
         return self.cache
 
     def scratch(self, suffix: str = "") -> Path:
-        """An unused path on the log's file system, so that a rename from it is atomic."""
+        """An unused path in the cache, so that a rename from it into the cache or the repository is atomic."""
         return self.make_cache() / f"tmp-{os.urandom(8).hex()}{suffix}"
 
     def save(self, path: Path, content: bytes, *, durable: bool = True) -> None:
         """Put a file in place whole, or not at all."""
         self._refuse_a_way_out(path.parent)
-        draft = self.scratch()
+        if self.personal and not path.is_relative_to(self.cache):  # The cache may be on another file system.
+            self.personal.mkdir(parents=True, exist_ok=True)
+            draft = self.personal / f"tmp-{os.urandom(8).hex()}"
+        else:
+            draft = self.scratch()
         try:
             with open(draft, "wb") as file:
                 file.write(content)

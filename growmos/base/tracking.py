@@ -82,7 +82,7 @@ def answered(function: Callable[..., Any], arguments: tuple[Any, ...], answer: o
 def tracked(function: Callable[P, T]) -> Callable[P, T]:
     """Make a function an input: a result that called it is reused only while it gives the same answer.
 
-    Its first parameter, if any, is `root`, `store`, or the `self` of a class that is made from a store alone.
+    Its first parameter, if any, is `root`, `home`, `store`, or the `self` of a class made from a store alone.
     The others are positional, and they and the answer are JSON. What it reads in turn is not recorded.
     """
 

@@ -16,6 +16,7 @@ from growmos.cli import terminal
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
+    from growmos.base.store import Store
 
 COUNT = click.IntRange(0, 10**9)
 FILE = click.Path(allow_dash=True, readable=False)
@@ -73,14 +74,34 @@ def as_json(value: object) -> str:
     return inert_json(msgspec.json.format(msgspec.json.encode(value)).decode()) + "\n"
 
 
+def _open(access: Access, personal: bool, arguments: dict[str, Any]) -> "Store":
+    """Open what a command works on. `--personal` and `--everywhere` need no store."""
+    from growmos.base.store import open_repository, open_store
+
+    if access.endswith("any repository") or arguments.get("personal") or arguments.get("everywhere"):
+        return open_repository(start_folder())
+    if personal:
+        from growmos.scopes.personal import open_memory
+
+        return open_memory(start_folder())
+    return open_store(start_folder())
+
+
+def personal_options(function: Function) -> Function:
+    """Add `--personal` and `--everywhere` to a command that writes."""
+    everywhere = click.option("--everywhere", is_flag=True, help="Keep it for yourself, in all of your repositories.")
+    personal = click.option("--personal", is_flag=True, help="Keep it for yourself, outside git. Needs no `init`.")
+    return personal(everywhere(function))
+
+
 def command(
-    access: Access, name: str | None = None, group: click.Group | None = None
+    access: Access, name: str | None = None, group: click.Group | None = None, *, personal: bool = False
 ) -> Callable[[Callable[..., "Result | None"]], click.Command]:
     """Make a command from a function that takes the store and returns a result, or prints for itself.
 
     `access` says what the command needs. "reads" adds `--at`, "writes" adds `--allow-secrets`, "both" adds both and
     "plain" neither. With "any repository" it also runs where there is no store. With "no store" the function is given
-    none.
+    none. With `personal`, the user's own memory is enough where there is no store.
     """
 
     def decorate(function: Callable[..., "Result | None"]) -> click.Command:
@@ -89,12 +110,7 @@ def command(
             if access == "no store":
                 result = function(**arguments)
             else:
-                from growmos.base.store import open_repository, open_store
-
-                if access.endswith("any repository"):
-                    store = open_repository(start_folder())
-                else:
-                    store = open_store(start_folder())
+                store = _open(access, personal, arguments)
                 store = store.replace(at=at, allow_secrets=allow_secrets)
                 if terminal.is_for_a_person(sys.stderr):
                     store.track = terminal.counting

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _reason = click.option("--reason", default="", metavar="TEXT", help="The reason, which `log` and `why` will show.")
 
 
-@command("writes")
+@command("writes", personal=True)
 @click.argument("edge", metavar="EDGE | A PREDICATE B", nargs=-1, required=True)
 @_reason
 def unlink(store: Store, edge: tuple[str, ...], reason: str) -> Result:
@@ -68,7 +68,7 @@ def rename(store: Store, entity: str, name: str, type_: str | None, reason: str)
     return corrections.rename(store, entity, name, type_, reason)
 
 
-@command("writes")
+@command("writes", personal=True)
 @click.argument("event")
 @_reason
 def undo(store: Store, event: str, reason: str) -> Result:
@@ -78,7 +78,7 @@ def undo(store: Store, event: str, reason: str) -> Result:
     return corrections.undo(store, event, reason)
 
 
-@command("writes")
+@command("writes", personal=True)
 @click.argument("event")
 @_reason
 def redact(store: Store, event: str, reason: str) -> Result:

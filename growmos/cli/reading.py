@@ -45,7 +45,7 @@ def search(store: Store, text: str, limit: int) -> Result:
     return search(store, text, limit=limit)
 
 
-@command("reads", "show")
+@command("reads", "show", personal=True)
 @click.argument("name")
 @click.option("--limit", type=POSITIVE, help="At most this many edges: 50, or all with --json.")
 @click.option("--depth", type=POSITIVE, help="List what is related within this many steps.")
@@ -72,7 +72,7 @@ def check(store: Store, text: str | None, file: str | None, strict: bool) -> Res
     return check(store, text or "", strict=strict)
 
 
-@command("reads")
+@command("reads", personal=True)
 @click.option("--brief", is_flag=True, help="Use half the default budget.")
 @amount(CONTEXT_BUDGET, unset=True)
 def context(store: Store, brief: bool, budget: int | None) -> Result:

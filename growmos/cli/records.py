@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import PRIME_BUDGET
-from growmos.cli.common import FILE, POSITIVE, amount, command
+from growmos.cli.common import FILE, POSITIVE, amount, command, personal_options
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -98,6 +98,7 @@ def _split_at_commas(values: tuple[str, ...]) -> list[str]:
 @click.option(
     "--correction", is_flag=True, help="The lesson is a user's correction. Its type is inferred from the wording."
 )
+@personal_options
 @click.option("--batch", type=FILE, help="Record many lessons from a JSON list, JSON Lines or research findings.")
 @click.option("--no-git", is_flag=True, help="Do not attach the current commit or the changed files.")
 @click.option("--force", is_flag=True, help="Add a new lesson even if it repeats an existing or retired one.")
@@ -105,6 +106,8 @@ def _split_at_commas(values: tuple[str, ...]) -> list[str]:
 def record(
     store: Store,
     correction: bool,
+    personal: bool,
+    everywhere: bool,
     batch: str | None,
     no_git: bool,
     force: bool,
@@ -114,7 +117,9 @@ def record(
 ) -> Result:
     """Record a lesson: a convention, pitfall, decision and so on."""
     from growmos.lessons import recording
+    from growmos.scopes.personal import chosen_store
 
+    store = chosen_store(store, personal=personal, everywhere=everywhere)
     shared = _fields(**options, origin="correction" if correction else None)
     items = [shared]
     if batch:
@@ -124,7 +129,7 @@ def record(
     )
 
 
-@command("reads")
+@command("reads", personal=True)
 @click.argument("domains", metavar="[DOMAIN]...", nargs=-1)
 @click.option(
     "--files",
@@ -217,8 +222,9 @@ _FILTERS = {
 }
 
 
-@command("reads", "list", records)
+@command("reads", "list", records, personal=True)
 @click.argument("domain", required=False)
+@click.option("--personal", is_flag=True, help="List your own lessons instead of the team's.")
 @click.option("--archived", is_flag=True, help="List archived lessons instead.")
 @click.option("--limit", type=POSITIVE, help="List at most this many lessons.")
 def list_records(store: Store, domain: str | None, **options: Any) -> Result:
@@ -241,7 +247,7 @@ def rank(store: Store, domain: str | None, limit: int) -> Result:
     return list_records(store, domain, limit=limit, ranked=True)
 
 
-@command("reads", "show", records)
+@command("reads", "show", records, personal=True)
 @click.argument("cited", metavar="ID")
 def show_record(store: Store, cited: str) -> Result:
     """Show every field of one lesson."""
@@ -250,7 +256,7 @@ def show_record(store: Store, cited: str) -> Result:
     return show_record(store, cited)
 
 
-@command("writes", group=records)
+@command("writes", group=records, personal=True)
 @click.argument("cited", metavar="ID")
 @_field_options
 @_reason
@@ -261,7 +267,7 @@ def edit(store: Store, cited: str, reason: str, allow_new_concept: bool, **optio
     return edit(store, cited, _fields(**options), reason=reason, allow_new_concept=allow_new_concept)
 
 
-@command("writes", group=records)
+@command("writes", group=records, personal=True)
 @click.argument("cited", metavar="ID")
 @click.argument("domain")
 @_reason
@@ -281,7 +287,17 @@ def _status_command(name: str, status: str, text: str) -> None:
         return set_status(store, ids, status, reason)
 
     change.__doc__ = text
-    command("writes", name, records)(_ids(_reason(change)))
+    command("writes", name, records, personal=True)(_ids(_reason(change)))
+
+
+@command("writes", group=records)
+@_ids
+@click.option("--force", is_flag=True, help="Share it even if it repeats a lesson that the team retired.")
+def share(store: Store, ids: tuple[str, ...], force: bool) -> Result:
+    """Move personal lessons to the team's store."""
+    from growmos.lessons.sharing import share
+
+    return share(store, ids, force=force)
 
 
 _status_command("archive", "archived", "Archive lessons, which hides them from prime, search and query.")
@@ -289,7 +305,7 @@ _status_command("restore", "active", "Restore archived lessons.")
 _status_command("delete", "deleted", "Delete lessons. Only `undo` brings them back.")
 
 
-@command("writes", group=records)
+@command("writes", group=records, personal=True)
 @click.argument("cited", metavar="ID")
 @click.option(
     "--status", type=click.Choice(["success", "partial", "failure", "used"]), required=True, help="How it went."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import ENTRY_KINDS
-from growmos.cli.common import POSITIVE, command
+from growmos.cli.common import POSITIVE, command, personal_options
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -61,6 +61,7 @@ def link(store: Store, words: tuple[str, ...], **options: Any) -> Result:
 )
 @click.option("--since", metavar="WHEN", help="Read entries from this date on.")
 @click.option("--tail", type=POSITIVE, default=10, show_default=True, help="How many entries to show.")
+@personal_options
 def journal(
     store: Store,
     text: str | None,
@@ -69,16 +70,19 @@ def journal(
     files: tuple[str, ...],
     since: str | None,
     tail: int,
+    personal: bool,
+    everywhere: bool,
 ) -> Result:
     """Add a note for whoever comes next, or read the latest. `-` reads it from stdin."""
     from growmos.base import inputs, limits
     from growmos.graph.journal import add_entry, read_journal
+    from growmos.scopes.personal import chosen_store
 
     paths = [path for each in files for path in each.split(",")]
     if text is None:
-        return read_journal(store, tail, kind, paths, since)
+        return read_journal(store, tail, kind, paths, since, personal=personal or everywhere)
     if since is not None:
         raise click.UsageError("--since is for reading. Leave it out, or give no text.")
     if text == "-":
         text = inputs.read_text("-", limits.DOCUMENT_BYTES)
-    return add_entry(store, text, author, kind, paths)
+    return add_entry(chosen_store(store, personal=personal, everywhere=everywhere), text, author, kind, paths)

@@ -78,7 +78,7 @@ class Tree:
 
         def compare() -> set[str]:
             tip = head(self.root)
-            return set(log_names(self.root)).difference(CommittedFiles(self.root, tip).names() if tip else ())
+            return set(log_names(self.store.home)).difference(CommittedFiles(self.root, tip).names() if tip else ())
 
         return cached(self.store, "new-log-files", set[str], compare)
 

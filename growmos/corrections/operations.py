@@ -19,7 +19,7 @@ from growmos.graph import rows
 from growmos.graph.names import checked, find_name
 from growmos.graph.schema import schema_of, type_name
 from growmos.graph.writing.endings import IDS_PER_EVENT, forget_events, unlink_events
-from growmos.lessons import reading
+from growmos.lessons import holders, reading
 from growmos.lessons.editing import revision, status_fields
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
@@ -56,11 +56,13 @@ def correct(store: Store, before: Snapshot, events: Sequence[kinds.Data], summar
 
 def unlink(store: Store, *edge: str, reason: str = "") -> Corrected:
     """Remove an edge, given as its id or as source, predicate and target. A lesson's id archives that lesson."""
-    graph = snapshot(store)
     if len(edge) == 1 and reading.LESSON_ID.match(edge[0]):
+        store = holders.store_to_change_lesson(store, edge[0])
+        graph = snapshot(store)
         key = reading.find_lesson(graph, store.config(), edge[0]).id
         archiving = revision(graph, key, status_fields("archived", reason or "by hand"), reason)
         return correct(store, graph, [archiving], f"archived {key}")
+    graph = snapshot(store)
     events = unlink_events(graph, edge_ever(graph, *edge), reason)
     return correct(store, graph, events, f"unlinked {events[0].subject}")
 
@@ -137,6 +139,7 @@ def _ids_in_same_write(graph: Snapshot, event: LoggedEvent) -> list[str]:
 
 def undo(store: Store, event: str, reason: str = "") -> Corrected:
     """Take back the whole write that the event was part of."""
+    store = holders.store_to_change_event(store, event)
     graph = snapshot(store)
     named = find_event(graph, event)
     if named.kind == "redact":

@@ -15,6 +15,7 @@ from growmos.events import envelope, kinds, writer
 from growmos.events.files import EVENTS_PATH, WorkingFiles, copies
 from growmos.events.ids import short
 from growmos.events.notes import Notes
+from growmos.lessons.holders import store_to_change_event
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.projections.sweeping import empty_cache
@@ -71,6 +72,8 @@ def _events_repeating(graph: Snapshot, event: LoggedEvent) -> list[str]:
 
 def redact(store: Store, event: str, reason: str = "") -> Redacted:
     """Erase an event's text from the log and the cache, for good, and report where else it may be."""
+    team = store
+    store = store_to_change_event(store, event)
     graph = snapshot(store)
     # Running it again finishes a redaction that was cut short, or that a merge brought a copy past.
     query = "SELECT data ->> 'event', id FROM log WHERE kind = 'redact' AND starts_with(data ->> 'event', ?) LIMIT 1"
@@ -86,14 +89,17 @@ def redact(store: Store, event: str, reason: str = "") -> Redacted:
         echoes = _events_repeating(graph, named)
         (redaction,) = writer.append(store, [kinds.Redact(target, reason)])
     rewritten = []
-    for name, found in groupby(list(copies(WorkingFiles(store.root), {target})), key=lambda copy: copy[0]):
+    for name, found in groupby(list(copies(WorkingFiles(store.home), {target})), key=lambda copy: copy[0]):
         content = (store.events / name).read_bytes()
         for _, _, line in found:
             content = content.replace(line, envelope.tombstone(target))
         store.save(store.events / name, content)
         rewritten.append(f"{EVENTS_PATH}/{name}")
-    rewritten += Notes(store).redact(target)
+    if not store.personal:
+        rewritten += Notes(store).redact(target)
     empty_cache(store)  # Snapshots, briefs and answers may all hold the text.
+    if store.personal:
+        empty_cache(team)
     logged = snapshot(store).rows("SELECT id, data FROM log")
     suspects = []
     # One search of the whole log is cheaper than one for each event, and usually finds nothing.

@@ -1,6 +1,6 @@
 """Writes the brief for the start of an agent's work."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from growmos.audit.stories import LoggedEvent, logged_events
@@ -15,12 +15,14 @@ from growmos.documents.library import Library
 from growmos.events.files import CommittedFiles, uncommitted_events
 from growmos.events.kinds import KINDS, Link
 from growmos.graph import rows, standing
+from growmos.graph.personal_notes import PersonalEntry, entries_of_all_scopes
 from growmos.health.measures import log_signals, status_of
 from growmos.health.reports import Brief
 from growmos.lessons import briefing
-from growmos.lessons.passages import lessons_in_graph
+from growmos.lessons.scoped import lessons_in_scopes
 from growmos.marks.marker import Marker
 from growmos.projections.literals import among
+from growmos.scopes.others import Scope
 
 _OPENING = """<growmos-brief>
 Before you search, `growmos ask "QUESTION"` in your own words. It covers files, commits and what is on record{size}.
@@ -51,6 +53,11 @@ def _dated(at: str | None, author: str, text: str, chars: int) -> str:
     return sentences and f"{(at or 'undated')[:10]} {quoted(author, 40)}: {quoted(sentences)}"
 
 
+def _journal_line(entry: rows.JournalEntry) -> str:
+    line = _dated(entry.at, entry.author, entry.text, 500)
+    return f"{line}  [personal]" if line and isinstance(entry, PersonalEntry) else line
+
+
 def _news(marker: Marker, event: LoggedEvent) -> str:
     """The story of a link repeats the fact, so it carries the marks that the fact has now."""
     line = _dated(event.at, event.by, event.summary, 300)
@@ -71,13 +78,14 @@ def _hubs(marker: Marker) -> list[str]:
     return hubs
 
 
-def _other_sections(library: Library, base: str) -> dict[str, list[str]]:
+def _other_sections(library: Library, scopes: Sequence[Scope], base: str) -> dict[str, list[str]]:
     """The lines of each section but the lessons and the waiting work, best first."""
     store, graph, marker = library.store, library.graph, Marker(library)
     sections = {}
     if store.at is None:
         sections["This repository"] = list(outline(library.shelf, repository_files(store.root)))
-    sections["Journal"] = [_dated(each.at, each.author, each.text, 500) for each in rows.journal(graph, last=3)[::-1]]
+    entries = entries_of_all_scopes(graph, [scope.store for scope in scopes if scope.store.personal], last=3)
+    sections["Journal"] = [_journal_line(entry) for entry in reversed(entries)]
     on_branch = among("file", set(graph.names).difference(CommittedFiles(store.root, base).names()) if base else ())
     for title, where in (("New on this branch", on_branch), ("Changed lately", f"NOT {on_branch}")):
         sections[title] = [
@@ -97,10 +105,10 @@ def _fitted(sections: Mapping[str, list[str]], room: Budget) -> dict[str, list[s
     return kept
 
 
-def compose(library: Library, budget: int, *, with_documents: bool) -> Brief:
+def compose(library: Library, scopes: Sequence[Scope], budget: int, *, with_documents: bool) -> Brief:
     """The lessons get the room that they need, and the other sections what is left."""
     store, graph = library.store, library.graph
-    lessons = lessons_in_graph(store, graph)
+    lessons = lessons_in_scopes(graph, scopes)
     counts = {"lesson": len(lessons)}
     if with_documents:
         status = status_of(library)
@@ -117,7 +125,7 @@ def compose(library: Library, budget: int, *, with_documents: bool) -> Brief:
     lesson_lines = [*chosen.lines.values(), *left_out_note(chosen)]
     room = Budget(budget, opening, _CLOSING, *(["Lessons:", *lesson_lines] if lesson_lines else []))
     sections = _fitted({"Waiting": waiting}, room)
-    sections |= _fitted(_other_sections(library, base), Budget(min(room.room, _OTHER_SECTIONS)))
+    sections |= _fitted(_other_sections(library, scopes, base), Budget(min(room.room, _OTHER_SECTIONS)))
 
     body = []
     for title, lines in {"Lessons": lesson_lines, **sections}.items():

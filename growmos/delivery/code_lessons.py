@@ -8,11 +8,11 @@ from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
 from growmos.delivery.told import Told
-from growmos.graph.passages import Knowledge
 from growmos.index.database import mending
 from growmos.lessons import matching
 from growmos.lessons.matching import Match
-from growmos.lessons.passages import lesson_shard, lessons_in_force
+from growmos.lessons.passages import lessons_in_force
+from growmos.lessons.scoped import open_lessons
 from growmos.triggers.new_lines import Line
 from growmos.triggers.waivers import suggested_form
 
@@ -34,7 +34,7 @@ class Matches(NamedTuple):
 def find(store: Store, told: Told, lines: Sequence[Line], for_likeness: Sequence[Line]) -> Matches:
     """Match new lines against the lessons in force: all by trigger, and `for_likeness` by words and meaning."""
     warnings: list[str] = []
-    with lesson_shard(Knowledge(store)) as shard:
+    with open_lessons(store) as shard:
         lessons = lessons_in_force(shard)
         found = matching.by_trigger(store.replace(on_warning=warnings.append, warned=set()), lessons, lines)
         if any(lesson.id not in told.shown for lesson in matching.lacking_triggers(lessons)):

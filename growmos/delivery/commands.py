@@ -2,6 +2,7 @@
 
 from growmos.base.cache import cached
 from growmos.base.store import Store
+from growmos.scopes.others import other_scopes
 from growmos.triggers.firing import CommandSearch
 from growmos.triggers.patterns import Pattern, Triggers
 from growmos.triggers.waivers import suggested_form
@@ -31,16 +32,17 @@ def _read_rules(store: Store) -> _Rules:
     }
 
 
-def _lines(store: Store, ids: list[str]) -> list[str]:
-    """These lessons as an agent is shown them, with the marks that they have now."""
+def _lines(store: Store, ids: list[str]) -> dict[str, str]:
+    """Those of these lessons that hold here, by id, as an agent is shown them and with the marks that they have now."""
     from growmos.base.index_files import mending
-    from growmos.graph.passages import Knowledge
-    from growmos.lessons.passages import lesson_shard, lessons_in_force
+    from growmos.lessons.passages import lessons_in_force
+    from growmos.lessons.scoped import open_lessons
 
     @mending
-    def read() -> list[str]:
-        with lesson_shard(Knowledge(store)) as shard:
-            return [f"- {lesson.line(store)}" for lesson in lessons_in_force(shard) if lesson.id in ids]
+    def read() -> dict[str, str]:
+        with open_lessons(store) as shard:
+            lessons = [lesson for lesson in lessons_in_force(shard) if lesson.id in ids]
+        return {lesson.id: f"- {lesson.line(store)}" for lesson in lessons[:_MOST_LESSONS]}
 
     return read()
 
@@ -48,9 +50,12 @@ def _lines(store: Store, ids: list[str]) -> list[str]:
 def denial(store: Store, script: str) -> str:
     """Why this command may not run, or "" if it may."""
     search = CommandSearch(script, store.warn)
-    broken = [key for key, patterns in _rules(store).items() if search.is_forbidden(key, patterns)]
-    if not broken:
+    broken = []
+    for each in (store, *(scope.store for scope in other_scopes(store))):
+        broken += [key for key, patterns in _rules(each).items() if search.is_forbidden(key, patterns)]
+    lines = _lines(store, broken) if broken else {}
+    if not lines:
         return ""
-    lines = _lines(store, broken[:_MOST_LESSONS])
-    advice = f"Do it another way. If this must be an exception, end the line with `# {suggested_form(broken[0])}`."
-    return "\n".join(["A lesson of this repository forbids this command:", *lines, advice])
+    waiver = suggested_form(next(iter(lines)))
+    advice = f"Do it another way. If this must be an exception, end the line with `# {waiver}`."
+    return "\n".join(["A lesson of this repository forbids this command:", *lines.values(), advice])

@@ -8,6 +8,7 @@ from growmos.base.parameters import CONTEXT_BUDGET
 from growmos.base.store import Store
 from growmos.health.reports import Brief
 from growmos.health.summaries import kept_summary
+from growmos.scopes.others import other_scopes
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library
@@ -16,10 +17,16 @@ if TYPE_CHECKING:
 def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_documents: bool = True) -> Brief:
     """The brief. Without `with_documents`, it does not mention the work that waits on the graph."""
     budget = CONTEXT_BUDGET.fit(budget, store.warn)
+    scopes = other_scopes(store)
+    state = ""
+    if scopes:
+        from growmos.lessons.scoped import state_of
+
+        state = state_of(scopes)
 
     def composed(library: Library) -> Brief:
         from growmos.delivery.brief import compose
 
-        return compose(library, budget, with_documents=with_documents)
+        return compose(library, scopes, budget, with_documents=with_documents)
 
-    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed)
+    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, state)

@@ -7,9 +7,9 @@ from growmos.base.budget import Budget
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.graph import standing
-from growmos.graph.passages import Knowledge
 from growmos.index.database import mending
-from growmos.lessons.passages import lesson_shard, lessons_in_force
+from growmos.lessons.passages import lessons_in_force
+from growmos.lessons.scoped import open_lessons
 
 _BUDGET = 600
 _MOST_LESSONS = 6
@@ -21,7 +21,7 @@ def file_lessons(store: Store, paths: Sequence[str], shown: set[str]) -> str:
     paths = [path for path in paths if not os.path.isabs(path)]
     if not paths:
         return ""
-    with lesson_shard(Knowledge(store)) as shard:
+    with open_lessons(store) as shard:
         every = lessons_in_force(shard)
     places = {each.id: list(filter(each.covers, paths)) for each in every}
     found = [each for each in every if places[each.id]]

@@ -4,7 +4,8 @@ import re
 
 INVITATION = (
     "If this corrects you or sets a rule that will hold next week, keep it once you have dealt with it: "
-    '`growmos record DOMAIN "…" --files A` or the tool growmos_record.'
+    '`growmos record DOMAIN "…" --files A` or the tool growmos_record. That is for the whole team: '
+    "for this user's own taste or set-up add `--personal`, and `--everywhere` if it holds in any repository."
 )
 # A person writes before and after what they paste, and a pasted page's own rules are not theirs.
 _CHARS_AT_EACH_END = 1000

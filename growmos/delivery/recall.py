@@ -94,8 +94,8 @@ def recall(store: Store, prompt: str, shown: set[str]) -> str:
     """
     prompt = prompt.encode(errors="replace").decode()
     meaning = Meaning(store)
-    with open_shards(store, ["entities", "facts", "lessons"]) as shards:
-        seeds = entities_named(shards, prompt)
+    with open_shards(store, ["entities", "facts", "lessons"], all_scopes=True) as shards:
+        seeds = entities_named(shards, prompt) if store.has_log else []
         facts = _facts(store, shards, meaning, prompt, seeds) if seeds else {}
         lessons = _lessons(store, shards["lessons"], meaning, prompt, seeds) if shards["lessons"].size else []
         meaning.catch_up()

@@ -41,9 +41,9 @@ class LogFiles(Protocol):
 
 
 @tracking.tracked
-def log_names(root: Path) -> list[str]:
+def log_names(home: Path) -> list[str]:
     """The working tree's log. A file is named after its events, so the names stand for the content."""
-    events = os.path.join(root, EVENTS_PATH)
+    events = os.path.join(home, EVENTS_PATH)
     found: list[str] = []
     for folder, _, files in os.walk(events):
         day = folder[len(events) + 1 :].replace(os.sep, "/")

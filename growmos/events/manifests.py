@@ -73,7 +73,7 @@ def within(store: Store, files: LogFiles, names: Sequence[str]) -> Iterator[Mani
 
 def survey(store: Store) -> tuple[Clocks, set[str]]:
     """The working tree's highest clocks and redacted ids. Reads only the files that no snapshot holds."""
-    files = WorkingFiles(store.root)
+    files = WorkingFiles(store.home)
     names = files.names()
     known = next(within(store, files, names), None)
     reader = Reader(files)
@@ -91,7 +91,7 @@ def redacted(store: Store) -> set[str]:
 
 
 def _find_redacted(store: Store) -> set[str]:
-    files = WorkingFiles(store.root)
+    files = WorkingFiles(store.home)
     names = files.names()
     known = next(within(store, files, names), None)
     unread = sorted(set(names).difference(known.files if known else ()))

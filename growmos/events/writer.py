@@ -80,7 +80,8 @@ def _publish(store: Store, first_clock: int, lines: list[bytes]) -> list[str]:
         raise GrowmosError(
             f"cannot write to {store.events}: {error.strerror}", "check the disk's space and permissions"
         ) from None
-    Notes(store).write(name, content)
+    if not store.personal:
+        Notes(store).write(name, content)
     return ids
 
 

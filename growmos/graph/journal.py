@@ -66,12 +66,20 @@ def add_entry(
 
 
 def read_journal(
-    store: Store, tail: int = 10, kind: str | None = None, files: Sequence[str] = (), since: str | None = None
+    store: Store,
+    tail: int = 10,
+    kind: str | None = None,
+    files: Sequence[str] = (),
+    since: str | None = None,
+    *,
+    personal: bool = False,
 ) -> Journal:
-    """Return the last `tail` entries that match the filters, oldest first."""
+    """Return the last `tail` entries that match the filters, oldest first: the team's, or the user's own."""
     from growmos.commits.file_history import Tree
+    from growmos.graph.personal_notes import personal_entries
     from growmos.projections.literals import among
     from growmos.projections.snapshots import snapshot
+    from growmos.scopes.personal import personal_stores
 
     _check_kind(kind)
     conditions = [among("kind", [kind]) if kind else "true"]
@@ -81,7 +89,12 @@ def read_journal(
             raise GrowmosError(f"--since {since!r} is not a date", 'write it as 2025-08-19 or "3 days ago"')
         conditions.append(f"written_at >= '{dates.stamp(max(0, dates.to_clock(moments[0])))}'")
     paths = _paths(store, files)
-    entries = rows.journal(snapshot(store), " AND ".join(conditions), None if paths else tail)
+    where = " AND ".join(conditions)
+    last = None if paths else tail
+    if personal:
+        entries = personal_entries(personal_stores(store), where, last)
+    else:
+        entries = rows.journal(snapshot(store), where, last)
     if paths:
         # An entry may name a folder, and so may the filter.
         tree = Tree(store)

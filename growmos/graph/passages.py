@@ -40,6 +40,7 @@ class Card(msgspec.Struct, array_like=True):
     name: str
     type: str
     text: str
+    personal: bool = False
 
 
 def card_of(passage: Passage) -> Card:
@@ -81,15 +82,22 @@ class Knowledge:
         )
 
     def shard(
-        self, name: str, sources: Callable[[Store, Snapshot], Sources] | None = None
+        self, name: str, sources: Callable[[Store, Snapshot], Sources] | None = None, given: str = ""
     ) -> AbstractContextManager[Shard]:
-        """Open one of the graph's own shards, or one whose content `sources` gives."""
+        """Open one of the graph's own shards, or one whose content `sources` gives.
+
+        `given` stands for whatever `sources` reads from other stores.
+        """
 
         def survey() -> Sources:
-            return sources(self.store, self.graph) if sources else self._rows(_ROWS[name])
+            return sources(self.store, self.graph) if sources else self.sources(name)
 
         file = name if self.store.at is None else f"{name}_past"
-        return open_shard(self.store, file, survey, self._check, self._past())
+        return open_shard(self.store, file, survey, self._check, self._past() + given)
+
+    def sources(self, name: str) -> Sources:
+        """The content of one of the graph's own shards."""
+        return self._rows(_ROWS[name])
 
     def _rows(self, select: str) -> Sources:
         """Return a stamp for each bucket of the query's rows, and a function that reads buckets as passages."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[Library], T]) -> T:
+def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[Library], T], given: str = "") -> T:
     """What `summarise` makes of the store. A summary of the past is not kept."""
 
     def compute() -> tuple[T, list[str]]:
@@ -26,6 +26,6 @@ def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[L
         return summarise(library), warnings
 
     with_warnings: Any = tuple.__class_getitem__((shape, list[str]))
-    summary, warnings = cached(store, name, with_warnings, compute) if store.at is None else compute()
+    summary, warnings = cached(store, name, with_warnings, compute, given) if store.at is None else compute()
     store.warn(*warnings)
     return summary

@@ -20,9 +20,11 @@ from growmos.graph.names import find_name
 from growmos.lessons import lesson_types, reading
 from growmos.lessons.domains import Domain, domain_summaries
 from growmos.lessons.fields import FieldReader, domain_name, spelled
+from growmos.lessons.holders import store_to_change_lesson
 from growmos.lessons.reading import Record, find_lesson
 from growmos.lessons.recording import events_setting
 from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.scopes.personal import personal_stores
 from growmos.triggers.trial import Trial, try_triggers
 
 
@@ -90,13 +92,26 @@ def list_records(
     archived: bool = False,
     limit: int | None = None,
     ranked: bool = False,
+    personal: bool = False,
     **filters: str | None,
 ) -> Listing:
-    """List the lessons that match every filter, highest rank first."""
+    """List the team's lessons, or the user's own, that match every filter, highest rank first."""
+    stores = personal_stores(store) if personal or not store.has_log else [store]
+    found: list[Record] = []
+    total = 0
+    for each in stores:
+        matching = _matching(each, archived, {"domain": domain, **filters})
+        found += standing.watched(Watch(each, snapshot(each)), matching[:limit])
+        total += len(matching)
+    found.sort(key=lambda lesson: -lesson.rank)
+    return Listing(found[:limit], total - len(found[:limit]), ranked)
+
+
+def _matching(store: Store, archived: bool, filters: Mapping[str, str | None]) -> list[Record]:
     graph = snapshot(store)
     config = store.config()
     found = reading.records(graph, config, f"status {'=' if archived else '<>'} 'archived'")
-    for name, wanted in {"domain": domain, **filters}.items():
+    for name, wanted in filters.items():
         if not wanted:
             continue
         _warn_if_unknown_value(store, graph, config, name, wanted)
@@ -108,8 +123,7 @@ def list_records(
             found = [each for each in found if entity in each.about]
         else:
             found = [each for each in found if _matches_filter(each, name, wanted.casefold())]
-    shown = standing.watched(Watch(store, graph), found[:limit])
-    return Listing(shown, len(found[limit:]) if limit else 0, ranked)
+    return found
 
 
 def _warn_if_unknown_value(store: Store, graph: Snapshot, config: Config, name: str, wanted: str) -> None:
@@ -143,6 +157,7 @@ def edit(
     store: Store, cited: str, given: Mapping[str, Any], *, reason: str = "", allow_new_concept: bool = False
 ) -> Revised:
     """Change some fields of a lesson, update its anchors, and try out any new triggers."""
+    store = store_to_change_lesson(store, cited)
     graph = snapshot(store)
     config = store.config()
     lesson = find_lesson(graph, config, cited)
@@ -183,7 +198,13 @@ def status_fields(status: str, reason: str) -> dict[str, Any]:
 
 
 def set_status(store: Store, cited: Sequence[str], status: str, reason: str = "") -> Revised:
-    """Archive, restore ("active") or delete lessons."""
+    """Archive, restore ("active") or delete lessons, all of one scope."""
+    holders = [store_to_change_lesson(store, key) for key in cited]
+    if len({holder.home for holder in holders}) > 1:
+        for holder, key in zip(holders, cited, strict=True):
+            find_lesson(snapshot(holder), holder.config(), key)  # An unknown id is the likelier mistake.
+        raise GrowmosError("these lessons are of several scopes", "give the ids of one scope at a time")
+    store = holders[0] if holders else store
     graph = snapshot(store)
     config = store.config()
     lessons = {}
@@ -202,6 +223,7 @@ def set_status(store: Store, cited: Sequence[str], status: str, reason: str = ""
 
 def outcome(store: Store, cited: str, status: str, **details: Any) -> Revised:
     """Record how following a lesson went."""
+    store = store_to_change_lesson(store, cited)
     lesson = find_lesson(snapshot(store), store.config(), cited)
     given = {key: value for key, value in details.items() if value is not None}
     limits.enforce("the outcome", len(str(given)), limits.TEXT_CHARS, "characters")

@@ -20,7 +20,8 @@ from growmos.graph.names import suggestion
 from growmos.graph.writing.naming import Namer
 from growmos.lessons import lesson_types
 from growmos.lessons.reading import BASE_CONFIDENCE, find_lesson
-from growmos.projections.snapshots import Snapshot
+from growmos.projections.snapshots import Snapshot, snapshot
+from growmos.scopes.personal import team_store
 
 if TYPE_CHECKING:
     from growmos.graph.anchors.anchoring import Anchorer
@@ -160,12 +161,14 @@ class FieldReader:
             return find_lesson(self.graph, self.config, item).id
         if key != "about":
             return item
-        namer = Namer(self.graph, [item])
+        # A personal lesson is about the entities that the team knows.
+        known = snapshot(team_store(self.store)) if self.store.personal else self.graph
+        namer = Namer(known, [item])
         mention = namer.mention(item)
         if namer.created:
             if not self.allow_new_concept:
                 raise GrowmosError(
-                    f"no entity is called {item!r}", f"{suggestion(self.graph, item)} (--allow-new-concept adds it)"
+                    f"no entity is called {item!r}", f"{suggestion(known, item)} (--allow-new-concept adds it)"
                 )
             self.new_concepts[mention.id] = mention
         return mention.id

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
@@ -52,6 +53,10 @@ class Lesson(msgspec.Struct, array_like=True, gc=False):
     triggers: Triggers
     # The lesson in full: its summary, and how a pitfall is avoided.
     text: str
+    personal: bool = False
+    repo: str | None = None
+    # As `Record.labels` gives them.
+    labels: list[str] = []
 
     def covers(self, path: str, root: Path | None = None) -> bool:
         """Whether it is about this file: by name, folder or glob, or by a scope that narrows no pattern.
@@ -67,7 +72,7 @@ class Lesson(msgspec.Struct, array_like=True, gc=False):
 
     def line(self, store: Store, chars: int = _LONGEST_SHOWN) -> str:
         """The lesson as an agent is shown it. One that is longer than `chars` ends with a whole sentence."""
-        notes = [self.id, self.domain, *self.marks_now(store)]
+        notes = [self.id, self.domain, *self.labels, *self.marks_now(store)]
         text = self.text
         if len(text) > chars:
             text = whole_sentences(text, chars) or one_line(text, chars)
@@ -82,13 +87,13 @@ def lesson_of(passage: Passage) -> Lesson:
     return _lesson(passage.details)
 
 
-def _best_first(lessons: Iterable[Lesson]) -> list[Lesson]:
+def best_first(lessons: Iterable[Lesson]) -> list[Lesson]:
     return sorted(lessons, key=lambda each: (each.precedence, each.id), reverse=True)
 
 
 def lessons_in_force(shard: Shard) -> list[Lesson]:
     """Those that are active and not superseded, highest rank first."""
-    return _best_first(map(_lesson, shard.details(role="")))
+    return best_first(map(_lesson, shard.details(role="")))
 
 
 def _as_lesson(lesson: reading.Record, config: Config, anchors: list[Anchor]) -> Lesson:
@@ -108,15 +113,20 @@ def _as_lesson(lesson: reading.Record, config: Config, anchors: list[Anchor]) ->
         anchors=anchors,
         triggers=Triggers.of(lesson.triggers()),
         text=lesson.summary if resolution in lesson.summary else f"{lesson.summary} → {resolution}",
+        personal=lesson.personal,
+        repo=lesson.repo,
+        labels=lesson.labels(),
     )
 
 
-def lessons_in_graph(store: Store, graph: Snapshot) -> list[Lesson]:
-    """The same as `lessons_in_force`, for a caller that has a snapshot open and needs no index."""
-    config = store.config()
-    anchors = by_subject(graph)
-    lessons = [lesson for lesson in reading.records(graph, config, reading.IN_FORCE) if not lesson.superseded_by]
-    return _best_first(_as_lesson(lesson, config, anchors.get(lesson.id, [])) for lesson in lessons)
+def as_lessons(sourced: Iterable[tuple[reading.Record, Snapshot]]) -> list[Lesson]:
+    """Each record as hooks read it, given the graph that it is from."""
+    context = cache(lambda graph: (graph.store.config(), by_subject(graph)))
+    lessons = []
+    for record, graph in sourced:
+        config, anchors = context(graph)
+        lessons.append(_as_lesson(record, config, anchors.get(record.id, [])))
+    return lessons
 
 
 def _passage(record: reading.Record, lesson: Lesson) -> Passage:
@@ -129,13 +139,12 @@ def _passage(record: reading.Record, lesson: Lesson) -> Passage:
         ):
             lines.append(" ".join(map(str, value)) if isinstance(value, list) else str(value))
     names = [str(record.fields.get(key, "")) for key in ("name", "title")]
-    in_force = record.status == "active" and not record.superseded_by
     return Passage(
         "lesson",
         record.id,
         "\n".join(lines),
         name=" ".join([*names, *record.tags]).strip(),
-        role="" if in_force else "set aside",
+        role="" if record.is_in_force() else "set aside",
         details=msgspec.json.encode(lesson),
     )
 
@@ -147,18 +156,26 @@ def _prepared(passage: Passage) -> Passage:
     return msgspec.structs.replace(passage, details=msgspec.json.encode(lesson))
 
 
-def _sources(store: Store, graph: Snapshot) -> Sources:
-    """The content of the index's shard of lessons: a passage for each one that is not archived."""
-    config = store.config()
-    anchors = by_subject(graph)
+def indexed(store: Store, graph: Snapshot) -> list[reading.Record]:
+    """The lessons that the index holds: all that are not archived."""
+    return reading.records(graph, store.config(), "status <> 'archived'")
+
+
+def sources_of(sourced: Iterable[tuple[reading.Record, Snapshot]]) -> Sources:
+    """The content of a shard of lessons: a passage for each record, given the graph that it is from."""
+    ordered = sorted(sourced, key=lambda pair: pair[0].id)
     buckets = defaultdict(list)
-    for lesson in sorted(reading.records(graph, config, "status <> 'archived'"), key=lambda each: each.id):
-        passage = _passage(lesson, _as_lesson(lesson, config, anchors.get(lesson.id, [])))
+    for (record, _), lesson in zip(ordered, as_lessons(ordered), strict=True):
+        passage = _passage(record, lesson)
         buckets[f"{crc32(lesson.id.encode()) % _BUCKETS} {passage.role}"].append(passage)
     stamps = {bucket: blake3(msgspec.json.encode(buckets[bucket])).hexdigest(8) for bucket in sorted(buckets)}
     return stamps, lambda wanted: ((stamps[bucket], map(_prepared, buckets[bucket])) for bucket in wanted)
 
 
 def lesson_shard(knowledge: Knowledge) -> AbstractContextManager[Shard]:
-    """Open the index's shard of lessons, brought up to date."""
-    return knowledge.shard("lessons", _sources)
+    """Open the shard of one store's own lessons, brought up to date. `scoped` has that of all scopes."""
+
+    def sources(store: Store, graph: Snapshot) -> Sources:
+        return sources_of((record, graph) for record in indexed(store, graph))
+
+    return knowledge.shard("lessons", sources)

@@ -74,6 +74,25 @@ class Record(msgspec.Struct, gc=False):
     forbid: list[str] = []
     forbid_command: list[str] = []
     scope: list[str] = []
+    # Whether it is the user's own, or else the linked repository that it is from.
+    personal: bool = False
+    repo: str | None = None
+    # The lessons of other scopes that it plainly denies.
+    against: list[str] = []
+
+    def is_in_force(self) -> bool:
+        return self.status == "active" and not self.superseded_by
+
+    def labels(self) -> list[str]:
+        """What a reader is told of its scope. Unlike a mark, a label casts no doubt."""
+        labels = []
+        if self.personal:
+            labels.append("personal")
+        if self.repo:
+            labels.append(f"from {self.repo}")
+        if self.against:
+            labels.append(f"disagrees with {listed(self.against, 2)}")
+        return labels
 
     def triggers(self) -> dict[str, list[str]]:
         """The triggers that it has, by name."""
@@ -87,7 +106,7 @@ class Record(msgspec.Struct, gc=False):
         return standing.of_lesson(self)
 
     def line(self, *notes: str, chars: int = 600) -> str:
-        return lesson_line(self.type, self.summary, [self.id, *notes, *self.marks()], chars)
+        return lesson_line(self.type, self.summary, [self.id, *notes, *self.labels(), *self.marks()], chars)
 
     def covers(self, path: str, root: Path | None = None) -> bool:
         return covers(self.files, self.directories, path, root)
@@ -108,8 +127,7 @@ def tree_of(graph: Snapshot) -> Tree | None:
     """Return the working tree that goes with the snapshot, or None for a past state."""
     if graph.cutoff is not None or not isinstance(graph.files, WorkingFiles):
         return None
-    # The store of a read-only checkout's snapshot stands in a temporary folder.
-    return Tree(graph.store.replace(root=Path(graph.files.folder).parent.parent))
+    return Tree(graph.store)
 
 
 def is_past_shelf_life(config: Config, type_: str, tier: str, written: str | None, day: str) -> bool:
@@ -223,6 +241,7 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         superseders = graph.remembered("superseders", lambda: _superseders(graph))
     day = date.fromisoformat(graph.day())
     definitions = {name: lesson_types.definition(config, name) for name in {row[2] for row in rows}}
+    scope: dict[str, Any] = {"personal": bool(graph.store.personal), "repo": graph.store.linked or None}
     found = []
     for *stored, last_used in rows:
         key, _, type_, tier, *_, confirmations, _, recorded, fields, _ = stored
@@ -233,7 +252,7 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         summary = lesson_types.summary(definitions[type_], fields)
         stored += [summary, confidence, False, superseders.get(key, []), rank]
         triggers: dict[str, Any] = lesson_types.triggers_in(definitions[type_], fields)
-        found.append(Record(*stored, **triggers))
+        found.append(Record(*stored, **triggers | scope))
     found.sort(key=lambda lesson: lesson.id)
     found.sort(key=lambda lesson: (lesson.rank, lesson.recorded or ""), reverse=True)
     return found

@@ -27,6 +27,7 @@ from growmos.lessons.fields import FieldReader, domain_name, spelled
 from growmos.lessons.passages import lesson_shard
 from growmos.lessons.retired import refuse_retired
 from growmos.projections.snapshots import Snapshot, lagging, snapshot
+from growmos.scopes.personal import is_for_everywhere
 from growmos.triggers.trial import Trial, try_triggers
 
 _UNRELATED_WORDS = 0.1
@@ -60,6 +61,7 @@ class Recorded(Result):
     event: str | None
     records: list[Entry]
     dry_run: bool
+    personal: bool = False
 
     def render(self) -> str:
         lines = []
@@ -70,6 +72,8 @@ class Recorded(Result):
         text = "\n".join(lines)
         if self.event:
             text += f"  (event {short(self.event)})"
+        if self.personal:
+            text += "\n  personal: only you are given it (`growmos records share ID` moves it to the team)"
         anchored = [place for each in self.records for place in each.anchored]
         if anchored:
             text += f"\n  anchored to {listed(anchored)}"
@@ -336,7 +340,11 @@ def record(
         raise GrowmosError("there is no lesson to record", "give at least one")
     store.refuse_secrets(*(str(value) for item in items for value in item.values()))
     recorder = _Recorder(
-        store, _graph_for(store, items), force=force, allow_new_concept=allow_new_concept, from_git=from_git
+        store,
+        _graph_for(store, items),
+        force=force,
+        allow_new_concept=allow_new_concept,
+        from_git=from_git and not is_for_everywhere(store),
     )
     for number, item in enumerate(items, 1):
         try:
@@ -353,7 +361,7 @@ def record(
     trials = try_triggers(store, recorder.triggers)
     for entry in recorder.entries:
         entry.trial = trials.get(entry.id)
-    return Recorded(recorder.entries[0].id, next(iter(written), None), recorder.entries, dry_run)
+    return Recorded(recorder.entries[0].id, next(iter(written), None), recorder.entries, dry_run, bool(store.personal))
 
 
 def read_batch(path: str) -> list[dict[str, Any]]:

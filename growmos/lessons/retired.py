@@ -19,8 +19,9 @@ from growmos.lessons.passages import lesson_shard
 from growmos.projections.literals import among
 from growmos.projections.snapshots import Snapshot
 
-# What `records prune`, `records compact` and imports give as the reason. None says that the lesson was wrong.
-_UPKEEP = ("superseded", "its files are gone", "stale", "low confidence", "compacted", "resolved")
+SHARED = "shared with the team"
+# What `records prune`, `compact` and `share` and imports give as the reason. None says that the lesson was wrong.
+_UPKEEP = ("superseded", "its files are gone", "stale", "low confidence", "compacted", "resolved", SHARED)
 # From this score of `similar`, a new lesson is taken to be the retired one again.
 _SAME = 0.85
 _MOST_TOLD = 2

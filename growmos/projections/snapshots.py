@@ -355,7 +355,7 @@ def distrust_cache(store: Store, cached: Snapshot, problems: list[Problem]) -> N
 
 def lagging(store: Store, most_files: int = 50) -> tuple[Snapshot, list[Event]] | None:
     """The fullest snapshot there is and the events that it lacks, where those are few and all is sound."""
-    files = WorkingFiles(store.root)
+    files = WorkingFiles(store.home)
     names = files.names()
     base = next(manifests.within(store, files, names), None) if store.at is None else None
     if (
@@ -384,7 +384,7 @@ def _reused(store: Store, wanted: Snapshot) -> Snapshot:
 
 
 def located(store: Store) -> Snapshot:
-    working = WorkingFiles(store.root)
+    working = WorkingFiles(store.home)
     if store.at is None:
         return Snapshot(store, working)
     # A redaction reaches into the past too.

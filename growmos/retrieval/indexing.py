@@ -50,7 +50,7 @@ def index(store: Store, *, rebuild: bool = False) -> Indexed:
             index_files.discard(store, name)
     meaning = Meaning(store)
     vectors = meaning.vectors if meaning.of("") is not None else None
-    with open_shards(store) as shards:
+    with open_shards(store, all_scopes=True) as shards:
         skipped = [Skipped(*pair) for pair in shards["files"].problems().items()]
         done = Indexed(len(shards["files"].sources), sum(each.size for each in shards.values()), 0, skipped)
         backlog = [text for each in shards.values() for text in vectors.backlog(each)] if vectors else []

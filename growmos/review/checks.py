@@ -6,7 +6,8 @@ from typing import NamedTuple
 from growmos.base.cache import cached
 from growmos.base.text import listed
 from growmos.events.kinds import PATTERN_FIELDS
-from growmos.lessons.passages import Lesson, lessons_in_graph
+from growmos.lessons.passages import Lesson
+from growmos.lessons.scoped import lessons_in_scopes
 from growmos.projections.snapshots import snapshot
 from growmos.review.change import Change
 
@@ -35,7 +36,7 @@ def _checks(lesson: Lesson) -> Iterator[_Check]:
 
 def _lessons_at_base(change: Change) -> list[Lesson]:
     def with_patterns() -> list[Lesson]:
-        every = lessons_in_graph(change.then, snapshot(change.then))
+        every = lessons_in_scopes(snapshot(change.then), [])
         found = [lesson for lesson in every if lesson.triggers.has_patterns()]
         for lesson in found:
             lesson.triggers.prepare()

@@ -38,6 +38,9 @@ class Hit(msgspec.Struct):
     title: str
     text: str
     marks: list[str]
+    personal: bool = False
+    # The linked repository that it is from.
+    repo: str | None = None
 
     def place(self) -> str:
         lines = "-".join(map(str, dict.fromkeys([self.start_line, self.end_line])))
@@ -59,8 +62,11 @@ class Hit(msgspec.Struct):
 
 
 def lesson_hit(store: Store, lesson: Lesson) -> Hit:
-    title = f"{lesson.type} in {lesson.domain}"
-    return Hit("lesson", lesson.id, None, None, None, title, lesson.summary, lesson.marks_now(store))
+    title = "; ".join([f"{lesson.type} in {lesson.domain}", *lesson.labels])
+    marks = lesson.marks_now(store)
+    return Hit(
+        "lesson", lesson.id, None, None, None, title, lesson.summary, marks, personal=lesson.personal, repo=lesson.repo
+    )
 
 
 def edge_hit(edge: Edge) -> Hit:
@@ -84,7 +90,8 @@ def passage_hit(store: Store, shelf: Shelf, passage: Passage) -> Hit:
         )
     card = card_of(passage)
     if passage.kind == "note":
-        return Hit("note", passage.id, None, None, None, card.name, passage.text, [])
+        title = f"{card.name}; personal" if card.personal else card.name
+        return Hit("note", passage.id, None, None, None, title, passage.text, [], personal=card.personal)
     return Hit(
         "fact", passage.id, None, None, None, f"{card.name} ({card.type})", card.text, marks_of(store, [passage])[0]
     )

@@ -178,7 +178,7 @@ def ask(
     budget, limit = ASK_BUDGET.fit(budget, store.warn), ASK_LIMIT.fit(limit, store.warn)
     meaning = Meaning(store)
     meaning.prepare()
-    with open_shards(store) as shards:
+    with open_shards(store, all_scopes=True) as shards:
         asking = _Asking(store, shards, meaning, kinds or HIT_KINDS, paths)
         files = [each.key for each in shards["files"].sources.values()]
         whole = existing_path(store.root, question, files)

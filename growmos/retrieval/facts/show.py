@@ -16,6 +16,7 @@ from growmos.graph.disputes import Side, rivals
 from growmos.graph.edges import EDGE_ID, find_edge_id
 from growmos.graph.names import find_entity
 from growmos.lessons import reading
+from growmos.lessons.holders import store_with_lesson
 from growmos.marks.marker import Marker
 from growmos.projections.literals import among
 from growmos.projections.snapshots import snapshot
@@ -99,7 +100,7 @@ def show(
     library = Library(store, snapshot(store))
     if EDGE_ID.fullmatch(name):
         return _edge_card(library, name)
-    if reading.LESSON_ID.match(name) and reading.record_id(library.graph, name):
+    if reading.LESSON_ID.match(name) and reading.record_id(snapshot(store_with_lesson(store, name)), name):
         return show_record(store, name)
     card = entity_card(library, name, limit)
     card.related = related(library.graph, store.config(), card.entity.id, depth)
@@ -111,6 +112,7 @@ def show(
 
 
 def show_record(store: Store, cited: str) -> RecordCard:
+    store = store_with_lesson(store, cited)
     graph = snapshot(store)
     (record,) = standing.watched(Watch(store, graph), [reading.find_lesson(graph, store.config(), cited)])
     return RecordCard(record, rivals(graph, record.id))

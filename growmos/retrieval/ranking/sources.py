@@ -5,8 +5,11 @@ from contextlib import ExitStack, contextmanager
 
 from growmos.base.store import Store
 from growmos.graph import passages
+from growmos.graph.personal_notes import notes_shard
 from growmos.index.shards import Shard
 from growmos.lessons.passages import lesson_shard
+from growmos.lessons.scoped import shard_of_all_scopes
+from growmos.scopes.personal import personal_stores
 
 # In the order in which their vectors are made.
 SHARDS = ("lessons", "notes", "predicates", "entities", "facts", "files", "commits")
@@ -15,8 +18,12 @@ _SLOW_TO_OPEN = ("commits", "files")
 
 
 @contextmanager
-def open_shards(store: Store, names: Iterable[str] = SHARDS) -> Iterator[dict[str, Shard]]:
-    """Without a store, the log's are left out. Never open one twice: the first would hold up the second's refresh."""
+def open_shards(store: Store, names: Iterable[str] = SHARDS, *, all_scopes: bool = False) -> Iterator[dict[str, Shard]]:
+    """Open shards by name. Never open one twice: the first would hold up the second's refresh.
+
+    With `all_scopes`, the lessons and notes are not only the team's. Without any store, the log's are left out.
+    """
+    has_log = store.has_log or (all_scopes and bool(personal_stores(store)))
     knowledge, shards = passages.Knowledge(store), {}
     with ExitStack() as stack:
         for name in sorted(set(names), key=lambda name: (name not in _SLOW_TO_OPEN, name)):
@@ -28,8 +35,13 @@ def open_shards(store: Store, names: Iterable[str] = SHARDS) -> Iterator[dict[st
                 from growmos.index.commits import commits_shard
 
                 shards[name] = stack.enter_context(commits_shard(store))
-            elif store.outside is None and name == "lessons":
-                shards[name] = stack.enter_context(lesson_shard(knowledge))
-            elif store.outside is None:
+            elif not has_log:
+                continue
+            elif name == "lessons":
+                opening = shard_of_all_scopes if all_scopes else lesson_shard
+                shards[name] = stack.enter_context(opening(knowledge))
+            elif name == "notes" and all_scopes:
+                shards[name] = stack.enter_context(notes_shard(knowledge, personal_stores(store)))
+            else:
                 shards[name] = stack.enter_context(knowledge.shard(name))
         yield {name: shards[name] for name in SHARDS if name in shards}

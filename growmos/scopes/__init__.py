@@ -1,0 +1,1 @@
+"""Finds the memory that lies outside a repository: its user's own, and that of linked repositories."""
