@@ -1,13 +1,15 @@
-"""Our marked block in someone else's text file."""
+"""Adds and removes growmos's marked block in a text file of the user's."""
 
 import re
 from dataclasses import dataclass
 
-from growmos.setup.workspace import BOM, Untouchable, newline_of
+from growmos.setup.workspace import BOM, CannotEdit, newline_of
 
 
 @dataclass(frozen=True)
 class Markers:
+    """How a file type opens and closes a comment, for the `growmos:start` and `growmos:end` lines."""
+
     opening: str
     closing: str = ""
 
@@ -16,29 +18,32 @@ class Markers:
         return f"{start}\n{body.strip()}\n{self.opening} growmos:end{self.closing}"
 
     def find(self, text: str) -> tuple[int, int] | None:
-        """Where the block is. 0.1's blocks open with the same words."""
+        """The block's start and end offsets. It also finds the blocks of growmos 0.1."""
         found = list(re.finditer(rf"(?:^|(?<={BOM})){self.opening} growmos:(start|end)\b[^\r\n]*", text, re.MULTILINE))
         if not found:
             return None
         if [each[1] for each in found] != ["start", "end"]:
-            raise Untouchable("its growmos:start and growmos:end lines do not make one pair")
+            raise CannotEdit("its growmos:start and growmos:end lines do not make one pair")
         return found[0].start(), found[1].start() + len(f"{self.opening} growmos:end{self.closing}")
 
     def put(self, text: str | None, body: str) -> str:
+        """The text with the block replaced, or added at its end. None stands for a missing file."""
         newline = newline_of(text or "")
         block = self.wrap(body).replace("\n", newline)
         if text is None:
             return block + newline
-        if span := self.find(text):
+        span = self.find(text)
+        if span:
             return text[: span[0]] + block + text[span[1] :]
-        # A file with no final newline gets none, which is how `take` knows.
+        # A file with no final newline gets none, which is how `remove` knows.
         if text.endswith("\n") or not text:
             return text + newline + block + newline
         return text + newline * 2 + block
 
-    def take(self, text: str | None) -> str | None:
+    def remove(self, text: str | None) -> str | None:
         """The text as it was before `put`: None where there was no file."""
-        if text is None or not (span := self.find(text)):
+        span = self.find(text or "")
+        if text is None or span is None:
             return text
         before, after = text[: span[0]], text[span[1] :]
         newline = newline_of(text[span[0] : span[1]])

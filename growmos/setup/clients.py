@@ -5,20 +5,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from growmos.setup.blocks import MARKDOWN
-from growmos.setup.pieces import (
-    SIGNATURE,
-    Instructions,
-    JsonHooks,
-    JsonServer,
-    Piece,
-    Retired,
-    TomlServer,
-    WholeFile,
-    packaged,
-)
-from growmos.setup.workspace import Untouchable, Workspace
+from growmos.setup.json_pieces import JsonHooks, JsonServer
+from growmos.setup.pieces import SIGNATURE, Instructions, ObsoleteBlock, Piece, TomlServer, WholeFile, packaged
+from growmos.setup.workspace import CannotEdit, Workspace
 
-_SIGNS = {
+_TELLTALE_FILES = {
     "claude": ("CLAUDE.md", ".claude"),
     "codex": (".codex",),
     "gemini": ("GEMINI.md", ".gemini"),
@@ -28,7 +19,7 @@ _SIGNS = {
     "windsurf": (".windsurf", ".windsurfrules", ".devin"),
     "opencode": ("opencode.json", "opencode.jsonc", ".opencode"),
 }
-CLIENTS = tuple(_SIGNS)
+CLIENTS = tuple(_TELLTALE_FILES)
 
 
 class _Hook(NamedTuple):
@@ -129,8 +120,14 @@ _IMPORT = "@AGENTS.md"
 
 
 def detect(root: Path) -> list[str]:
-    found = [name for name, signs in _SIGNS.items() if any((root / sign).exists() for sign in signs)]
-    return found + (["generic"] if (root / "AGENTS.md").exists() else [])
+    """The agents whose files are in the repository."""
+    found = []
+    for name, files in _TELLTALE_FILES.items():
+        if any((root / file).exists() for file in files):
+            found.append(name)
+    if (root / "AGENTS.md").exists():
+        found.append("generic")
+    return found
 
 
 class Kit(NamedTuple):
@@ -159,6 +156,7 @@ class Kit(NamedTuple):
 
 
 def _entry(client: str, wanted: _Hook) -> dict[str, Any]:
+    """A hook as the client's settings spell it."""
     matcher = {"matcher": wanted.tools} if wanted.tools else {}
     # `; exit 0` covers a machine without growmos, in sh and in every PowerShell, which `||` does not.
     hook = {"type": "command", "command": f"growmos hook {wanted.arguments} --client {client} ; exit 0"}
@@ -166,26 +164,29 @@ def _entry(client: str, wanted: _Hook) -> dict[str, Any]:
         return {**matcher, "command": hook["command"], "timeout": _TIMEOUT_SECONDS}
     if client == "copilot":
         return {**matcher, **hook, "timeoutSec": _TIMEOUT_SECONDS}
-    return {**matcher, "hooks": [{**hook, "timeout": _TIMEOUT_SECONDS * (1000 if client == "gemini" else 1)}]}
+    timeout = _TIMEOUT_SECONDS
+    if client == "gemini":
+        timeout *= 1000  # It counts milliseconds.
+    return {**matcher, "hooks": [{**hook, "timeout": timeout}]}
 
 
-def _users_own(space: Workspace, path: str) -> bool:
+def _is_users_file(space: Workspace, path: str) -> bool:
     """Whether the file would be there without us."""
     try:
-        return MARKDOWN.take(space.read(path)) is not None
-    except Untouchable:
+        return MARKDOWN.remove(space.read(path)) is not None
+    except CannotEdit:
         return True
 
 
 def _claude_instructions(space: Workspace, kit: Kit) -> list[Piece]:
     """Any CLAUDE.md hides AGENTS.md from Claude Code, and in a subfolder it follows no import, so we make none."""
-    text = space.peek("CLAUDE.md")
+    text = space.read_or_empty("CLAUDE.md")
     if text and (space.root / "CLAUDE.md").resolve() == (space.root / "AGENTS.md").resolve():
         return [kit.instructions("AGENTS.md")]
-    if not _users_own(space, "CLAUDE.md") and _users_own(space, ".claude/CLAUDE.md"):
+    if not _is_users_file(space, "CLAUDE.md") and _is_users_file(space, ".claude/CLAUDE.md"):
         return [kit.instructions(".claude/CLAUDE.md")]
-    if not _users_own(space, "CLAUDE.md"):
-        return [kit.instructions("AGENTS.md"), Retired("CLAUDE.md")]
+    if not _is_users_file(space, "CLAUDE.md"):
+        return [kit.instructions("AGENTS.md"), ObsoleteBlock("CLAUDE.md")]
     if MARKDOWN.wrap(_IMPORT) in text.replace("\r\n", "\n"):
         return [kit.instructions("AGENTS.md"), Instructions("CLAUDE.md", _IMPORT)]
     imports = re.search(r"(?<!\S)@(\./)?AGENTS\.md", text) and "<!-- growmos:start" not in text
@@ -194,10 +195,11 @@ def _claude_instructions(space: Workspace, kit: Kit) -> list[Piece]:
 
 def hides_claude_md(space: Workspace) -> bool:
     """Whether an AGENTS.md of ours would hide the user's CLAUDE.md from OpenCode."""
-    return _users_own(space, "CLAUDE.md") and not _users_own(space, "AGENTS.md")
+    return _is_users_file(space, "CLAUDE.md") and not _is_users_file(space, "AGENTS.md")
 
 
 def _files(name: str, space: Workspace, kit: Kit) -> list[Piece]:
+    """A client's instructions, skill and MCP server."""
     shared = [kit.instructions("AGENTS.md"), kit.skill()]
     match name:
         case "claude":
@@ -208,7 +210,7 @@ def _files(name: str, space: Workspace, kit: Kit) -> list[Piece]:
             return [kit.instructions("GEMINI.md"), kit.skill(), kit.server(".gemini/settings.json", comments=True)]
         case "cursor":
             rule = ".cursor/rules/growmos.mdc"  # where growmos 0.1 put its block
-            path = rule if "<!-- growmos:start" in space.peek(rule) else "AGENTS.md"
+            path = rule if "<!-- growmos:start" in space.read_or_empty(rule) else "AGENTS.md"
             return [kit.instructions(path), kit.skill(), kit.server(".cursor/mcp.json")]
         case "copilot":
             return [kit.instructions(".github/copilot-instructions.md"), kit.skill(), kit.server(".mcp.json")]
@@ -241,4 +243,7 @@ def _hooks(name: str) -> Piece:
 
 def client_pieces(name: str, space: Workspace, kit: Kit) -> list[Piece]:
     """What a client, or `generic`, needs. Some run Claude Code's hooks too, but not always, so each has its own."""
-    return _files(name, space, kit) + ([_hooks(name)] if name in _HOOKS else [])
+    pieces = _files(name, space, kit)
+    if name in _HOOKS:
+        pieces.append(_hooks(name))
+    return pieces

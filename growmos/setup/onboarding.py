@@ -1,4 +1,4 @@
-"""`init`: a store, and the first step to take with it."""
+"""`init`: makes a store, connects the agents, and says what to do next."""
 
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from growmos.setup.settings import create_store
 
 
 class Initialised(Result):
+    """What `init` did. `event` is None if the store was there already."""
+
     root: str
     preset: str
     event: str | None
@@ -26,14 +28,11 @@ class Initialised(Result):
 
     def render(self) -> str:
         state = "ready" if self.event else "was there already"
-        return "\n".join(
-            [
-                f"✓ .growmos/ {state} in {self.root} (preset: {self.preset})",
-                *self.notes,
-                *([self.integration.render()] if self.integration else []),
-                f"Next: {self.next_step}",
-            ]
-        )
+        lines = [f"✓ .growmos/ {state} in {self.root} (preset: {self.preset})", *self.notes]
+        if self.integration:
+            lines.append(self.integration.render())
+        lines.append(f"Next: {self.next_step}")
+        return "\n".join(lines)
 
 
 def initialise(
@@ -45,13 +44,18 @@ def initialise(
     scan: bool = True,
     exactly_here: bool = False,
 ) -> Initialised:
+    """Make or complete the store of the repository around `start`, or with `exactly_here`, in `start` itself."""
     start.mkdir(parents=True, exist_ok=True)
     git.require_version(start)
     top = git.line(start, "rev-parse", "--show-toplevel")
-    root = start if exactly_here else find_root(start.resolve()) or Path(top or start)
+    root = start
+    if not exactly_here:
+        root = find_root(start.resolve()) or Path(top or start)
     store, event = create_store(root, preset, force=force)
     set_up_git_diff(store)
-    notes = [] if top else ["! this is no git repository: run `git init` to share and diff the graph"]
+    notes = []
+    if not top:
+        notes.append("! this is no git repository: run `git init` to share and diff the graph")
     agents = {"auto": clients.detect(store.root), "all": list(clients.CLIENTS), "none": []}.get(agent, [agent])
     integration = integrate(store, agents) if agents else None
     fetch_chosen(store)

@@ -18,11 +18,11 @@ from growmos.setup import clients, workflow
 from growmos.setup.git_diff import set_up_git_diff
 from growmos.setup.git_hooks import hook_pieces
 from growmos.setup.pieces import Piece
-from growmos.setup.workspace import Untouchable, Workspace, newline_of
+from growmos.setup.workspace import CannotEdit, Workspace, newline_of
 
 Mode = Literal["write", "dry-run", "check"]
 
-_RECORD = f"{FOLDER}/integrations.json"
+_INSTALLED = f"{FOLDER}/integrations.json"
 _APPROVALS = {
     "claude": "Claude Code asks once before it starts the growmos server",
     "codex": "Codex runs the hooks once you trust the project and approve them in /hooks",
@@ -31,8 +31,8 @@ _APPROVALS = {
 }
 
 
-class Record(msgspec.Struct, omit_defaults=True):
-    """What removal cannot tell from the files: who shares them, and what was there but empty."""
+class Installed(msgspec.Struct, omit_defaults=True):
+    """What removal cannot tell from the files: the targets that share them, and what was there but empty."""
 
     targets: list[str] = []
     kept: list[str] = []
@@ -45,12 +45,16 @@ class Change(msgspec.Struct):
 
 
 class Skipped(msgspec.Struct):
+    """A file that was left alone, with the text to add to it by hand, if any."""
+
     path: str
     reason: str
     paste: str | None
 
 
 class Integration(Result):
+    """What `integrate` changed, or would change."""
+
     targets: list[str]
     mode: Mode
     changes: list[Change]
@@ -66,7 +70,8 @@ class Integration(Result):
         for each in self.skipped:
             step = f"Add this by hand:\n{each.paste}" if each.paste else "Take growmos out of it by hand."
             lines.append(f"! left {one_line(each.path)} alone: {one_line(each.reason)}. {step}")
-        lines = lines or [f"✓ nothing to change for {one_line(', '.join(self.targets))}"]
+        if not lines:
+            lines.append(f"✓ nothing to change for {one_line(', '.join(self.targets))}")
         return "\n".join(lines + [f"! {note}" for note in self.notes])
 
 
@@ -81,11 +86,13 @@ def _pieces(target: str, space: Workspace, source: str, kit: clients.Kit) -> lis
             return hook_pieces(space.root)
         case "ci":
             return [workflow.workflow_piece(space.root, source)]
-    return clients.client_pieces(target, space, kit) if target in (*clients.CLIENTS, "generic") else []
+    if target in (*clients.CLIENTS, "generic"):
+        return clients.client_pieces(target, space, kit)
+    return []  # A later release's target.
 
 
 def _has_graph(store: Store) -> bool:
-    """Set-up can be changed or removed while the log is damaged."""
+    """Whether the team has begun a graph. A damaged log counts as one, so that it does not stop set-up."""
     try:
         return has_begun_graph(store)
     except GrowmosError:
@@ -93,13 +100,39 @@ def _has_graph(store: Store) -> bool:
 
 
 def _with_file(target: str, file: str, space: Workspace) -> str:
+    """The target as `KIND:FILE`."""
     try:
         path = space.locate(file)
-    except Untouchable as reason:
+    except CannotEdit as reason:
         raise GrowmosError(f"cannot use {file}: {reason}", "name a file inside the repository") from None
     if {".git", FOLDER} & set(Path(space.label(path)).parts):
         raise GrowmosError(f"{file} belongs to git or to the store", "name a file that your agent reads")
     return f"{target}:{space.label(path)}"
+
+
+def _workflow_notes(root: Path, source: str, install_from: str | None, writes_workflow: bool) -> list[str]:
+    """Warnings about the place that the workflow installs growmos from."""
+    if install_from and install_from.startswith(".") and not (root / install_from).exists():
+        return [f"the workflow installs from {install_from}, which is not there yet"]
+    if writes_workflow and source and install_from is None and workflow.is_from_earlier_release(root):
+        return [f"the workflow now runs `review --fail-on broken`: if {source} is older, pass --install-from"]
+    return []
+
+
+def _edit(space: Workspace, unwanted: Sequence[Piece], wanted: Sequence[Piece]) -> list[Skipped]:
+    """Stage the removal of some pieces and the addition of others. Returns those that could not be edited."""
+    skipped = []
+    for piece in reversed(unwanted):
+        try:
+            piece.remove(space)
+        except CannotEdit as reason:
+            skipped.append(Skipped(space.label(Path(piece.path)), str(reason), None))
+    for piece in wanted:
+        try:
+            piece.put(space)
+        except CannotEdit as reason:
+            skipped.append(Skipped(space.label(Path(piece.path)), str(reason), piece.text_to_paste()))
+    return skipped
 
 
 def integrate(
@@ -111,46 +144,59 @@ def integrate(
     remove: bool = False,
     install_from: str | None = None,
 ) -> Integration:
-    root, notes = store.root, []
-    record = inputs.read_json(root / _RECORD, Record, _RECORD) if (root / _RECORD).exists() else Record()
-    in_git = git.line(root, "rev-parse", "--show-toplevel", "--git-common-dir").splitlines()
-    space = Workspace(root, [root, *((root / each).resolve() for each in in_git)], set(record.kept))
-    asked = [_with_file(target, file, space) for target in targets] if file else list(targets)
-    source = workflow.checked_source(install_from) if install_from is not None else record.install_from
-    if install_from and install_from.startswith(".") and not (root / install_from).exists():
-        notes.append(f"the workflow installs from {install_from}, which is not there yet")
-    if "ci" in asked and source and install_from is None and not remove and workflow.is_from_earlier_release(root):
-        notes.append(f"the workflow now runs `review --fail-on broken`: if {source} is older, pass --install-from")
+    """Add or remove what the targets need. A file that several targets share stays until the last is removed."""
+    root = store.root
+    installed = Installed()
+    if (root / _INSTALLED).exists():
+        installed = inputs.read_json(root / _INSTALLED, Installed, _INSTALLED)
+    git_folders = git.line(root, "rev-parse", "--show-toplevel", "--git-common-dir").splitlines()
+    space = Workspace(root, [root, *(root / each for each in git_folders)], set(installed.kept))
+
+    asked = list(targets)
+    if file:
+        asked = [_with_file(target, file, space) for target in targets]
+    source = installed.install_from
+    if install_from is not None:
+        source = workflow.checked_source(install_from)
+    notes = _workflow_notes(root, source, install_from, "ci" in asked and not remove)
     if "all" in asked:
-        asked = [*clients.CLIENTS, *(["hooks"] if in_git else []), "ci", *(record.targets if remove else [])]
-    if "ci" in asked and not remove and not (source := source or workflow.installed_source() or ""):
-        if asked == ["ci"]:
+        asked = list(clients.CLIENTS)
+        if git_folders:
+            asked.append("hooks")
+        asked.append("ci")
+        if remove:
+            asked += installed.targets
+    if "ci" in asked and not remove and not source:
+        source = workflow.installed_source() or ""
+        if not source and asked == ["ci"]:
             raise GrowmosError("this copy of growmos came from no place that CI can reach", workflow.SOURCE_HINT)
-        asked.remove("ci")
-        notes.append("no workflow: `growmos integrate ci --install-from URL` writes it")
+        if not source:
+            asked.remove("ci")
+            notes.append("no workflow: `growmos integrate ci --install-from URL` writes it")
 
-    # Git hooks belong to one clone, so the committed record leaves them out.
-    after = (set(record.targets) - set(asked) if remove else {*record.targets, *asked}) - {"hooks"}
-
+    after = set(installed.targets).difference(asked) if remove else {*installed.targets, *asked}
+    after.discard("hooks")  # Git hooks belong to one clone, so the committed list leaves them out.
     kit = clients.Kit(has_graph=_has_graph(store))
 
     def plan(names: Collection[str]) -> dict[tuple[type, str], Piece]:
-        found = (piece for name in sorted(names, reverse=True) for piece in _pieces(name, space, source, kit))
-        return {piece.identity(): piece for piece in found}
+        pieces = {}
+        for name in sorted(names, reverse=True):
+            for piece in _pieces(name, space, source, kit):
+                pieces[piece.identity()] = piece
+        return pieces
 
-    had, needed = plan(record.targets), plan(after)
-    unwanted = {key: piece for key, piece in (had | (plan(asked) if remove else {})).items() if key not in needed}
-    wanted = {key: piece for key, piece in needed.items() if key not in had} | ({} if remove else plan(asked))
-    skipped = []
-    for piece, put in [*((each, False) for each in reversed(unwanted.values())), *((e, True) for e in wanted.values())]:
-        try:
-            piece.put(space) if put else piece.take(space)
-        except Untouchable as reason:
-            skipped.append(Skipped(space.label(Path(piece.path)), str(reason), piece.paste() if put else None))
+    present, needed = plan(installed.targets), plan(after)
+    wanted = {key: piece for key, piece in needed.items() if key not in present}
+    if remove:
+        present |= plan(asked)
+    else:
+        wanted |= plan(asked)
+    unwanted = [piece for key, piece in present.items() if key not in needed]
+    skipped = _edit(space, unwanted, list(wanted.values()))
 
     changes = [Change(space.label(path), action) for path, action in space.changes().items()]
     if mode == "write":
-        _stage_record(space, Record(sorted(after), sorted(space.kept), source if "ci" in after else ""))
+        _stage_installed(space, Installed(sorted(after), sorted(space.kept), source if "ci" in after else ""))
         space.commit()
         if not remove:
             set_up_git_diff(store)
@@ -159,17 +205,19 @@ def integrate(
     return Integration(list(dict.fromkeys(asked)), mode, changes, skipped, notes)
 
 
-def _stage_record(space: Workspace, record: Record) -> None:
-    text = json.dumps(msgspec.to_builtins(record), indent=2, ensure_ascii=False) + "\n"
+def _stage_installed(space: Workspace, installed: Installed) -> None:
+    text = json.dumps(msgspec.to_builtins(installed), indent=2, ensure_ascii=False) + "\n"
     try:
-        space.write(_RECORD, text.replace("\n", newline_of(space.peek(_RECORD))) if record.targets else None)
-    except Untouchable as reason:
-        raise GrowmosError(f"cannot write {_RECORD}: {reason}", "make it a plain file in the repository") from None
+        text = text.replace("\n", newline_of(space.read_or_empty(_INSTALLED)))
+        space.write(_INSTALLED, text if installed.targets else None)
+    except CannotEdit as reason:
+        raise GrowmosError(f"cannot write {_INSTALLED}: {reason}", "make it a plain file in the repository") from None
 
 
 def _advice(space: Workspace, asked: Collection[str], after: Collection[str]) -> list[str]:
+    """What the user must still do or know."""
     notes = [note for name, note in _APPROVALS.items() if name in asked]
-    if "opencode" in after and space.peek("AGENTS.md") and clients.hides_claude_md(space):
+    if "opencode" in after and space.read_or_empty("AGENTS.md") and clients.hides_claude_md(space):
         notes.append("OpenCode now reads AGENTS.md in place of CLAUDE.md: list CLAUDE.md under its `instructions`")
     if not shutil.which("growmos"):
         notes.append("`growmos` is not on PATH, where hooks and agents look for it")

@@ -17,6 +17,8 @@ from growmos.events import kinds, writer
 
 
 class Setting(Result):
+    """One setting's value, or with no key, all of them."""
+
     key: str | None
     value: Any
 
@@ -57,27 +59,26 @@ def create_store(root: Path, preset: str = "software", *, force: bool = False) -
 
 
 def _lookup(settings: dict[str, Any], key: str) -> Any:
-    flat = settings | {
-        f"{name}.{inner}": value
-        for name, group in settings.items()
-        if isinstance(group, dict)
-        for inner, value in group.items()
-    }
+    """The value of a key, which may be `GROUP.NAME`."""
+    flat = dict(settings)
+    for name, group in settings.items():
+        if isinstance(group, dict):
+            flat.update({f"{name}.{inner}": value for inner, value in group.items()})
     if key not in flat:
         close = near_names(key, list(flat))
-        raise GrowmosError(
-            f"no setting is called {key!r}",
-            f"did you mean {close[0]}?" if close else "list them with `growmos config`",
-        )
+        hint = f"did you mean {close[0]}?" if close else "list them with `growmos config`"
+        raise GrowmosError(f"no setting is called {key!r}", hint)
     return flat[key]
 
 
 def get_setting(store: Store, key: str | None = None) -> Setting:
+    """The value in force for a key, or with no key, all the settings."""
     settings = msgspec.to_builtins(store.config())
     return Setting(key, settings if key is None else _lookup(settings, key))
 
 
 def set_setting(store: Store, key: str, text: str, *, add: bool = False) -> SettingChanged:
+    """Validate and save a setting. A list may be given with commas, and `add` extends it."""
     current = get_setting(store, key).value
     value: object = text
     if isinstance(current, list) and not text.lstrip().startswith('["') and text.strip() != "[]":
@@ -92,14 +93,20 @@ def set_setting(store: Store, key: str, text: str, *, add: bool = False) -> Sett
 
     def with_value(value: object) -> dict[str, Any]:
         saved = store.saved_settings()
-        # A group is written whole, so that setting one of its keys does not drop the others' defaults.
-        (saved.setdefault(groups[0], get_setting(store, groups[0]).value) if groups else saved)[name] = value
+        holder = saved
+        if groups:
+            # A group is written whole, so that setting one of its keys does not drop the others' defaults.
+            holder = saved.setdefault(groups[0], get_setting(store, groups[0]).value)
+        holder[name] = value
         return saved
 
     valid = inputs.shaped(with_value(value), Config, f"{text[:80]!r} does not fit {key}", f"see `growmos config {key}`")
     value = _lookup(msgspec.to_builtins(valid), key)
     store.refuse_secrets(text)
     store.save_json(store.config_path, with_value(value))
-    if isinstance(current, list | dict) and (dropped := [item for item in current if item not in value]):
-        store.warn(f"{key} no longer has {listed(dropped, 50)}" + " (--add keeps those)" * isinstance(current, list))
+    if isinstance(current, list | dict):
+        dropped = [item for item in current if item not in value]
+        if dropped:
+            advice = " (--add keeps those)" if isinstance(current, list) else ""
+            store.warn(f"{key} no longer has {listed(dropped, 50)}{advice}")
     return SettingChanged(key, value)
