@@ -17,11 +17,14 @@ MAX_CLOCK = 2**53 - 1
 NEWER_FORMAT = "the event needs format"
 
 _ID = re.compile(rb'\{"id":"([0-9a-f]{40})",')
-_BODY = len('{"id":"",') + 40
+# The length of the `{"id":"…",` that opens a line.
+_ID_BYTES = len('{"id":"",') + 40
 _TOMBSTONE = b'"redacted":true}'
 
 
 class Event(msgspec.Struct, gc=False):
+    """A decoded event, with the log file and line that it was read from."""
+
     id: str
     clock: int
     at: str | None
@@ -64,20 +67,22 @@ def encode(data: Data, clock: int, at: str | None, by: str) -> bytes:
         body = msgspec.json.encode(_Body(data.format(), clock, at, by, data.kind_name(), raw))
     except UnicodeError:
         raise GrowmosError("the text is not valid Unicode", "pass it as UTF-8") from None
-    limits.enforce("the event", len(body) + _BODY, limits.EVENT_BYTES, "bytes")
+    limits.enforce("the event", len(body) + _ID_BYTES, limits.EVENT_BYTES, "bytes")
     return b'{"id":"%s",%s' % (blake3(body).hexdigest(20).encode(), body[1:])
 
 
 def id_of(encoded: bytes) -> str:
-    return encoded[len('{"id":"') : _BODY - len('",')].decode()
+    """The id of a line that `encode` made."""
+    return encoded[len('{"id":"') : _ID_BYTES - len('",')].decode()
 
 
 def tombstone(event_id: str) -> bytes:
+    """The line that replaces a redacted event."""
     return b'{"id":"%s",%s' % (event_id.encode(), _TOMBSTONE)
 
 
 def is_tombstone(line: bytes) -> bool:
-    return len(line) == _BODY + len(_TOMBSTONE) and line.endswith(_TOMBSTONE)
+    return len(line) == _ID_BYTES + len(_TOMBSTONE) and line.endswith(_TOMBSTONE)
 
 
 def stated_id(line: bytes) -> str | None:
@@ -87,9 +92,10 @@ def stated_id(line: bytes) -> str | None:
 
 
 def decode(line: bytes) -> Event:
+    """Check a line's hash and shape, and return its event. Raises `BadLine`."""
     if len(line) > limits.EVENT_BYTES:
         raise BadLine(f"the event is over the limit of {limits.EVENT_BYTES:,} bytes")
-    body = b"{" + line[_BODY:]
+    body = b"{" + line[_ID_BYTES:]
     event_id = blake3(body).hexdigest(20)
     if not line.startswith(f'{{"id":"{event_id}",'.encode()):
         if stated_id(line):
@@ -108,8 +114,11 @@ def decode(line: bytes) -> Event:
 
 
 def _newer_format(body: bytes) -> str | None:
+    """The message for an event that only a later release can read, or None for any other."""
     try:
         version = msgspec.json.decode(body, type=_Version).v
     except (msgspec.DecodeError, UnicodeError):
         return None
-    return f"{NEWER_FORMAT} {version}: upgrade growmos" if version > FORMAT else None
+    if version <= FORMAT:
+        return None
+    return f"{NEWER_FORMAT} {version}: upgrade growmos"

@@ -19,6 +19,8 @@ EVENTS_PATH = f"{FOLDER}/events"
 
 
 class Problem(msgspec.Struct, frozen=True, order=True):
+    """A line or file of the log that cannot be used, and why."""
+
     file: str
     line: int
     message: str
@@ -34,6 +36,8 @@ class Problem(msgspec.Struct, frozen=True, order=True):
 
 
 class LogFiles(Protocol):
+    """The files of a log, wherever they are kept."""
+
     def names(self) -> list[str]:
         """Each file's path below `events/`, sorted."""
 
@@ -42,7 +46,7 @@ class LogFiles(Protocol):
 
 @tracking.tracked
 def log_names(home: Path) -> list[str]:
-    """The working tree's log. A file is named after its events, so the names stand for the content."""
+    """The working tree's log files. A file is named after its events, so the names stand for the content."""
     events = os.path.join(home, EVENTS_PATH)
     found: list[str] = []
     for folder, _, files in os.walk(events):
@@ -53,6 +57,8 @@ def log_names(home: Path) -> list[str]:
 
 
 class WorkingFiles:
+    """The log in the working tree. A link, or a file that has just gone, reads as empty."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.folder = os.path.join(root, EVENTS_PATH)
@@ -75,14 +81,16 @@ class WorkingFiles:
 
 
 class CommittedFiles:
+    """The log as a commit has it."""
+
     def __init__(self, root: Path, commit: str) -> None:
         self.root = root
         entries = git.paths(root, "ls-tree", "-r", "-z", commit, "--", f"{EVENTS_PATH}/") or []
-        self.blobs = {
-            path[len(EVENTS_PATH) + 1 :]: details.split()[2]
-            for details, _, path in (entry.partition("\t") for entry in entries)
-            if path.endswith(".jsonl")
-        }
+        self.blobs: dict[str, str] = {}
+        for entry in entries:
+            details, _, path = entry.partition("\t")
+            if path.endswith(".jsonl"):
+                self.blobs[path[len(EVENTS_PATH) + 1 :]] = details.split()[2]
 
     def names(self) -> list[str]:
         return sorted(self.blobs)
@@ -92,6 +100,7 @@ class CommittedFiles:
 
 
 def file_name(first_clock: int, ids: Iterable[str]) -> str:
+    """The path below `events/` of the file that holds these events."""
     return f"{dates.from_clock(first_clock):%Y-%m-%d/%H%M%S}{_name_ending(ids)}"
 
 
@@ -100,26 +109,35 @@ def _name_ending(ids: Iterable[str]) -> str:
 
 
 def split_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not empty, with its number, and without a BOM or line end."""
     for number, line in enumerate(io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")), 1):
-        if line := line.rstrip(b"\r\n"):
+        line = line.rstrip(b"\r\n")
+        if line:
             yield number, line
 
 
 class Reader:
-    """Yields the usable events of some files, and keeps account of all that is not usable."""
+    """Yields the usable events of some files, and collects a problem for each line that is not usable."""
 
     def __init__(self, files: LogFiles) -> None:
         self.files = files
         self.problems: list[Problem] = []
         self.tombstones: dict[str, Problem] = {}
         self.redacted: set[str] = set()
-        self.clocks, self._now = Clocks(), dates.now_clock()
+        self.clocks = Clocks()
+        self._now = dates.now_clock()
 
     def events(self, names: Sequence[str]) -> Iterator[Event]:
         for name, content in zip(names, self.files.read(names), strict=True):
             yield from self._parse(name, content)
 
+    def check(self, names: Sequence[str]) -> None:
+        """Read the files only for their problems, clocks and redactions."""
+        for _ in self.events(names):
+            pass
+
     def all_problems(self, redacted: Iterable[str] = ()) -> list[Problem]:
+        """The problems so far, with each tombstone that neither these files nor `redacted` account for."""
         unexplained = self.tombstones.keys() - self.redacted - set(redacted)
         return sorted([*self.problems, *(self.tombstones[event] for event in unexplained)])
 
@@ -148,7 +166,9 @@ class Reader:
             if event.kind == "redact":
                 self.redacted.add(event.data.event)
             yield event
-        rightly_named = name.endswith(_name_ending(ids)) if first_clock is None else name == file_name(first_clock, ids)
+        rightly_named = name.endswith(_name_ending(ids))
+        if first_clock is not None:  # Without the first event, the time in the name cannot be checked.
+            rightly_named = name == file_name(first_clock, ids)
         if not rightly_named and len(self.problems) == known_problems:
             message = "the file's name does not match its events: a line was removed, added or moved"
             self.problems.append(Problem(path, number + 1, message))
@@ -156,17 +176,21 @@ class Reader:
 
 def copies(files: LogFiles, ids: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
     """The file, number and text of every line that still holds one of these events."""
-    names = files.names() if ids else []
+    if not ids:
+        return
+    names = files.names()
     for name, content in zip(names, files.read(names), strict=True):
         for number, line in split_lines(content):
             if envelope.stated_id(line) in ids and not envelope.is_tombstone(line):
                 yield name, number, line
 
 
-def _changes(store: Store) -> list[tuple[str, str]]:
+def _git_status(store: Store) -> list[tuple[str, str]]:
     """Git's status letters and the name of each file of the log that differs from HEAD."""
+    if store.at is not None:
+        return []
     options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all"]
-    changes = git.paths(store.root, "status", *options, "--", EVENTS_PATH) if store.at is None else None
+    changes = git.paths(store.root, "status", *options, "--", EVENTS_PATH)
     return [(change[:2], change.rpartition(f"{EVENTS_PATH}/")[2]) for change in changes or ()]
 
 
@@ -182,24 +206,28 @@ def _uncommitted(root: Path) -> list[str]:
         ("ls-files", "--others", "--exclude-standard"),
         ("diff", "--cached", "--name-only", "--no-renames", "--diff-filter=A"),
     ]
-    found = (path for each in listings for path in git.paths(root, *each, "-z", "--", EVENTS_PATH) or ())
-    return sorted({path.rpartition(f"{EVENTS_PATH}/")[2] for path in found})
+    names = set()
+    for listing in listings:
+        for path in git.paths(root, *listing, "-z", "--", EVENTS_PATH) or ():
+            names.add(path.rpartition(f"{EVENTS_PATH}/")[2])
+    return sorted(names)
 
 
 def is_as_committed(store: Store) -> bool:
-    return not _changes(store)
+    """Whether the working tree's log is the same as HEAD's."""
+    return not _git_status(store)
 
 
 def uncommitted_problems(store: Store, redacted: Iterable[str]) -> list[Problem]:
-    """Reads every byte that a commit would add or change, since a snapshot trusts the names that it holds."""
-    reader = Reader(WorkingFiles(store.root))
-    for _ in reader.events(
-        [name for letters, name in _changes(store) if "D" not in letters and name.endswith(".jsonl")]
-    ):
-        pass
+    """The problems in the files that a commit would add or change. A snapshot would not read an edited file again."""
+    reader = Reader(WorkingFiles(store.home))
+    reader.check([name for letters, name in _git_status(store) if "D" not in letters and name.endswith(".jsonl")])
     return reader.all_problems(redacted)
 
 
 def uncommitted_events(store: Store, paths: Sequence[str] | None = None) -> int:
-    names = uncommitted_files(store) if paths is None else [path.removeprefix(f"{EVENTS_PATH}/") for path in paths]
-    return sum(content.count(b"\n") for content in WorkingFiles(store.root).read(names))
+    """The number of events in the log files that HEAD lacks, or in those at `paths`."""
+    if paths is None:
+        paths = uncommitted_files(store)
+    names = [path.removeprefix(f"{EVENTS_PATH}/") for path in paths]
+    return sum(content.count(b"\n") for content in WorkingFiles(store.home).read(names))

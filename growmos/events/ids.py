@@ -20,6 +20,7 @@ def _class_of(character: str) -> str:
 
 
 def slug(name: str) -> str:
+    """A name's case-folded words, joined by `-`."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     if folded.isascii():
         words = _ASCII_WORD.findall(folded)
@@ -39,6 +40,7 @@ def type_of(entity: str) -> str:
 
 
 def predicate_key(predicate: str) -> str:
+    """A predicate as it is hashed: in lower case, with `_` as a space."""
     return " ".join(predicate.lower().replace("_", " ").split())
 
 
@@ -51,4 +53,5 @@ def source_id(ref: str) -> str:
 
 
 def short(event_id: str) -> str:
+    """An event's id as messages show it."""
     return event_id[:12]

@@ -12,7 +12,7 @@ PartId = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{40}:[0-9]{1,9}\Z")]
 Names = tuple[str, ...]
 
 _GRAPH = ("relations", "aliases", "entities", "profiles", "texts")
-# Fields that any record may have.
+# Fields that any lesson may have.
 LIST_FIELDS = ("tags", "files", "directories", "about", "relates_to", "supersedes")
 _PLAIN_FIELDS = ("domain", "type", "tier", "status", "evidence", "origin", "confidence", "owner", "details")
 COMMON_FIELDS = (*LIST_FIELDS, *_PLAIN_FIELDS)
@@ -23,7 +23,7 @@ NOT_WORDING = (*COMMON_FIELDS, *TRIGGER_FIELDS, "archive_reason")
 
 
 def is_wording(field: str) -> bool:
-    """Whether a record's field is part of what it says."""
+    """Whether a lesson's field is part of what it says."""
     return field not in NOT_WORDING
 
 
@@ -39,13 +39,13 @@ def own_words(fields: Mapping[str, Any]) -> list[str]:
 
 
 def _ids(events: list[str]) -> str:
-    from growmos.events.ids import short  # Hooks import this module, and tell no story.
+    from growmos.events.ids import short  # Hooks import this module, and never need this.
 
     return listed(map(short, events), 3)
 
 
 class Part(msgspec.Struct, omit_defaults=True, gc=False):
-    pass
+    """Any object inside an event. A field at its default is not written."""
 
 
 class Data(Part):
@@ -57,9 +57,9 @@ class Data(Part):
     FEEDS: ClassVar[Names]
     # Its line in `log`, `why` and the brief, with fields in braces. Where that is not enough, override `story`.
     STORY: ClassVar[str]
-    # The brief does not tell it as news.
+    # Left out of the brief's list of recent changes.
     ROUTINE: ClassVar[bool] = False
-    # The fields that hold an entity's id, a record's id, or a list of event ids. It is part of their history.
+    # The fields that hold an entity's id, a lesson's id, or a list of event ids. The event is in the history of each.
     ENTITIES: ClassVar[Names] = ()
     RECORDS: ClassVar[Names] = ()
     EVENTS: ClassVar[Names] = ()
@@ -69,7 +69,7 @@ class Data(Part):
         return cls.__name__.lower()
 
     def keys(self, event_id: str) -> list[str]:
-        """What `in_scope` must hold for, to catch up with this event."""
+        """The keys of the rows that must be derived again when this event arrives."""
         return [getattr(self, field) for field in (*self.ENTITIES, *self.RECORDS)]
 
     def format(self) -> int:
@@ -77,6 +77,7 @@ class Data(Part):
         return self.FORMAT
 
     def story(self) -> str:
+        """The event in one line, for people."""
         return self.STORY.format_map(msgspec.structs.asdict(self))
 
 
@@ -121,7 +122,7 @@ class Claim(Part):
 
 
 class Statement(Data):
-    """Entities and edges, on the word of one source."""
+    """Entities and edges that one source states."""
 
     FEEDS = _GRAPH
     source: str
@@ -140,6 +141,8 @@ class Statement(Data):
 
 
 class Remember(Statement):
+    """Entities stated by hand."""
+
     # The events whose descriptions the writer saw. None where that is not known.
     replaces: list[str] | None = None
 
@@ -148,6 +151,8 @@ class Remember(Statement):
 
 
 class Link(Statement):
+    """Edges stated by hand."""
+
     def story(self) -> str:
         names = {mention.id: mention.name for mention in self.entities}
         return "linked " + ", ".join(arrow(names[c.source], c.predicate, names[c.target]) for c in self.relations)
@@ -171,13 +176,16 @@ class Extraction(Statement):
         return 2 if self.scheme else self.FORMAT
 
     def story(self) -> str:
-        replaced = f", superseding {_ids(self.supersedes)}" if self.supersedes else ""
+        verb = "harvested" if isinstance(self, Harvest) else "extracted"
         found = f"{counted(len(self.entities), 'entity')} and {counted(len(self.relations), 'relation')}"
-        return f"{'harvested' if isinstance(self, Harvest) else 'extracted'} {found} from {self.source}{replaced}"
+        story = f"{verb} {found} from {self.source}"
+        if self.supersedes:
+            story += f", superseding {_ids(self.supersedes)}"
+        return story
 
 
 class Harvest(Extraction):
-    """What a manifest or the like states outright. It covers no blocks, so it saves no packet."""
+    """What a manifest or the like states outright. It covers no blocks, so the document still awaits extraction."""
 
     ROUTINE = True
 
@@ -226,6 +234,8 @@ class Restore(Control):
 
 
 class Schema(Data):
+    """Adds entity types and predicates."""
+
     FEEDS = ()
     ROUTINE = True
     version: Number
@@ -315,6 +325,8 @@ class Review(Data):
 
 
 class Journal(Data):
+    """A free note."""
+
     FEEDS = ("texts",)
     ROUTINE = True
     text: str
@@ -330,7 +342,7 @@ class Journal(Data):
 
 
 class Revise(Data):
-    """Sets some of a record's fields, as a JSON merge patch. `replaces` names the events whose values it saw."""
+    """Sets some of a lesson's fields, as a JSON merge patch. `replaces` names the events whose values it saw."""
 
     FEEDS = ("records",)
     RECORDS = ("record",)
@@ -345,7 +357,7 @@ class Revise(Data):
 
 
 class Record(Revise):
-    """The same, and makes the record exist."""
+    """Sets fields as `Revise` does, and makes the lesson exist."""
 
     def story(self) -> str:
         if "type" not in self.fields:
@@ -354,6 +366,8 @@ class Record(Revise):
 
 
 class Outcome(Data):
+    """How following a lesson went."""
+
     FEEDS = ("records",)
     RECORDS = ("record",)
     ROUTINE = True
@@ -381,11 +395,14 @@ class Verdict(Data):
     reason: str = ""
 
     def story(self) -> str:
-        return f"judged {self.first} and {self.second} {self.verdict}" + (self.stands and f": {self.stands} stands")
+        story = f"judged {self.first} and {self.second} {self.verdict}"
+        if self.stands:
+            story += f": {self.stands} stands"
+        return story
 
 
 class Anchor(Data):
-    """Ties an entity, a record or a page to code, as that code was. `replaces` ends earlier anchors."""
+    """Ties an entity, a lesson or a page to code, as that code was. `replaces` ends earlier anchors."""
 
     FEEDS = ()
     subject: str
@@ -418,14 +435,20 @@ class Ending(Control):
 
 
 class Unlink(Ending):
+    """Removes an edge."""
+
     STORY = "unlinked {subject}"
 
 
 class Forget(Ending):
+    """Removes an entity."""
+
     STORY = "forgot {subject}"
 
 
 class Undo(Control):
+    """Takes back other events, for as long as it is not undone itself."""
+
     EVENTS = ("events",)
     events: list[str]
     reason: str = ""
@@ -444,6 +467,8 @@ def undone_by(events: Sequence[tuple[str, Data]]) -> dict[str, str]:
 
 
 class Redact(Data):
+    """Suppresses every copy of an event, for good."""
+
     FEEDS = ()
     event: str
     reason: str = ""
@@ -460,4 +485,5 @@ KINDS: dict[str, type[Data]] = {
 
 
 def names_of(family: type[Data]) -> list[str]:
+    """The names of the kinds that are subclasses of `family`."""
     return [name for name, kind in KINDS.items() if issubclass(kind, family)]

@@ -19,6 +19,8 @@ _REDACT = re.compile(rb'"redact"|\\u00[67]')
 
 
 class Manifest(msgspec.Struct):
+    """The log files that one snapshot was built from, and what was found in them."""
+
     key: str
     version: str
     files: list[str]
@@ -35,10 +37,12 @@ class Manifest(msgspec.Struct):
     checksum: str = ""
 
     def still_holds(self, files: LogFiles) -> bool:
+        """False if a file that had a problem has changed since."""
         return not self.problems or self.damage == damage_digest(files, self.problems)
 
 
 def checksum_of(path: Path) -> str | None:
+    """The hash of a file, or None if it cannot be read."""
     digest = blake3()
     try:
         with open(path, "rb", buffering=0) as file:
@@ -50,11 +54,13 @@ def checksum_of(path: Path) -> str | None:
 
 
 def damage_digest(files: LogFiles, problems: Sequence[Problem]) -> str:
+    """A hash of the files that have problems."""
     names = sorted({problem.file.removeprefix(f"{EVENTS_PATH}/") for problem in problems})
     return blake3(b"\0".join(files.read(names))).hexdigest(16)
 
 
 def newest_first(folder: Path, pattern: str) -> list[Path]:
+    """The files in a folder that match a pattern, the last modified first."""
     dated = []
     for path in folder.glob(pattern):
         with suppress(OSError):  # another process swept it
@@ -65,20 +71,30 @@ def newest_first(folder: Path, pattern: str) -> list[Path]:
 def within(store: Store, files: LogFiles, names: Sequence[str]) -> Iterator[Manifest]:
     """The manifests that hold nothing but files from `names`, the fullest first."""
     present = set(names)
-    found = (store.recall(path.name, Manifest) for path in newest_first(store.cache, f"*{SUFFIX}"))
-    usable = [each for each in found if each and each.cutoff is None and present.issuperset(each.files)]
+    usable = []
+    for path in newest_first(store.cache, f"*{SUFFIX}"):
+        manifest = store.recall(path.name, Manifest)
+        if manifest and manifest.cutoff is None and present.issuperset(manifest.files):
+            usable.append(manifest)
     usable.sort(key=lambda manifest: -len(manifest.files))
     return (manifest for manifest in usable if manifest.still_holds(files))
+
+
+def _split_log(store: Store, files: LogFiles) -> tuple[Manifest | None, list[str]]:
+    """The fullest manifest that fits the log, and the names of the files that it lacks."""
+    names = files.names()
+    known = next(within(store, files, names), None)
+    if known is None:
+        return None, names
+    return known, sorted(set(names).difference(known.files))
 
 
 def survey(store: Store) -> tuple[Clocks, set[str]]:
     """The working tree's highest clocks and redacted ids. Reads only the files that no snapshot holds."""
     files = WorkingFiles(store.home)
-    names = files.names()
-    known = next(within(store, files, names), None)
+    known, unread = _split_log(store, files)
     reader = Reader(files)
-    for _ in reader.events(sorted(set(names).difference(known.files if known else ()))):
-        pass
+    reader.check(unread)
     if known is None:
         return reader.clocks, reader.redacted
     return reader.clocks.joined(known.clocks), reader.redacted.union(known.redacted)
@@ -86,18 +102,17 @@ def survey(store: Store) -> tuple[Clocks, set[str]]:
 
 @tracking.tracked
 def redacted(store: Store) -> set[str]:
-    """The ids that the working tree's log redacts, which is all that a reading of a past commit takes from it."""
+    """The ids that the working tree's log redacts. They are left out when a past commit is read, too."""
     return cached(store, "redacted", set[str], lambda: _find_redacted(store))
 
 
 def _find_redacted(store: Store) -> set[str]:
     files = WorkingFiles(store.home)
-    names = files.names()
-    known = next(within(store, files, names), None)
-    unread = sorted(set(names).difference(known.files if known else ()))
+    known, unread = _split_log(store, files)
     # Only a file with the word, perhaps spelled with escapes, is worth validating.
     likely = [name for name, text in zip(unread, files.read(unread), strict=True) if _REDACT.search(text)]
     reader = Reader(files)
-    for _ in reader.events(likely):
-        pass
-    return reader.redacted.union(known.redacted if known else ())
+    reader.check(likely)
+    if known is None:
+        return reader.redacted
+    return reader.redacted.union(known.redacted)

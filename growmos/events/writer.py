@@ -18,10 +18,12 @@ def append(store: Store, drafts: Sequence[Data]) -> list[str]:
     if not drafts:
         return []
     now = dates.now_clock()
-    clock = max(now, manifests.survey(store)[0].before(drafts) + 1)
+    clocks, _ = manifests.survey(store)
+    clock = max(now, clocks.before(drafts) + 1)
     if clock + len(drafts) > envelope.MAX_CLOCK:
         raise GrowmosError("an event in the log has used up the clock", "find it with `growmos log --limit 1`")
-    at, by = dates.stamp(now), store.actor()
+    at = dates.stamp(now)
+    by = store.actor()
     lines = [envelope.encode(data, clock + offset, at, by) for offset, data in enumerate(drafts)]
     store.refuse_secrets(b"\n".join(lines).decode())
     return _publish(store, clock, lines)
@@ -36,7 +38,7 @@ class Import:
         self.lines: dict[str, tuple[int, bytes]] = {}
 
     def add(self, data: Data, date: str | None = None, order: int = 0) -> str:
-        """Take one item. `order` keeps items of one date in sequence."""
+        """Queue one event, and return its id. `order` keeps items of one date in sequence."""
         moments = dates.span(date) if date else None
         clock = dates.to_clock(moments[0]) if moments else 0
         if not 0 <= clock < envelope.MAX_CLOCK // 2:
@@ -54,10 +56,14 @@ class Import:
             self.store.refuse_secrets(b"\n".join(lines).decode())
         if dry_run:
             return [envelope.id_of(line) for _, line in missing]
-        return [event_id for clock, lines in files for event_id in _publish(self.store, clock, lines)]
+        written = []
+        for clock, lines in files:
+            written += _publish(self.store, clock, lines)
+        return written
 
 
 def _packed(entries: list[tuple[int, bytes]]) -> Iterable[tuple[int, list[bytes]]]:
+    """Group (clock, line) entries into files below the size limit. Yields each file's first clock and its lines."""
     start = size = 0
     for index, (_, line) in enumerate(entries):
         size += len(line) + 1
@@ -67,6 +73,7 @@ def _packed(entries: list[tuple[int, bytes]]) -> Iterable[tuple[int, list[bytes]
 
 
 def _publish(store: Store, first_clock: int, lines: list[bytes]) -> list[str]:
+    """Write one log file durably, then its change note. Returns the events' ids."""
     if store.at is not None:
         raise GrowmosError("the past cannot be written to", "leave out --at")
     ids = [envelope.id_of(line) for line in lines]

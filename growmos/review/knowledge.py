@@ -50,8 +50,7 @@ def harm_to_the_log(change: Change, before: Baseline) -> Iterator[Finding]:
     suspects = {path.removeprefix(f"{EVENTS_PATH}/") for path in edited}
     suspects.update(change.new_log_files)
     reader = Reader(graph.files)
-    for _ in reader.events(sorted(suspects.intersection(graph.names))):
-        pass
+    reader.check(sorted(suspects.intersection(graph.names)))
     restore = {"mend it": "git restore --source=COMMIT FILE"}
     problems = reader.all_problems(graph.manifest.redacted)
     # Those of the base count too, since the review has read none of them.
