@@ -19,6 +19,8 @@ _MARKDOWN_CHARS = 60_000
 
 
 class Changes(msgspec.Struct):
+    """The rows of one table that differ. A changed row has its old values under `before`."""
+
     added: list[Row] = []
     removed: list[Row] = []
     changed: list[Row] = []
@@ -31,7 +33,8 @@ def _short(ref: str) -> str:
     return ref[:10] if re.fullmatch("[0-9a-f]{40,64}", ref) else ref
 
 
-def _credit(row: Row, *first: str) -> str:
+def _bracketed_notes(row: Row, *first: str) -> str:
+    """The given notes, then the row's sources and authors, in brackets."""
     notes = [*first]
     if row.get("from"):
         notes.append(f"from: {listed(row['from'], 2)}")
@@ -41,7 +44,8 @@ def _credit(row: Row, *first: str) -> str:
 
 
 def _entity(row: Row) -> str:
-    name, before = one_line(row["name"], 120), row.get("before", {})
+    name = one_line(row["name"], 120)
+    before = row.get("before", {})
     was = one_line(before.get("name", ""), 120)
     if was == name:  # Only the type tells the two apart.
         was, name = one_line(before["id"], 120), one_line(row["id"], 120)
@@ -56,7 +60,9 @@ def _entity(row: Row) -> str:
             text = f"{name}: now {quoted(row['description'], 100)}, was {quoted(before['description'], 100)}"
         case _:
             text = name
-    return text + _credit(row if "id" not in before else row | {"from": []}, row["type"], *row["marks"])
+    if "id" in before:  # A merge, split or rename comes from no source.
+        row = row | {"from": []}
+    return text + _bracketed_notes(row, row["type"], *row["marks"])
 
 
 def _relation(row: Row) -> str:
@@ -67,7 +73,7 @@ def _relation(row: Row) -> str:
     elif "sources" in before:
         notes.append("other sources")
     notes += with_period(row["when"], row["marks"])
-    return arrow(row["source_name"], row["predicate"], row["target_name"]) + _credit(row, *notes)
+    return arrow(row["source_name"], row["predicate"], row["target_name"]) + _bracketed_notes(row, *notes)
 
 
 def _source(row: Row) -> str:
@@ -80,39 +86,55 @@ def _profile(row: Row) -> str:
     return f"{row['entity']}: {quoted(row['summary'], 100)}  [by {'; '.join([row['by'], *row['marks']])}]"
 
 
-def _record(row: Row) -> str:
-    before, fields = row.get("before", {}), row["fields"]
-    was = before.get("fields", fields)
-    changed = sorted(key for key in was.keys() | fields.keys() if was.get(key) != fields.get(key)) + ["outcomes"] * (
-        "outcomes" in before
-    )
-    old, new = (lesson_types.summary(lesson_types.BUILT_IN.get(row["type"]), each) for each in (was, fields))
-    said = quoted(new, 240) + f", was {quoted(old, 240)}" * (old != new)
-    notes = [*[f"changed: {', '.join(changed)}"] * bool(changed), f"by {row.get('changed_by') or row['by']}"]
-    return f"{row['domain']} {row['type']} {said}  [{'; '.join([row['id'], *notes, *row['marks']])}]"
+def _lesson(row: Row) -> str:
+    before = row.get("before", {})
+    fields = row["fields"]
+    old_fields = before.get("fields", fields)
+    changed = sorted(key for key in old_fields.keys() | fields.keys() if old_fields.get(key) != fields.get(key))
+    if "outcomes" in before:
+        changed.append("outcomes")
+    kind = lesson_types.BUILT_IN.get(row["type"])
+    old, new = lesson_types.summary(kind, old_fields), lesson_types.summary(kind, fields)
+    said = quoted(new, 240)
+    if old != new:
+        said += f", was {quoted(old, 240)}"
+    notes = [row["id"]]
+    if changed:
+        notes.append(f"changed: {', '.join(changed)}")
+    notes.append(f"by {row.get('changed_by') or row['by']}")
+    notes += row["marks"]
+    return f"{row['domain']} {row['type']} {said}  [{'; '.join(notes)}]"
 
 
 def _anchor(row: Row) -> str:
-    place, before = spelled_place(row["path"], row["symbol"]), row.get("before", {})
+    place = spelled_place(row["path"], row["symbol"])
+    before = row.get("before", {})
     if row.get("change") == "moved":
         origin = spelled_place(before["path"], before["symbol"])
         return f"{row['subject']} moved from {origin} to {place}  [by {row['by']}]"
-    return f"{row['subject']} at {place}{', accepted as it is now' * bool(before)}  [by {row['by']}]"
+    if before:
+        place += ", accepted as it is now"
+    return f"{row['subject']} at {place}  [by {row['by']}]"
 
 
 def _doubt(row: Row) -> str:
-    happened = {"changed": "has changed", "gone": "is gone", "moved": ""}[row["change"]]
-    moved = f"moved to {row['to']}" if "to" in row else ""
-    return f"{row['subject']}: {row['place']} {' and '.join(filter(None, [happened, moved]))}"
+    happened = []
+    if row["change"] == "changed":
+        happened.append("has changed")
+    elif row["change"] == "gone":
+        happened.append("is gone")
+    if "to" in row:
+        happened.append(f"moved to {row['to']}")
+    return f"{row['subject']}: {row['place']} {' and '.join(happened)}"
 
 
-_LINES: dict[str, Callable[[Row], str]] = {
+_ROW_TO_LINE: dict[str, Callable[[Row], str]] = {
     "sources": _source,
     "entities": _entity,
     "aliases": lambda row: f"{row['alias']} → {row['entity']}",
     "relations": _relation,
     "profiles": _profile,
-    "records": _record,
+    "records": _lesson,
     "anchors": _anchor,
     "doubts": _doubt,
     "journal": lambda row: f"{quoted(row['text'], 140)}  [by {row['author']}]",
@@ -121,6 +143,8 @@ _LINES: dict[str, Callable[[Row], str]] = {
 
 
 class Diff(Result):
+    """How the graph differs between the states `old` and `new`, table by table."""
+
     old: str
     new: str
     entities: Changes = msgspec.field(default_factory=Changes)
@@ -136,9 +160,11 @@ class Diff(Result):
     health: Changes = msgspec.field(default_factory=Changes)
 
     def sections(self) -> dict[str, Changes]:
-        return {name: changes for name in _LINES if (changes := getattr(self, name))}
+        """The tables that have changes, in the order in which they are shown."""
+        return {name: getattr(self, name) for name in _ROW_TO_LINE if getattr(self, name)}
 
     def lines(self, section: str) -> Iterator[tuple[str, str]]:
+        """The sign (+, - or ~) and text of each change in a section."""
         changes: Changes = getattr(self, section)
         followed = 0
         for sign, some in (("+", changes.added), ("-", changes.removed), ("~", changes.changed)):
@@ -146,18 +172,20 @@ class Diff(Result):
                 if row.get("change") == "followed":
                     followed += 1
                 else:
-                    yield sign, one_line(_LINES[section](row))
+                    yield sign, one_line(_ROW_TO_LINE[section](row))
         if followed:
             yield "~", f"{counted(followed, 'edge')} followed a merge, split or rename"
 
     def counts(self) -> dict[str, dict[str, int]]:
-        sections = {name: changes for name, changes in self.sections().items() if name != "health"}
-        return {
-            name: {part: len(getattr(each, part)) for part in Changes.__struct_fields__}
-            for name, each in sections.items()
-        }
+        """For each table with changes, how many rows were added, removed and changed."""
+        counts = {}
+        for name, each in self.sections().items():
+            if name != "health":
+                counts[name] = {"added": len(each.added), "removed": len(each.removed), "changed": len(each.changed)}
+        return counts
 
     def stat(self) -> str:
+        """The counts in one line."""
         counts = ("{} +{added} -{removed} ~{changed}".format(name, **each) for name, each in self.counts().items())
         return ", ".join(counts) or "no change"
 
@@ -168,6 +196,7 @@ class Diff(Result):
         return "\n".join(lines)
 
     def markdown(self) -> str:
+        """The diff as Markdown, cut to fit a pull request's comment."""
         lines = [
             f"### Knowledge graph: {markdown_text(_short(self.old))} → {markdown_text(_short(self.new))}",
             "",
@@ -179,7 +208,8 @@ class Diff(Result):
             room = _MARKDOWN_CHARS // len(self.sections())
             items = [f"- **{words[sign]}** {markdown_text(text)}" for sign, text in self.lines(section)]
             for index, item in enumerate(items):
-                if (room := room - len(item) - 1) < 0:
+                room -= len(item) + 1
+                if room < 0:
                     lines.append(f"- … and {len(items) - index:,} more: run `growmos diff`")
                     break
                 lines.append(item)

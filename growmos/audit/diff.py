@@ -41,11 +41,15 @@ def ends(store: Store, first: str, second: str | None) -> tuple[str, str | None]
     if second is not None:
         raise GrowmosError(f"{first} is a range already", "give one range, or two refs")
     dots = "..." if "..." in first else ".."
-    old, new = (end or "HEAD" for end in first.split(dots, 1))
-    return git.merge_base(store.root, old, new) if dots == "..." else old, new
+    old, _, new = first.partition(dots)
+    old, new = old or "HEAD", new or "HEAD"
+    if dots == "...":
+        old = git.merge_base(store.root, old, new)
+    return old, new
 
 
 def diff(store: Store, first: str = "HEAD", second: str | None = None) -> Diff:
+    """How the graph changed between two states, and what knowledge the code's changes put in doubt."""
     before, after = ends(store, first, second)
     old, new = snapshot(store.replace(at=before)), snapshot(store.replace(at=after))
     found = compare(store.replace(at=after), old, new, before, after or "working tree")
@@ -54,15 +58,15 @@ def diff(store: Store, first: str = "HEAD", second: str | None = None) -> Diff:
 
 
 def compare(store: Store, old: Snapshot, new: Snapshot, old_name: str = "before", new_name: str = "after") -> Diff:
-    """`store` stands at the new state, whose rows get their marks."""
+    """The difference between two snapshots. `store` must be at the new one, whose rows get their marks."""
     found = Diff(old_name, new_name)
     if old.key != new.key:
         _Comparison(old, new, found).run()
-        _mark(found, Marker(Library(store.quiet(), new)))
+        _add_marks(found, Marker(Library(store.quiet(), new)))
     return found
 
 
-def _mark(found: Diff, marker: Marker) -> None:
+def _add_marks(found: Diff, marker: Marker) -> None:
     for changes, key, marks_of in (
         (found.entities, "id", marker.descriptions),
         (found.relations, "id", marker.edges),
@@ -76,8 +80,11 @@ def _mark(found: Diff, marker: Marker) -> None:
 
 
 def _differing_keys(old: Snapshot, new: Snapshot) -> dict[str, list[str]]:
+    """For each table, the keys of the rows that only one side has or that differ."""
+
     def differing(table: str, key: str, columns: str) -> str:
-        a, b = (f'SELECT {key} AS key, ({columns}) AS content FROM "{side}".{table}' for side in ("old", "new"))
+        select = f"SELECT {key} AS key, ({columns}) AS content FROM"
+        a, b = f'{select} "old".{table}', f'{select} "new".{table}'
         return f"""SELECT '{table}', key FROM ({a}) AS a FULL JOIN ({b}) AS b USING (key)
             WHERE a.key IS NULL OR b.key IS NULL OR a.content IS DISTINCT FROM b.content"""
 
@@ -88,13 +95,17 @@ def _differing_keys(old: Snapshot, new: Snapshot) -> dict[str, list[str]]:
     return keys
 
 
-def _altered(old: Row, new: Row, fields: Iterable[str]) -> Row:
+def _old_values(old: Row, new: Row, fields: Iterable[str]) -> Row:
+    """The old value of each of the fields that differs."""
     return {field: old[field] for field in fields if old[field] != new[field]}
 
 
 class _Comparison:
+    """Fills a `Diff`, reading only the rows that differ."""
+
     def __init__(self, old: Snapshot, new: Snapshot, found: Diff) -> None:
-        self.old, self.new, self.found = old, new, found
+        self.old, self.new = old, new
+        self.found = found
         self.keys = with_files([old, new], lambda: _differing_keys(old, new))
         # Old ids of entities and sources that live on under new ones.
         self.became: dict[str, str] = {}
@@ -105,78 +116,94 @@ class _Comparison:
         self._relations()
         self._aliases()
         self._profiles()
-        self._plain(self.found.journal, *self._sides("journal", "id"), ["text"])
-        self._plain(self.found.records, *self._sides("records", "id"), ["fields", "outcomes"])
-        self._credit_records()
+        self._add_differences(self.found.journal, *self._sides("journal", "id"), ["text"])
+        self._add_differences(self.found.records, *self._sides("records", "id"), ["fields", "outcomes"])
+        self._credit_lessons()
         self._anchors()
         was, now = msgspec.structs.asdict(health(self.old)), msgspec.structs.asdict(health(self.new))
         self.found.health.changed = [
-            {"metric": key, "before": was[key], "after": now[key]} for key in _altered(was, now, was)
+            {"metric": key, "before": was[key], "after": now[key]} for key in _old_values(was, now, was)
         ]
 
     def _sides(self, table: str, field: str) -> tuple[dict[str, Row], dict[str, Row]]:
+        """The differing rows of a table, old and new, by `field`."""
+        if not self.keys[table]:
+            return {}, {}
         read, key, _ = _TABLES[table]
 
         def side(graph: Snapshot) -> dict[str, Row]:
-            found = read(graph, among(key, self.keys[table])) if self.keys[table] else ()
+            found = read(graph, among(key, self.keys[table]))
             return {getattr(row, field): msgspec.structs.asdict(row) for row in found}
 
         return side(self.old), side(self.new)
 
     @staticmethod
-    def _plain(changes: Changes, was: dict[str, Row], now: dict[str, Row], fields: Sequence[str]) -> None:
+    def _add_differences(changes: Changes, was: dict[str, Row], now: dict[str, Row], fields: Sequence[str]) -> None:
         changes.added += [row for key, row in now.items() if key not in was]
         changes.removed += [row for key, row in was.items() if key not in now]
         for key, row in now.items():
-            if key in was and (before := _altered(was[key], row, fields)):
+            if key not in was:
+                continue
+            before = _old_values(was[key], row, fields)
+            if before:
                 changes.changed.append(row | {"change": "edited", "before": before})
 
-    def _carried(self, table: str, column: str, was: Iterable[str], now: Iterable[str]) -> set[tuple[str, str]]:
-        """The (old, new) values of a column for the claims or mentions that live on both sides with another."""
-        shared = f"SELECT id, {column} FROM {table} WHERE "
-        ours, theirs = (
-            dict(self.old.rows(shared + among(column, was))),
-            dict(self.new.rows(shared + among(column, now))),
-        )
-        for values, graph, others in ((ours, self.new, theirs), (theirs, self.old, ours)):
-            others.update(graph.rows(shared + among("id", values.keys() - others.keys())))
-        return {(value, theirs[key]) for key, value in ours.items() if theirs.get(key, value) != value}
+    def _reassigned(self, table: str, column: str, was: Iterable[str], now: Iterable[str]) -> set[tuple[str, str]]:
+        """The (old, new) values of a column, for the rows that both sides have with different values in it."""
+        select = f"SELECT id, {column} FROM {table} WHERE "
+        old = dict(self.old.rows(select + among(column, was)))
+        new = dict(self.new.rows(select + among(column, now)))
+        new.update(self.new.rows(select + among("id", old.keys() - new.keys())))
+        old.update(self.old.rows(select + among("id", new.keys() - old.keys())))
+        return {(value, new[key]) for key, value in old.items() if new.get(key, value) != value}
 
     def _sources(self) -> None:
-        was, now = (
-            {ref: row for ref, row in side.items() if row["status"] != "retired"}
-            for side in self._sides("sources", "ref")
-        )
+        was, now = self._sides("sources", "ref")
+        was = {ref: row for ref, row in was.items() if row["status"] != "retired"}
+        now = {ref: row for ref, row in now.items() if row["status"] != "retired"}
         if was and now:
-            for old_ref, new_ref in sorted(self._carried("readings", "ref", was, now)):
+            for old_ref, new_ref in sorted(self._reassigned("readings", "ref", was, now)):
                 if old_ref in was and new_ref in now:
                     self.became[was.pop(old_ref)["id"]] = now[new_ref]["id"]
                     self.found.sources.changed.append(
                         now.pop(new_ref) | {"change": "renamed", "before": {"ref": old_ref}}
                     )
-        self._plain(self.found.sources, was, now, [])
+        self._add_differences(self.found.sources, was, now, [])
 
     def _entities(self) -> None:
         was, now = self._sides("entities", "id")
-        gone, came = was.keys() - now.keys(), now.keys() - was.keys()
+        gone, arrived = was.keys() - now.keys(), now.keys() - was.keys()
         regrouped = self.old.rows("FROM identity ORDER BY ALL") != self.new.rows("FROM identity ORDER BY ALL")
-        carried = sorted(self._carried("mentions", "entity", gone, came)) if regrouped and (gone or came) else []
-        old_rows = {row.id: row for row in rows.entities(self.old, among("id", (pair[0] for pair in carried)))}
-        new_rows = {row.id: row for row in rows.entities(self.new, among("id", (pair[1] for pair in carried)))}
-        for old_id, new_id in carried:
-            change = "split" if old_id not in gone else "renamed" if new_id in came else "merged"
+        if regrouped and (gone or arrived):
+            self._regrouped_entities(was, now)
+        self._add_differences(self.found.entities, was, now, ["name", "description"])
+        self._credit(self.found.entities, "mention_history", "entity")
+        self._credit_identity()
+
+    def _regrouped_entities(self, was: dict[str, Row], now: dict[str, Row]) -> None:
+        """Report merges, splits and renames, and take their rows out of `was` and `now`."""
+        gone, arrived = was.keys() - now.keys(), now.keys() - was.keys()
+        reassigned = sorted(self._reassigned("mentions", "entity", gone, arrived))
+        old_ids = [old_id for old_id, _ in reassigned]
+        new_ids = [new_id for _, new_id in reassigned]
+        old_rows = {row.id: row for row in rows.entities(self.old, among("id", old_ids))}
+        new_rows = {row.id: row for row in rows.entities(self.new, among("id", new_ids))}
+        for old_id, new_id in reassigned:
+            if old_id not in gone:
+                change = "split"
+            elif new_id in arrived:
+                change = "renamed"
+            else:
+                change = "merged"
             if old_id in gone:
                 self.became[old_id] = new_id
                 was.pop(old_id, None)
-            if new_id in came:
+            if new_id in arrived:
                 now.pop(new_id, None)
             before = {"id": old_id, "name": old_rows[old_id].name}
             self.found.entities.changed.append(
                 msgspec.structs.asdict(new_rows[new_id]) | {"change": change, "before": before}
             )
-        self._plain(self.found.entities, was, now, ["name", "description"])
-        self._credit(self.found.entities, "mention_history", "entity")
-        self._credit_identity()
 
     def _relations(self) -> None:
         was, now = self._sides("relations", "id")
@@ -184,57 +211,60 @@ class _Comparison:
         for row in was.values():
             row["sources"] = sorted({self.became.get(source, source) for source in row["sources"]})
         if any("id" in row["before"] for row in self.found.entities.changed):
-            gone, came = was.keys() - now.keys(), now.keys() - was.keys()
-            carried = sorted(self._carried("claims", "edge", gone, came))
-            moved = {row.id: row for row in rows.relations(self.new, among("id", (pair[1] for pair in carried)))}
-            for old_id, new_id in carried:
+            gone, arrived = was.keys() - now.keys(), now.keys() - was.keys()
+            reassigned = sorted(self._reassigned("claims", "edge", gone, arrived))
+            new_ids = [new_id for _, new_id in reassigned]
+            moved = {row.id: row for row in rows.relations(self.new, among("id", new_ids))}
+            for old_id, new_id in reassigned:
                 changes.changed.append(
                     msgspec.structs.asdict(moved[new_id]) | {"change": "followed", "before": {"id": old_id}}
                 )
-            for key in {key for pair in carried for key in pair}:
-                was.pop(key, None)
-                now.pop(key, None)
-        self._plain(changes, was, now, ["sources", "confidence", "when"])
+                for key in (old_id, new_id):
+                    was.pop(key, None)
+                    now.pop(key, None)
+        self._add_differences(changes, was, now, ["sources", "confidence", "when"])
         self._credit(changes, "claim_history", "edge")
-        for graph, some in ((self.old, changes.removed), (self.new, changes.added + changes.changed)):
-            wanted = among("id", (row[end] for row in some for end in ("source", "target")))
-            names = dict(graph.rows(f"SELECT id, name FROM entities WHERE {wanted}")) if some else {}
-            for row in some:
+        for graph, changed_rows in ((self.old, changes.removed), (self.new, changes.added + changes.changed)):
+            if not changed_rows:
+                continue
+            wanted = among("id", [row["source"] for row in changed_rows] + [row["target"] for row in changed_rows])
+            names = dict(graph.rows(f"SELECT id, name FROM entities WHERE {wanted}"))
+            for row in changed_rows:
                 row.update(source_name=names[row["source"]], target_name=names[row["target"]])
-            some.sort(key=lambda row: (row["source"], row["predicate"], row["target"]))
+            changed_rows.sort(key=lambda row: (row["source"], row["predicate"], row["target"]))
 
     def _aliases(self) -> None:
         """Only other names count: an entity's own comes and goes with it."""
         if not self.keys["aliases"]:
             return
         where = f"{among('written', self.keys['aliases'])} AND written <> entity"
-        was, now = (
-            {f"{row.entity} {row.alias}": msgspec.structs.asdict(row) for row in rows.aliases(graph, where)}
-            for graph in (self.old, self.new)
-        )
-        was = {f"{self.became.get(row['entity'], row['entity'])} {row['alias']}": row for row in was.values()}
-        self._plain(self.found.aliases, was, now, [])
+        was, now = {}, {}
+        for row in rows.aliases(self.old, where):
+            was[f"{self.became.get(row.entity, row.entity)} {row.alias}"] = msgspec.structs.asdict(row)
+        for row in rows.aliases(self.new, where):
+            now[f"{row.entity} {row.alias}"] = msgspec.structs.asdict(row)
+        self._add_differences(self.found.aliases, was, now, [])
 
     def _anchors(self) -> None:
-        was, now = (
-            {f"{row['subject']} {spelled_place(row['path'], row['symbol'])}": row for row in side.values()}
-            for side in self._sides("anchors", "id")
-        )
+        def by_place(side: dict[str, Row]) -> dict[str, Row]:
+            return {f"{row['subject']} {spelled_place(row['path'], row['symbol'])}": row for row in side.values()}
+
+        was, now = map(by_place, self._sides("anchors", "id"))
         for key in sorted(was.keys() - now.keys()):
             old = was[key]
-            heirs = [
-                new
-                for new, row in now.items()
-                if new not in was and (row["subject"], row["body"]) == (old["subject"], old["body"])
-            ]
-            if len(heirs) == 1:
+            successors = []
+            for new_key, row in now.items():
+                if new_key not in was and (row["subject"], row["body"]) == (old["subject"], old["body"]):
+                    successors.append(new_key)
+            if len(successors) == 1:
                 before = {"path": was.pop(key)["path"], "symbol": old["symbol"]}
-                self.found.anchors.changed.append(now.pop(heirs[0]) | {"change": "moved", "before": before})
-        self._plain(self.found.anchors, was, now, ["body"])
+                self.found.anchors.changed.append(now.pop(successors[0]) | {"change": "moved", "before": before})
+        self._add_differences(self.found.anchors, was, now, ["body"])
 
-    def _credit_records(self) -> None:
-        """`by` stays a record's author, and `changed_by` names who edited or deleted it."""
-        if touched := {row["id"]: row for row in self.found.records.changed + self.found.records.removed}:
+    def _credit_lessons(self) -> None:
+        """`by` stays a lesson's author, and `changed_by` names who edited or deleted it."""
+        touched = {row["id"]: row for row in self.found.records.changed + self.found.records.removed}
+        if touched:
             query = f"""SELECT data ->> 'record' AS record, arg_max(author, clock) FROM live_log
                 WHERE kind IN ('record', 'revise', 'outcome') AND {among("record", touched)} GROUP BY record"""
             for key, author in self.new.rows(query):
@@ -243,19 +273,21 @@ class _Comparison:
     def _profiles(self) -> None:
         was, now = self._sides("profiles", "entity")
         was = {self.became.get(entity, entity): row for entity, row in was.items()}
-        self._plain(self.found.profiles, was, now, ["summary", "key_facts", "time_range", "stale"])
+        self._add_differences(self.found.profiles, was, now, ["summary", "key_facts", "time_range", "stale"])
 
     def _credit(self, changes: Changes, history: str, column: str) -> None:
-        """Note on each row where it stands, and who brought it in or took it out."""
+        """Note on each row where it is stated, and who brought it in or took it out."""
         place = "ref || coalesce(':' || line, '')" if column == "edge" else "ref"
-        for graph, some in ((self.old, changes.removed), (self.new, changes.added + changes.changed)):
+        for graph, changed_rows in ((self.old, changes.removed), (self.new, changes.added + changes.changed)):
+            if not changed_rows:
+                continue
             places, authors = defaultdict(set), defaultdict(list)
             query = f"SELECT {column}, {place}, author FROM {history} WHERE ended_by IS NULL AND "
-            wanted = among(column, (row["id"] for row in some))
-            for key, where, author in graph.rows(f"{query}{wanted} ORDER BY clock") if some else ():
+            wanted = among(column, (row["id"] for row in changed_rows))
+            for key, where, author in graph.rows(f"{query}{wanted} ORDER BY clock"):
                 places[key].add(where)
                 authors[key].append(author)
-            for row in some:
+            for row in changed_rows:
                 row.update({"from": sorted(places[row["id"]]), "by": authors[row["id"]][-1:]})
         if changes.removed:
             query = f"""SELECT {column}, arg_max(log.author, log.clock) FROM {history} JOIN log ON log.id = ended_by
@@ -265,7 +297,9 @@ class _Comparison:
                 row["by"] = [ended_by[row["id"]]] if row["id"] in ended_by else []
 
     def _credit_identity(self) -> None:
-        if regrouped := [row for row in self.found.entities.changed if row["change"] != "edited"]:
+        """Note who made each merge, split and rename."""
+        regrouped = [row for row in self.found.entities.changed if row["change"] != "edited"]
+        if regrouped:
             query = f"""SELECT data ->> 'entity', author FROM live_log
                 WHERE {among("kind", kinds.names_of(kinds.Regrouping))} ORDER BY clock, id"""
             authors = dict(self.new.rows(query))

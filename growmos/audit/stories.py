@@ -10,6 +10,8 @@ from growmos.projections.snapshots import Snapshot
 
 
 class LoggedEvent(msgspec.Struct):
+    """An event, with whether it is undone and a `summary` in words."""
+
     id: str
     clock: int
     at: str | None
@@ -26,12 +28,16 @@ class LoggedEvent(msgspec.Struct):
 
 
 def logged_events(graph: Snapshot, where: str, *parameters: object, limit: int | None = None) -> list[LoggedEvent]:
-    """Events newest first."""
+    """The events that meet an SQL condition on `log`, newest first."""
     query = f"""SELECT id, clock, written_at, author, kind, data, id IN (SELECT event FROM fates WHERE undone), file
-        FROM log WHERE {where} ORDER BY clock DESC, id DESC {f"LIMIT {int(limit)}" if limit else ""}"""
+        FROM log WHERE {where} ORDER BY clock DESC, id DESC"""
+    if limit:
+        query += f" LIMIT {int(limit)}"
     events = []
     for event_id, clock, at, by, kind, raw, undone, file in graph.rows(query, *parameters):
         data = decoder(kind).decode(raw)
-        reason = f", because {quoted(data.reason, 200)}" if getattr(data, "reason", "") else ""
-        events.append(LoggedEvent(event_id, clock, at, by, kind, data, undone, file, one_line(data.story() + reason)))
+        summary = data.story()
+        if getattr(data, "reason", ""):
+            summary += f", because {quoted(data.reason, 200)}"
+        events.append(LoggedEvent(event_id, clock, at, by, kind, data, undone, file, one_line(summary)))
     return events

@@ -1,7 +1,9 @@
 """Finds the edge, entity or event that a command names, whether or not it is still in the graph."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import product
 
 from growmos.audit.stories import LoggedEvent, logged_events
 from growmos.base.errors import GrowmosError
@@ -27,6 +29,7 @@ def _entities_ever(graph: Snapshot, name: str) -> list[str]:
 
 
 def entity_ever(graph: Snapshot, name: str) -> str:
+    """The id of the one entity that has or had this name."""
     first, *others = _entities_ever(graph, name)
     if others:
         raise GrowmosError(f"{name!r} fits several entities: {listed([first, *others])}", "name it by its id")
@@ -34,13 +37,12 @@ def entity_ever(graph: Snapshot, name: str) -> str:
 
 
 def edge_ever(graph: Snapshot, *words: str) -> str:
-    """The edge with an id, or with two names and a predicate between them."""
+    """The id of a present or past edge, from an id or from two names with a predicate between them."""
     if len(words) == 1:
         return find_edge_id(graph, words[0])
     a, predicate, b = words
-    possible = [
-        edge_id(tail, predicate, head) for tail in _entities_ever(graph, a) for head in _entities_ever(graph, b)
-    ]
+    pairs = product(_entities_ever(graph, a), _entities_ever(graph, b))
+    possible = [edge_id(tail, predicate, head) for tail, head in pairs]
     found: list[str] = graph.column(
         f"SELECT DISTINCT edge FROM claim_history WHERE {among('edge', possible)} ORDER BY 1"
     )
@@ -52,10 +54,11 @@ def edge_ever(graph: Snapshot, *words: str) -> str:
 
 
 def find_event(graph: Snapshot, prefix: str) -> LoggedEvent:
+    """The one event whose id starts with `prefix`."""
     prefix = prefix.strip().lower()
-    found = (
-        logged_events(graph, "starts_with(id, ?)", prefix, limit=2) if re.fullmatch("[0-9a-f]{4,40}", prefix) else []
-    )
+    found = []
+    if re.fullmatch("[0-9a-f]{4,40}", prefix):
+        found = logged_events(graph, "starts_with(id, ?)", prefix, limit=2)
     if len(found) > 1:
         raise GrowmosError(f"{prefix} is the start of several event ids", "give more of it")
     if not found:
@@ -63,22 +66,27 @@ def find_event(graph: Snapshot, prefix: str) -> LoggedEvent:
     return found[0]
 
 
-def _naming(ids: Collection[str], fields: Callable[[type[kinds.Data]], kinds.Names], family: type = kinds.Data) -> str:
+def _events_naming(
+    ids: Collection[str], fields: Callable[[type[kinds.Data]], kinds.Names], family: type = kinds.Data
+) -> str:
     """A query for the events that hold one of the ids in one of their kind's fields."""
-    every = {name: fields(kinds.KINDS[name]) for name in kinds.names_of(family)}
-    named = " OR ".join(
-        among("kind", (name for name in every if field in every[name])) + " AND " + among(f"(data ->> '{field}')", ids)
-        for field in sorted(set().union(*every.values()))
-    )
-    return f"SELECT id FROM log WHERE {among('kind', filter(every.get, every))} AND ({named})"
+    kinds_with_field = defaultdict(list)
+    for name in kinds.names_of(family):
+        for field in fields(kinds.KINDS[name]):
+            kinds_with_field[field].append(name)
+    conditions = []
+    for field, names in sorted(kinds_with_field.items()):
+        conditions.append(among("kind", names) + " AND " + among(f"(data ->> '{field}')", ids))
+    all_kinds = sorted(set().union(*kinds_with_field.values()))
+    return f"SELECT id FROM log WHERE {among('kind', all_kinds)} AND ({' OR '.join(conditions)})"
 
 
 def regroupings(graph: Snapshot, written: Iterable[str]) -> list[str]:
     """The merges, renames and splits that name one of these ids."""
-    return graph.column(_naming(set(written), lambda kind: kind.ENTITIES, kinds.Regrouping))
+    return graph.column(_events_naming(set(written), lambda kind: kind.ENTITIES, kinds.Regrouping))
 
 
-def with_their_fates(graph: Snapshot, events: Iterable[str]) -> set[str]:
+def with_later_changes(graph: Snapshot, events: Iterable[str]) -> set[str]:
     """The events, and those that moved, retired, restored or undid them."""
     found = set(events)
     fields = {name: kind.EVENTS for name, kind in kinds.KINDS.items() if kind.EVENTS}
@@ -90,16 +98,21 @@ def with_their_fates(graph: Snapshot, events: Iterable[str]) -> set[str]:
 
 
 def events_about(graph: Snapshot, entity: str) -> set[str]:
+    """The ids of the events in an entity's history."""
     written = {entity, *graph.column("SELECT written FROM identity WHERE entity = ?", entity)}
     query = f"""SELECT unnest([event, ended_by]) FROM mention_history WHERE entity = $1
         UNION SELECT id FROM anchors WHERE subject = $1
         UNION SELECT event FROM records WHERE list_contains(about, $1)
         UNION SELECT ended_by FROM claim_history WHERE $1 IN (source, target)
-        UNION {_naming(written, lambda kind: kind.ENTITIES)}"""
-    return with_their_fates(graph, filter(None, graph.column(query, entity)))
+        UNION {_events_naming(written, lambda kind: kind.ENTITIES)}"""
+    return with_later_changes(graph, filter(None, graph.column(query, entity)))
 
 
-def events_of_record(graph: Snapshot, cited: str) -> set[str]:
-    """Empty where this is no record's id."""
-    record = reading.record_id(graph, cited, deleted_too=True) if reading.LESSON_ID.match(cited) else None
-    return with_their_fates(graph, graph.column(_naming([record], lambda kind: kind.RECORDS))) if record else set()
+def events_of_lesson(graph: Snapshot, cited: str) -> set[str]:
+    """The ids of the events in a lesson's history. Empty if `cited` is no lesson's id."""
+    if not reading.LESSON_ID.match(cited):
+        return set()
+    lesson = reading.record_id(graph, cited, deleted_too=True)
+    if not lesson:
+        return set()
+    return with_later_changes(graph, graph.column(_events_naming([lesson], lambda kind: kind.RECORDS)))

@@ -1,11 +1,18 @@
-"""`why`: the evidence for an edge or an entity, who gave it, and what became of it."""
+"""`why`: the evidence for an edge, an entity or a lesson, who gave it, and what became of it."""
 
 from collections.abc import Iterable
 
 import msgspec
 
 from growmos.audit.stories import LoggedEvent, logged_events
-from growmos.audit.subjects import edge_ever, entity_ever, events_about, events_of_record, regroupings, with_their_fates
+from growmos.audit.subjects import (
+    edge_ever,
+    entity_ever,
+    events_about,
+    events_of_lesson,
+    regroupings,
+    with_later_changes,
+)
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import arrow, one_line, plain_value, quoted
@@ -48,7 +55,28 @@ class Evidence(msgspec.Struct):
     marks: list[str] = []
 
 
+def _origin(evidence: Evidence) -> str:
+    """Where a piece of evidence came from, with the doubts about it."""
+    place = evidence.ref
+    if evidence.page:
+        place += f" p. {evidence.page}"
+    elif evidence.line:
+        place += f":{evidence.line}"
+    place = one_line(place)
+    if evidence.kind == "record":
+        origin = f"recorded on the evidence of {place}" if place else "recorded, with no evidence"
+    elif evidence.kind in ("link", "remember"):
+        origin = f"stated by hand, naming {place}"
+    else:
+        origin = f"extracted from {place}"
+    for mark in evidence.marks:
+        origin += f" ({mark}{_REASONS.get(mark, '')})"
+    return origin
+
+
 class Story(Result):
+    """The evidence for one subject, and the other events that touched it. Both are oldest first."""
+
     id: str
     title: str
     live: bool
@@ -59,23 +87,14 @@ class Story(Result):
         endings = {event.id: event for event in self.history}
         lines = [self.title if self.live else f"{self.title}  [{one_line(self.id)}; no longer in the graph]"]
         for each in self.evidence[-_MOST_SHOWN:]:
-            place = one_line(each.ref + (f" p. {each.page}" if each.page else f":{each.line}" if each.line else ""))
-            if each.kind == "record":
-                origin = f"recorded on the evidence of {place}" if place else "recorded, with no evidence"
-            else:
-                origin = (
-                    f"{'stated by hand, naming' if each.kind in ('link', 'remember') else 'extracted from'} {place}"
-                )
-            doubts = "".join(f" ({mark}{_REASONS.get(mark, '')})" for mark in each.marks)
-            lines += ["", f"{'-' if each.ended_by else '+'} {origin}{doubts}"]
+            sign = "-" if each.ended_by else "+"
+            lines += ["", f"{sign} {_origin(each)}"]
             if each.quote:
                 lines.append(f"    {quoted(each.quote, 300)}")
             if not self.title.startswith(each.as_written):
                 lines.append(f"    written as {each.as_written}")
-            signed = (
-                f"by {each.by}, {each.at or 'undated'}, event {short(each.event)}, {each.commit or 'not committed'}"
-            )
-            lines.append(f"    {one_line(signed)}")
+            commit = each.commit or "not committed"
+            lines.append(one_line(f"    by {each.by}, {each.at or 'undated'}, event {short(each.event)}, {commit}"))
             if each.ended_by in endings:
                 lines.append(f"    ended: {endings[each.ended_by].line()}")
         if len(self.evidence) > _MOST_SHOWN:
@@ -98,12 +117,14 @@ def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
 
 
 def why(store: Store, *subject: str) -> Story:
+    """The story of an edge (its id, or A PREDICATE B), a lesson or an entity."""
     library = Library(store, snapshot(store))
-    is_edge = len(subject) > 1 or EDGE_ID.fullmatch(subject[0])
-    story = (
-        _of_edge(library, *subject) if is_edge else _of_record(library, subject[0]) or _of_entity(library, subject[0])
-    )
-    files = dict(library.graph.rows(f"SELECT id, file FROM log WHERE {among('id', (e.event for e in story.evidence))}"))
+    if len(subject) > 1 or EDGE_ID.fullmatch(subject[0]):
+        story = _of_edge(library, *subject)
+    else:
+        story = _of_lesson(library, subject[0]) or _of_entity(library, subject[0])
+    events = [each.event for each in story.evidence]
+    files = dict(library.graph.rows(f"SELECT id, file FROM log WHERE {among('id', events)}"))
     commits = commits_of(library, set(files.values()))
     for each in story.evidence:
         each.commit = commits.get(files[each.event])
@@ -111,6 +132,7 @@ def why(store: Store, *subject: str) -> Story:
 
 
 def _history(library: Library, events: Iterable[str], evidence: list[Evidence]) -> list[LoggedEvent]:
+    """The events that are not themselves evidence, and those that ended evidence, oldest first."""
     endings = {each.ended_by for each in evidence if each.ended_by}
     others = set(events).difference(each.event for each in evidence) | endings
     return logged_events(library.graph, among("id", others))[::-1]
@@ -132,14 +154,16 @@ def _of_edge(library: Library, *words: str) -> Story:
         edge,
     )
     evidence = []
-    for event, kind, ref, line, quote, by, at, ended_by, tail, predicate, head, *_ in found:
+    entity_ids = []
+    for event, kind, ref, line, quote, by, at, ended_by, tail, predicate, head, *ends in found:
+        entity_ids += ends
         each = Evidence(event, kind, ref, line, quote, by, at, ended_by, arrow(tail, predicate, head))
         if each.ended_by is None:
             today = placed(library, Citation(each.ref, each.line, each.quote, each.event, each.kind != "link"))
             each.line, each.page, each.stale = today.line, today.page, today.stale
             each.marks = standing.of_citation(today)
         evidence.append(each)
-    touched = regroupings(graph, (written for row in found for written in row[11:]))
+    touched = regroupings(graph, entity_ids)
     # An unlink that was undone ends nothing, and still belongs to the story.
     touched += graph.column(
         f"""SELECT id FROM (SELECT id, unnest(data ->> '$.claims[*]') AS claim FROM log
@@ -147,7 +171,7 @@ def _of_edge(library: Library, *words: str) -> Story:
         WHERE claim IN (SELECT id FROM claim_history WHERE edge = ?)""",
         edge,
     )
-    related = with_their_fates(graph, [*touched, *(each.event for each in evidence)])
+    related = with_later_changes(graph, [*touched, *(each.event for each in evidence)])
     live = cited_edges(library, [edge])
     title = str(live[0]) if live else evidence[-1].as_written
     return Story(edge, title, bool(live), evidence, _history(library, related, evidence))
@@ -174,26 +198,22 @@ def _of_entity(library: Library, name: str) -> Story:
     return Story(entity, title, bool(live), evidence, _history(library, events_about(graph, entity), evidence))
 
 
-def _of_record(library: Library, cited: str) -> Story | None:
-    events = logged_events(library.graph, among("id", events_of_record(library.graph, cited)))[::-1]
-    made = [(event, event.data) for event in events if isinstance(event.data, kinds.Record)]
-    if not made:
+def _of_lesson(library: Library, cited: str) -> Story | None:
+    events = logged_events(library.graph, among("id", events_of_lesson(library.graph, cited)))[::-1]
+    recordings = []
+    evidence = []
+    key = ""
+    for event in events:
+        if not isinstance(event.data, kinds.Record):
+            continue
+        recordings.append(event)
+        key = event.data.record
+        cited_evidence = plain_value(event.data.fields.get("evidence", ""))
+        evidence.append(Evidence(event.id, "record", cited_evidence, None, None, event.by, event.at, None, ""))
+    if not evidence:
         return None
-    key = made[0][1].record
-    evidence = [
-        Evidence(
-            event.id,
-            "record",
-            plain_value(data.fields.get("evidence", "")),
-            None,
-            None,
-            event.by,
-            event.at,
-            None,
-            "",
-        )
-        for event, data in made
-    ]
     live = reading.lessons_by_id(library.graph, library.store.config(), [key]).get(key)
-    standing.watched(Watch(library.store, library.graph), filter(None, [live]))
-    return Story(key, live.line(live.domain) if live else made[0][0].summary, bool(live), evidence, events)
+    if live is None:
+        return Story(key, recordings[0].summary, False, evidence, events)
+    standing.watched(Watch(library.store, library.graph), [live])
+    return Story(key, live.line(live.domain), True, evidence, events)
