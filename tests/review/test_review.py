@@ -153,5 +153,6 @@ def test_each_format_keeps_text_as_text(branch):
 
 def test_a_shallow_clone_or_a_missing_base_names_the_fix(branch, tmp_path):
     branch.commit()
-    assert "git fetch origin" in branch.refused("review", "develop")
+    assert "git fetch" not in branch.refused("review", "develop")  # It has no remote.
+    assert "git fetch origin" in branch.clone(tmp_path / "whole").refused("review", "develop")
     assert "--unshallow" in branch.clone(tmp_path / "shallow", "--depth", "1").refused("review", "origin/main")
