@@ -63,7 +63,7 @@ class Notes:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.files = WorkingFiles(store.root)
+        self.files = WorkingFiles(store.home)
 
     @cached_property
     def _log(self) -> dict[str, Event]:
@@ -107,17 +107,19 @@ class Notes:
 
     def _save(self, note: Note | None) -> None:
         if note:
-            self.store.save(self.store.root / note.path, note.text.encode())
+            self.store.save(self.store.home / note.path, note.text.encode())
 
     def write(self, log_file: str, content: bytes) -> None:
         """Write the note for a new log file. The events are safe already, so a failure is only a warning."""
+        if self.store.personal:  # It is in no diff.
+            return
         try:
             self._save(self.make(log_file, _relevant_events(content)))
         except (OSError, GrowmosError) as error:
             self.store.warn(f"the change was recorded, but its note in {NOTES_PATH} was not written: {error}")
 
     def _read(self, pattern: str = "*/*.txt") -> Iterator[Note]:
-        root = Path(os.path.realpath(self.store.root))
+        root = Path(os.path.realpath(self.store.home))
         for file in sorted((root / NOTES_PATH).glob(pattern)):
             if Path(os.path.realpath(file)) != file or not file.is_file():  # A link could lead anywhere.
                 continue
@@ -143,7 +145,7 @@ class Notes:
             if note.log_file in names:
                 written = [event for event in self._written_in(note.log_file) if event.id in self._log]
                 self._save(self.make(note.log_file, written, note.sources))
-            (self.store.root / note.path).unlink()
+            (self.store.home / note.path).unlink()
         return [note.path for note in stale]
 
     def is_missing_or_wrong(self, log_file: str) -> bool:
