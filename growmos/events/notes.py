@@ -111,8 +111,6 @@ class Notes:
 
     def write(self, log_file: str, content: bytes) -> None:
         """Write the note for a new log file. The events are safe already, so a failure is only a warning."""
-        if self.store.personal:  # It is in no diff.
-            return
         try:
             self._save(self.make(log_file, _relevant_events(content)))
         except (OSError, GrowmosError) as error:
