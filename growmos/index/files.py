@@ -23,16 +23,20 @@ from growmos.languages import definitions, roles
 _PROSE_CHARS = 1000
 _SHORTEST_SECTION = 160
 _CODE_CHARS = 1800
+# So many blank lines end a passage. A notebook has them where its outputs were.
+_GAP_LINES = 4
 _NAMING = re.compile(r"^(?:title|name|description): *(.+)", re.M)
 _ATTRIBUTES = {"linguist-generated": "generated", "linguist-vendored": "vendored"}
 
 
 def _runs(lines: list[str], start: int, end: int, most: int) -> Iterator[tuple[int, int]]:
     """Stretches of about `most` characters that end at blank lines, or of twice that where there are none."""
-    first, size = start, 0
+    first, size, blanks = start, 0, 0
     for number in range(start, end):
         size += len(lines[number]) + 1
-        if number + 1 == end or size > 2 * most or (size > most * 2 // 3 and not lines[number].strip()):
+        blanks = 0 if lines[number].strip() else blanks + 1
+        is_full = size > 2 * most or (blanks and size > most * 2 // 3)
+        if number + 1 == end or is_full or blanks == _GAP_LINES:
             filled = [each for each in range(first, number + 1) if lines[each].strip()]
             if filled:
                 yield filled[0], filled[-1] + 1
@@ -57,7 +61,7 @@ def _document(path: str, form: Format, text: str) -> Iterator[Passage]:
 
 def _code(path: str, lines: list[str]) -> Iterator[Passage]:
     """Of a long definition, the name goes with the part that declares it."""
-    starts = [(0, -1, []), *definitions.definitions(lines)]
+    starts = [(0, -1, []), *definitions.stretches(lines)]
     for (start, declared, trail), end in zip(starts, [*(each[0] for each in starts[1:]), len(lines)], strict=True):
         for first, after in _runs(lines, start, end, _CODE_CHARS):
             passage = Passage("code", path, "\n".join(lines[first:after]), ".".join(trail), "", first + 1, after)

@@ -40,6 +40,8 @@ _DEFINITION = re.compile(
     )
 )
 _EXTENSION = re.compile(r"\s*(?:unsafe |public )?(?:impl|extension)\b")
+# Not a closing bracket, a label, or a keyword that continues the definition at its own indent.
+_STATEMENT_START = re.compile(r"\s*+(?=[A-Za-z_$])(?!(?:end|rescue|ensure|else|where|begin|do|fi|done)\b|\w+:?\s*$)")
 _COMMENT_OR_ANNOTATION = ("//", "/*", "*", "#", "@", "--", "[", ";;", "{-", "template", "\\\\")
 _MAX_LINE_CHARS = 240
 _MAX_INDENT = 12
@@ -69,6 +71,42 @@ def definitions(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
         enclosing.append((indent, found[found.lastindex or 0]))
         yield _start_of_comments(lines, number, floor), number, [name for _, name in enclosing]
         floor = number + 1
+
+
+def stretches(lines: list[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """Yield what `definitions` does, and also each place where code goes on after a definition has ended.
+
+    Such a place declares nothing, so its own line is -1. Its names are those of the definitions that are still open.
+    """
+    found = list(definitions(lines))
+    indents: list[int] = []
+    for place, (start, declared, names) in enumerate(found):
+        yield start, declared, names
+        indents = [*indents[: len(names) - 1], _indent(lines[declared])]
+        end = found[place + 1][0] if place + 1 < len(found) else len(lines)
+        floor = declared + 1
+        for number, indent in _statements(lines, declared, end):
+            depth = sum(each < indent for each in indents)
+            # In Haskell and its like, the equations follow the signature at the same indent.
+            if depth < len(names) and not lines[number].lstrip().startswith(f"{names[-1]} "):
+                names = names[:depth]
+                yield _start_of_comments(lines, number, floor), -1, names
+            floor = number + 1
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _statements(lines: list[str], declared: int, end: int) -> Iterator[tuple[int, int]]:
+    """The number and indent of each line after a declaration that starts a statement."""
+    in_string = False
+    for number in range(declared, end):
+        line = lines[number]
+        if number > declared and not in_string and (found := _STATEMENT_START.match(line)):
+            yield number, found.end()
+        if (line.count('"""') + line.count("'''") + line.count("`")) % 2 == 1:
+            in_string = not in_string
 
 
 def _start_of_comments(lines: list[str], start: int, floor: int) -> int:

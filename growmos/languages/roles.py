@@ -46,6 +46,9 @@ _LESSER = {
         r"(^|/)([\w-]*[-_.])?([tT]ests?|testing|fixtures?|testdata)(__)?/|(^|/)(e2e|__mocks__|\w+Tests?)/"
         r"|[-._](tests?|spec|bench|unittest)\.(?!md|rst|adoc)\w+$|[a-z](Tests?|Spec|Suite)\.\w+$|(^|/)(test_[^/]*|conftest\.py)$"
         r"|(^|/)specs?/.*\.(rb|[jt]sx?|lua|php|cr)$|\.(bats|t)$"
+        # Fixtures, whatever their format
+        r"|(^|/)(test[-_]?(data|cases?|files|suite|resources)|__snapshots__|cassettes|goldens?)/"
+        r"|[^/]\.(\w*(?<!la)test|fixture|expected|approved|snapshot)(\.(txt|json|ya?ml|xml|html|out))?$"
     ),
     "changelog": re.compile(
         r"(^|/)([\w]*-)?(change[-_]?logs?|changes|history|news|release[-_ ]?notes|releases|what-?s[-_]?new)"
