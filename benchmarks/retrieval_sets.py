@@ -3,7 +3,7 @@
 import json
 import shutil
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +12,11 @@ OWN = Path(__file__).parent / "questions"
 
 class Question(NamedTuple):
     text: str
-    # Files or record ids. Empty where the repository has no answer.
+    # Files or lesson ids. Empty where the repository has no answer.
     answers: list[str]
     held_out: bool
+    # A part of each line that answers it, where those are labelled.
+    lines: tuple[str, ...] = ()
 
 
 def lines(path):
@@ -29,8 +31,9 @@ def halved(rows, text, answers):
     """Within each kind, every second question is held out."""
     seen = Counter()
     for row in rows:
-        seen[kind := row.get("kind", bool(row[answers]))] += 1
-        yield Question(row[text], row[answers], held_out=seen[kind] % 2 == 0)
+        kind = row.get("kind", bool(row[answers]))
+        seen[kind] += 1
+        yield Question(row[text], row[answers], seen[kind] % 2 == 0, tuple(row.get("lines", ())))
 
 
 def code_questions(data, clones, work):
@@ -54,6 +57,10 @@ def code_questions(data, clones, work):
             yield root, questions
 
 
+def own_word_folders(data):
+    return {"edx-enterprise and sidekiq": data / "questions", "Five more": OWN, "Requests and sidekiq": OWN / "lines"}
+
+
 def own_words(folder, clones):
     for file in sorted(folder.glob("*.jsonl")):
         if (clones / file.stem).is_dir():
@@ -62,3 +69,27 @@ def own_words(folder, clones):
 
 def lesson_tasks(file):
     return list(halved(lines(file), "task", "records"))
+
+
+def bug_reports(data, clones, work, tuning_only=False):
+    """Each report, with its commit checked out. Within a repository, every second report is held out.
+
+    They come oldest first, so that the index has little to catch up with.
+    """
+    by_name = defaultdict(list)
+    for row in lines(data / "bug-reports/reports.jsonl"):
+        by_name[row["repository"].partition("/")[2]].append(row)
+    for name, rows in by_name.items():
+        if not (clones / name).is_dir():
+            continue
+        root = work / "reports" / name
+        if not root.exists():
+            git(clones, "clone", "--shared", name, root)
+        dated = []
+        for place, row in enumerate(rows):
+            question = Question(row["report"], [row["file"]], held_out=place % 2 == 1)
+            dated.append((int(git(root, "log", "-1", "--format=%ct", row["commit"])), row["commit"], question))
+        for _, commit, question in sorted(dated):
+            if not (tuning_only and question.held_out):
+                git(root, "checkout", "--force", commit)
+                yield root, [question]

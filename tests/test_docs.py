@@ -89,8 +89,8 @@ def test_every_kind_field_and_setting_is_named():
 def test_each_limit_is_stated_in_its_own_row():
     rows = {
         "NAME_CHARS": "A name, predicate or label",
-        "TEXT_CHARS": "A description, journal entry or SQL query",
-        "QUESTION_CHARS": "A question",
+        "TEXT_CHARS": "A description, journal entry, SQL query or the text for `ask`",
+        "QUESTION_CHARS": "A question for another command",
         "DOCUMENT_BYTES": "A document",
         "OFFICE_BYTES": "A PDF or Word file, also unpacked",
         "DOCUMENT_DEPTH": "Quotes, lists or brackets nested in a page that `drift` checks",

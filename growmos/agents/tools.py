@@ -70,7 +70,7 @@ def tool(effect: Effect) -> Callable[[Function], Function]:
     return register
 
 
-_ASK = "Search docs, code, lessons, facts and commits in your own words. Given a path: what to know before editing it."
+_ASK = "Search docs, code, lessons, facts and commits by question, error or trace. A path: what to know before editing."
 _QUERY = "Cited facts about this project that bear on a question, best first."
 _PRIME = "Conventions, pitfalls and decisions for the files you are about to change."
 _JOURNAL = "Leave a note, decision, risk or todo for whoever comes next."

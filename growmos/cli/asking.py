@@ -31,11 +31,14 @@ if TYPE_CHECKING:
 def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
     """Search the docs, code, lessons and commits with a question. Works without `init`.
 
-    Given a PATH, it shows what to know before changing that file or folder.
+    Paste an error, a stack trace or a whole bug report. `-` reads it from stdin. Given a PATH or FILE:LINE, it shows
+    what to know before changing that file or folder.
     """
+    from growmos.base import inputs, limits
     from growmos.retrieval.ask.operation import ask
 
-    return ask(store, " ".join(question), **options)
+    text = inputs.read_text("-", limits.DOCUMENT_BYTES) if question == ("-",) else " ".join(question)
+    return ask(store, text, **options)
 
 
 @command("any repository")

@@ -97,7 +97,7 @@ class Shard:
 
     def drop(self, n: int, key: str) -> None:
         span = n << SOURCE_SHIFT, (n + 1 << SOURCE_SHIFT) - 1
-        old = self._select("n BETWEEN ? AND ?", *span).items()
+        old = self.passages_of(n).items()
         # A table that keeps no content has to be told what it is to forget.
         self.db.executemany(
             "INSERT INTO words (words, rowid, name, place, text) VALUES ('delete', ?, ?, ?, ?)",
@@ -116,6 +116,10 @@ class Shard:
 
     def passages(self, numbers: Iterable[int]) -> dict[int, Passage]:
         return self._select("n IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+
+    def passages_of(self, source: int) -> dict[int, Passage]:
+        """A source's passages, in their order."""
+        return self._select("n BETWEEN ? AND ?", source << SOURCE_SHIFT, (source + 1 << SOURCE_SHIFT) - 1)
 
     def ids(self) -> dict[int, str]:
         """The id of each passage, by its number."""
@@ -171,6 +175,11 @@ class Shard:
 
     def _terms(self, where: str, *values: str) -> list[str]:
         return [term for (term,) in self.db.execute(f"SELECT term FROM vocabulary WHERE {where}", values)]
+
+    def counts(self, wanted: Iterable[str]) -> dict[str, int]:
+        """How many passages hold each of these terms, for those that any does."""
+        query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
+        return dict(self.db.execute(query, [json.dumps(list(wanted))]))
 
     def terms_from(self, start: str) -> list[str]:
         return self._terms("term >= ? AND term < ?", start, start + "\U0010ffff")

@@ -34,16 +34,15 @@ class Indexed(Result):
         for each in self.skipped:
             by_reason[each.reason].append(each.path)
         meaning = f"{self.embedded:,} of them by meaning too" if self.embedded else "by words only"
-        return "\n".join(
-            [
-                f"✓ {counted(self.files, 'file')} and {counted(self.passages, 'passage')} indexed, {meaning}",
-                *(f"  left out ({reason}): {listed(paths, 3)}" for reason, paths in sorted(by_reason.items())),
-            ]
-        )
+        lines = [f"✓ {counted(self.files, 'file')} and {counted(self.passages, 'passage')} indexed, {meaning}"]
+        for reason, paths in sorted(by_reason.items()):
+            lines.append(f"  left out ({reason}): {listed(paths, 3)}")
+        return "\n".join(lines)
 
 
 @database.mending
 def index(store: Store, *, rebuild: bool = False) -> Indexed:
+    """Fetch the model if need be, index everything that has changed, and make all missing vectors."""
     fetch_chosen(store)
     if rebuild:
         for name in SHARDS:
@@ -53,8 +52,12 @@ def index(store: Store, *, rebuild: bool = False) -> Indexed:
     with open_shards(store, all_scopes=True) as shards:
         skipped = [Skipped(*pair) for pair in shards["files"].problems().items()]
         done = Indexed(len(shards["files"].sources), sum(each.size for each in shards.values()), 0, skipped)
-        backlog = [text for each in shards.values() for text in vectors.backlog(each)] if vectors else []
-        gists = [key for each in shards.values() for key in each.gists().values()] if vectors else []
+        backlog: list[str] = []
+        gists: list[int] = []
+        if vectors:
+            for shard in shards.values():
+                backlog += vectors.backlog(shard)
+                gists += shard.gists().values()
     if vectors:  # The shards are closed by now, so that this holds up nobody's refresh.
         vectors.fill(backlog, min(os.cpu_count() or 1, 8), store.track)
         held = vectors.held(gists)

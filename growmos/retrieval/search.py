@@ -1,4 +1,4 @@
-"""`search`: entities, profiles, records and journal entries, by their words."""
+"""`search`: entities, profiles, lessons and journal entries, by their words."""
 
 import msgspec
 
@@ -43,11 +43,11 @@ class Hits(Result):
         return self.hits
 
     def table(self) -> tuple[list[str], list[list[str]]]:
-        cells = (
-            [hit.name[:120], hit.type, one_line(squeezed(hit.text), 140) + standing.noted(hit.marks), hit.label()]
-            for hit in self.hits
-        )
-        return ["name", "type", "text", "id"], list(cells)
+        rows = []
+        for hit in self.hits:
+            text = one_line(squeezed(hit.text), 140) + standing.noted(hit.marks)
+            rows.append([hit.name[:120], hit.type, text, hit.label()])
+        return ["name", "type", "text", "id"], rows
 
     def render(self) -> str:
         return "\n".join(map(str, self.hits)) or "Nothing in the graph matches. `growmos ask` reads the files too."
@@ -58,25 +58,31 @@ def _hit(passage: Passage, score: float, marks: list[str]) -> Hit:
         lesson = lesson_of(passage)
         return Hit("record", lesson.id, lesson.domain, lesson.type, lesson.summary, round(score, 4), marks)
     card = card_of(passage)
-    kind, text = ("journal", passage.text) if passage.kind == "note" else (passage.kind, card.text)
-    return Hit(kind, passage.id, card.name, card.type, text, round(score, 4), marks)
+    if passage.kind == "note":
+        return Hit("journal", passage.id, card.name, card.type, passage.text, round(score, 4), marks)
+    return Hit(passage.kind, passage.id, card.name, card.type, card.text, round(score, 4), marks)
 
 
 @mending
 def search(store: Store, text: str, limit: int = SEARCH_LIMIT.default) -> Hits:
+    """Find what holds these words. An entity that is called exactly so comes first, whatever its marks."""
     limit = SEARCH_LIMIT.fit(limit, store.warn)
     limits.enforce("the search text", len(text), limits.QUESTION_CHARS, "characters")
     with open_shards(store, ["entities", "lessons", "notes"]) as shards:
         found = rank(Wording(text), shards.values(), limit=2 * limit).found
-        called_so = shards["entities"].passages(n for _, n in shards["entities"].labelled([slug(text)])).values()
+        numbers = [n for _, n in shards["entities"].labelled([slug(text)])]
+        named = {passage.id: passage for passage in shards["entities"].passages(numbers).values()}
     best = max((each.score for each in found), default=0)
-    # What is called so stays first, whatever its marks.
-    scored = {each.id: (each, (best + 1, best + 1)) for each in sorted(called_so, key=lambda each: each.id)}
-    for each in found:  # An entity and its profile are one hit.
-        scored.setdefault(each.passage.id, (each.passage, (each.score, each.score * standing.MARKED_SCORE)))
-    marks = marks_of(store, [passage for passage, _ in scored.values()])
-    hits = [
-        _hit(passage, lowered if its else full, its)
-        for (passage, (full, lowered)), its in zip(scored.values(), marks, strict=True)
-    ]
+    # By id, since an entity and its profile are one hit.
+    passages = dict(sorted(named.items()))
+    scores = dict.fromkeys(named, best + 1)
+    for each in found:
+        passages.setdefault(each.passage.id, each.passage)
+        scores.setdefault(each.passage.id, each.score)
+    hits = []
+    for passage, marks in zip(passages.values(), marks_of(store, list(passages.values())), strict=True):
+        score = scores[passage.id]
+        if marks and passage.id not in named:
+            score *= standing.MARKED_SCORE
+        hits.append(_hit(passage, score, marks))
     return Hits(sorted(hits, key=lambda hit: -hit.score)[:limit])

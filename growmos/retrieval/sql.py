@@ -6,7 +6,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,11 @@ _TAKEN_NAMES = {"graph", "main", "memory", "system", "temp", "information_schema
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 class Table(Result):
@@ -56,15 +60,22 @@ class Table(Result):
     def payload(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
+    def _cells(self, escape: Callable[[str], str]) -> list[list[str]]:
+        """The heading and the rows, as text."""
+        cells = []
+        for row in [self.columns, *self.rows]:
+            cells.append([escape(_cell(value)) for value in row])
+        return cells
+
     def render(self) -> str:
-        cells = [[one_line(_cell(value)) for value in row] for row in [self.columns, *self.rows]]
+        cells = self._cells(one_line)
         widths = [min(max(map(len, column)), 80) for column in zip(*cells, strict=True)]
         cells.insert(1, ["─" * width for width in widths])
         lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
         return "\n".join([*lines, f"({counted(len(self.rows), 'row')})"])
 
     def markdown(self) -> str:
-        cells = [[markdown_text(_cell(value)) for value in row] for row in [self.columns, *self.rows]]
+        cells = self._cells(markdown_text)
         cells.insert(1, ["---"] * len(self.columns))
         return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
@@ -83,6 +94,7 @@ class SnapshotPath(Result):
 
 
 def snapshot_path(store: Store) -> SnapshotPath:
+    """Return the path of the current DuckDB snapshot, for other tools to open read-only."""
     graph = snapshot(store)
     if graph.is_temporary:
         raise GrowmosError(f"cannot keep a snapshot in {store.cache}", "make it writable, or use `growmos export`")
@@ -111,8 +123,9 @@ def _graphs(store: Store, attach: Sequence[str]) -> dict[str, Snapshot]:
         if name.lower() in _TAKEN_NAMES or name.lower() in graphs:
             raise GrowmosError(f"the name {name!r} is taken", "give --attach another")
         other = snapshot(_other_store(store, name, path))
-        if twin := next((known for known, graph in graphs.items() if graph.path == other.path), None):
-            raise GrowmosError(f"{path} is already attached as {twin}", f"read it as {twin}.entities and so on")
+        for known, graph in graphs.items():
+            if graph.path == other.path:
+                raise GrowmosError(f"{path} is already attached as {known}", f"read it as {known}.entities and so on")
         graphs[name.lower()] = other
     return graphs
 
@@ -125,8 +138,10 @@ def sql(
     seconds: float = SQL_TIMEOUT.default,
     attach: Sequence[str] = (),
 ) -> Table:
+    """Run one read-only query over the graph's tables. `attach` has NAME=PATH for each further repository."""
     limits.enforce("the query", len(query), limits.TEXT_CHARS, "characters")
-    graphs, limit = _graphs(store, attach), SQL_LIMIT.fit(limit, store.warn)
+    graphs = _graphs(store, attach)
+    limit = SQL_LIMIT.fit(limit, store.warn)
     try:
         table = with_files(list(graphs.values()), lambda: _run(graphs, query, limit, seconds))
     except duckdb.InterruptException:
@@ -161,7 +176,9 @@ def _run(graphs: dict[str, Snapshot], query: str, limit: int, seconds: float) ->
                 )
             # The query becomes a subquery, in which a final semicolon has no place.
             last = max(start for start, token in duckdb.tokenize(query) if token.name != "comment")
-            result = db.sql(query.encode()[:last].decode() if query.encode()[last:].startswith(b";") else query)
+            if query.encode()[last:].startswith(b";"):
+                query = query.encode()[:last].decode()
+            result = db.sql(query)
             # DuckDB turns each value into JSON, since some of its types have no Python counterpart.
             cells = ", ".join(f"#{index + 1}" for index in range(len(result.columns)))
             found = result.limit(limit + 1).project(f"json_array({cells})").fetchall()

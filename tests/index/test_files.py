@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.retrieval.test_ask import places
+from tests.retrieval.test_ask_questions import places
 from tests.support import GROWMOS, Repo
 
 

@@ -1,9 +1,10 @@
-"""`ask`'s hits: from passages and edges to what is printed, within the budget."""
+"""Turns passages and edges into the hits of `ask`, and cuts those to fit the budget."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -24,7 +25,18 @@ from growmos.retrieval.ask.excerpts import excerpt
 if TYPE_CHECKING:
     from growmos.graph.citations import Edge
 
-_FEWEST_TOKENS = 40
+# The share of the budget for a hit that is quoted at length, and for one that is only pointed to.
+_LONG_SHARE = 0.22
+_BRIEF_SHARE = 0.015
+# Under a small budget, one useful quote is better than several scraps.
+_FEWEST_LONG_TOKENS = 120
+_FEWEST_BRIEF_TOKENS = 20
+_SHORTEST_QUOTE = 10
+# Counting the tokens of lines one by one may fall short by so many.
+_MARGIN = 4
+
+# An id, or a path and a line.
+Key = tuple[str | None, int | None]
 
 
 class Hit(msgspec.Struct):
@@ -41,24 +53,36 @@ class Hit(msgspec.Struct):
     personal: bool = False
     # The linked repository that it is from.
     repo: str | None = None
+    # From 0 to 1, and never above an earlier hit's. Scores from different repositories can be compared.
+    score: float = 0.0
 
     def place(self) -> str:
-        lines = "-".join(map(str, dict.fromkeys([self.start_line, self.end_line])))
-        return f"{self.path}:{lines}" if self.start_line else self.path or ""
+        if not self.start_line:
+            return self.path or ""
+        if self.start_line == self.end_line:
+            return f"{self.path}:{self.start_line}"
+        return f"{self.path}:{self.start_line}-{self.end_line}"
+
+    @property
+    def key(self) -> Key:
+        """What tells it from the other hits of an answer."""
+        return (self.id, None) if self.id else (self.path, self.start_line)
 
     @property
     def is_edge(self) -> bool:
-        """Its text is then one line that cites itself."""
+        """Whether it is an edge, whose text is one line that cites itself."""
         return self.kind == "fact" and "/" not in (self.id or "")
 
     def __str__(self) -> str:
         if self.is_edge:
             return one_line(self.text)
-        label = self.id and (short(self.id) if self.kind in ("note", "commit") else self.id)
+        label = self.id or self.place()
+        if self.kind in ("note", "commit"):
+            label = short(label)
         notes = "; ".join(filter(None, [self.kind, one_line(self.title, 100), *self.marks]))
         # The margin keeps quoted text from posing as a line of the answer's own.
         quoted = (f"| {line}".rstrip() for line in textwrap.dedent(self.text).split("\n"))
-        return "\n".join([one_line(f"{label or self.place()}  [{notes}]"), *quoted])
+        return "\n".join([one_line(f"{label}  [{notes}]"), *quoted])
 
 
 def lesson_hit(store: Store, lesson: Lesson) -> Hit:
@@ -70,13 +94,14 @@ def lesson_hit(store: Store, lesson: Lesson) -> Hit:
 
 
 def edge_hit(edge: Edge) -> Hit:
-    cited = next((each for each in edge.citations if each.extracted), None)
-    path, line = (cited.ref, cited.line) if cited else (None, None)
-    return Hit("fact", edge.id, path, line, line, edge.arrow(), str(edge), edge.marks)
+    for cited in edge.citations:
+        if cited.extracted:
+            return Hit("fact", edge.id, cited.ref, cited.line, cited.line, edge.arrow(), str(edge), edge.marks)
+    return Hit("fact", edge.id, None, None, None, edge.arrow(), str(edge), edge.marks)
 
 
 def passage_hit(store: Store, shelf: Shelf, passage: Passage) -> Hit:
-    """For any passage but an edge's, which only the graph can cite."""
+    """The hit for any passage but an edge's, which only the graph can cite."""
     if passage.path:
         marks = standing.of_passage(shelf.get(passage.id) if passage.kind == "document" else None)
         return Hit(
@@ -85,37 +110,68 @@ def passage_hit(store: Store, shelf: Shelf, passage: Passage) -> Hit:
     if passage.kind == "lesson":
         return lesson_hit(store, lesson_of(passage))
     if passage.kind == "commit":
-        return Hit(
-            "commit", passage.id, None, None, None, " ".join(msgspec.json.decode(passage.details)), passage.text, []
-        )
+        date_and_author = " ".join(msgspec.json.decode(passage.details))
+        return Hit("commit", passage.id, None, None, None, date_and_author, passage.text, [])
     card = card_of(passage)
     if passage.kind == "note":
         title = f"{card.name}; personal" if card.personal else card.name
         return Hit("note", passage.id, None, None, None, title, passage.text, [], personal=card.personal)
-    return Hit(
-        "fact", passage.id, None, None, None, f"{card.name} ({card.type})", card.text, marks_of(store, [passage])[0]
-    )
+    marks = marks_of(store, [passage])[0]
+    return Hit("fact", passage.id, None, None, None, f"{card.name} ({card.type})", card.text, marks)
 
 
-def _shortened(hit: Hit, weights: Mapping[str, float], tokens: int) -> Hit:
-    if hit.is_edge:
-        return msgspec.structs.replace(hit, title=masked(hit.title), text=masked(hit.text))
+def _shortened(hit: Hit, weights: Mapping[str, float], tokens: int, lines: Sequence[int]) -> Hit:
+    """The hit, cut to so many tokens. The first of `lines` that it holds is the one to show."""
     # The log can hold a secret that someone allowed.
-    first, last, text = excerpt(masked(hit.text), weights, tokens)
-    lines = (hit.start_line + first, hit.start_line + last) if hit.start_line else (None, None)
-    return msgspec.structs.replace(hit, title=masked(hit.title), text=text, start_line=lines[0], end_line=lines[1])
+    shown = msgspec.structs.replace(hit, title=masked(hit.title), text=masked(hit.text))
+    if hit.is_edge:
+        return shown
+    if not (hit.start_line and hit.end_line):
+        shown.text = excerpt(shown.text, weights, tokens).text
+        return shown
+    held = [line - hit.start_line for line in lines if hit.start_line <= line <= hit.end_line]
+    first, last, shown.text = excerpt(shown.text, weights, tokens, held[0] if held else None)
+    shown.start_line = hit.start_line + first
+    shown.end_line = hit.start_line + last
+    return shown
 
 
-def fitted(hits: Sequence[Hit], weights: Mapping[str, float], budget: Budget) -> list[Hit]:
-    """The hits that fit, each cut to the lines that answer. A better hit gets more of the room."""
+def fitted(
+    hits: Sequence[Hit],
+    weights: Mapping[str, float],
+    budget: Budget,
+    focus: Mapping[str, Sequence[int]],
+    brief: Container[Key],
+) -> list[Hit]:
+    """The hits that fit, each cut to the lines that answer.
+
+    `focus` has the lines of each file that were pointed to, and `brief` the keys of the hits that get a line or two.
+    """
+    long_tokens = max(_LONG_SHARE * budget.room, _FEWEST_LONG_TOKENS)
+    brief_tokens = max(_BRIEF_SHARE * budget.room, _FEWEST_BRIEF_TOKENS)
+    headings = [Budget.cost(str(msgspec.structs.replace(hit, text=""))) for hit in hits]
+    # What the hits still to come need at the least.
+    reserved = sum(headings) + brief_tokens * len(hits)
     kept = []
-    for place, hit in enumerate(hits):
-        heading = Budget.cost(str(msgspec.structs.replace(hit, text="")))
-        share = 1 / (place + 3) / sum(1 / (later + 3) for later in range(place, min(len(hits), place + 200)))
-        for tokens in (max(budget.room * share - heading, _FEWEST_TOKENS), budget.room - heading - 4):
-            if tokens >= _FEWEST_TOKENS / 4 and budget.take(str(shortened := _shortened(hit, weights, int(tokens)))):
-                kept.append(shortened)
-                break
-        else:
+    for hit, heading in zip(hits, headings, strict=True):
+        reserved -= heading + brief_tokens
+        room = budget.room - heading - _MARGIN
+        wanted = brief_tokens
+        if hit.key not in brief:
+            wanted = min(long_tokens, max(room - reserved, _FEWEST_LONG_TOKENS))
+        tokens = int(min(wanted, room))
+        if tokens < _SHORTEST_QUOTE and not hit.is_edge:
             break
+        shortened = _shortened(hit, weights, tokens, focus.get(hit.path or "", ()))
+        if not budget.take(str(shortened)):
+            break
+        kept.append(shortened)
     return kept
+
+
+def grouped(hits: Sequence[Hit]) -> list[Hit]:
+    """The hits as they are printed: a file's passages follow its best one."""
+    groups: dict[object, list[Hit]] = {}
+    for hit in hits:
+        groups.setdefault(hit.id or hit.path, []).append(hit)
+    return list(chain.from_iterable(groups.values()))

@@ -29,7 +29,8 @@ def sentences_of(text: str) -> list[str]:
     """Each sentence or line, once. A long one is cut at spaces, from its end, where a question would be."""
     found = []
     for sentence in _SENTENCE_END.split(text):
-        pieces, end = [], len(sentence)
+        pieces = []
+        end = len(sentence)
         while end > _SENTENCE_CHARS:
             start = max(sentence.find(" ", end - _SENTENCE_CHARS, end - 1), end - _SENTENCE_CHARS)
             pieces.append(sentence[start:end].strip())
@@ -46,7 +47,7 @@ def _words(sentence: str) -> tuple[list[str], list[str]]:
 
 
 def _phrases(words: list[str], stretches: list[str], starts: set[str]) -> Iterator[str]:
-    """Each run of words, singular too, and each part of a stretch, that begins as some label does."""
+    """Yield the phrases that begin like some label: runs of words, in the singular too, and parts of stretches."""
     for start, word in enumerate(words):
         if word in starts or word.removesuffix("s") in starts:
             for size in range(1, _LONGEST_NAME_WORDS + 1):
@@ -59,15 +60,19 @@ def _phrases(words: list[str], stretches: list[str], starts: set[str]) -> Iterat
 
 
 def _labels_in(entities: Shard, sentences: list[str]) -> dict[str, list[str]]:
-    """The entities' labels that the sentences hold, each with those that hold it."""
+    """For each label of an entity that occurs, the sentences that hold it."""
     split = {sentence: _words(sentence) for sentence in sentences}
-    words = {word for spaced, _ in split.values() for word in spaced}
-    stretches = {stretch for _, unspaced in split.values() for stretch in unspaced}
-    labels = entities.labels_starting(
-        words={*words, *(word.removesuffix("s") for word in words)},
-        letters={stretch[start : start + 2] for stretch in stretches for start in range(len(stretch) - 1)},
-    )
-    starts = {start for label in labels for start in (label.partition("-")[0], label[:2])}
+    words: set[str] = set()
+    character_pairs: set[str] = set()
+    for spaced, unspaced in split.values():
+        words.update(spaced)
+        for stretch in unspaced:
+            character_pairs.update(stretch[start : start + 2] for start in range(len(stretch) - 1))
+    singulars = {word.removesuffix("s") for word in words}
+    labels = entities.labels_starting(words=words | singulars, letters=character_pairs)
+    starts = set()
+    for label in labels:
+        starts |= {label.partition("-")[0], label[:2]}
     holders = defaultdict(list)
     for sentence, (spaced, unspaced) in split.items():
         for label in sorted(labels.intersection(_phrases(spaced, unspaced, starts))):
@@ -90,14 +95,17 @@ def entities_named(shards: Mapping[str, Shard], text: str) -> list[str]:
     def precedence(label: str) -> tuple[int, int]:
         return min(from_an_end[sentence] for sentence in holders[label]), -len(label)
 
-    named: list[list[str]] = []
+    named: set[str] = set()
+    names = 0
     for label in sorted(holders, key=precedence)[:_MOST_NAMES_TRIED]:
         bearers = entities.passages(n for _, n in entities.labelled([label])).values()
-        if meant := [each.id for each in bearers if is_meant_as_a_name(label, holders[label], each, shards["facts"])]:
-            named.append(meant)
-        if len(named) == _MOST_NAMES:
+        meant = [each.id for each in bearers if is_meant_as_a_name(label, holders[label], each, shards["facts"])]
+        if meant:
+            named.update(meant)
+            names += 1
+        if names == _MOST_NAMES:
             break
-    return sorted({key for meant in named for key in meant})
+    return sorted(named)
 
 
 def path_like(text: str, most: int | None = _MOST_PATHS) -> list[str]:
@@ -108,7 +116,7 @@ def path_like(text: str, most: int | None = _MOST_PATHS) -> list[str]:
 
 def existing_path(root: Path, given: str, files: Iterable[str]) -> str | None:
     """The file or folder that is meant: as spelled, or the only file whose path ends so."""
-    given = re.sub(r":\d+(-\d+)?$", "", given.strip().strip("`"))
+    given = re.sub(r":\d+([-:]\d+)?$", "", given.strip().strip("`"))
     if not given or "\0" in given or len(given) > 1000:
         return None
     try:
@@ -117,5 +125,7 @@ def existing_path(root: Path, given: str, files: Iterable[str]) -> str | None:
         return None
     if path and inside(root, path) and os.path.exists(root / path):
         return os.path.normpath(path).replace(os.sep, "/")
-    endings = [file for file in files if file.endswith(f"/{path}")] if re.search("[./]", path) else []
+    if not re.search("[./]", path):
+        return None
+    endings = [file for file in files if file.endswith(f"/{path}")]
     return endings[0] if len(endings) == 1 else None

@@ -29,7 +29,7 @@ def _english() -> tuple[dict[str, int], int]:
 
 
 def _is_plain_english(word: str, entity: Passage) -> bool:
-    """A rare word, such as "herald", is taken for the name if the graph spells that as a proper name."""
+    """Whether the word is usually meant in its plain sense. A rare one ("herald") is not, for a capitalised name."""
     counts, total = _english()
     per_million = 1_000_000 * counts.get(word, 0) / total
     if card_of(entity).name.islower():

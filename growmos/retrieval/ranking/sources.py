@@ -24,7 +24,8 @@ def open_shards(store: Store, names: Iterable[str] = SHARDS, *, all_scopes: bool
     With `all_scopes`, the lessons and notes are not only the team's. Without any store, the log's are left out.
     """
     has_log = store.has_log or (all_scopes and bool(personal_stores(store)))
-    knowledge, shards = passages.Knowledge(store), {}
+    knowledge = passages.Knowledge(store)
+    shards = {}
     with ExitStack() as stack:
         for name in sorted(set(names), key=lambda name: (name not in _SLOW_TO_OPEN, name)):
             if name == "files":

@@ -1,4 +1,4 @@
-"""`ask`: what it finds, how it prints it, and what it admits."""
+"""`ask` with a question: what it finds, how it prints it, and what it admits."""
 
 import asyncio
 import json
@@ -58,6 +58,7 @@ def test_it_needs_no_store_and_writes_nothing(plain):
     before = sorted(plain.root.rglob("*"))
     asked = plain.json("ask", "Why didn't we use webhooks?")
     assert asked["match"] == "strong" and asked["omitted"] == 0
+    assert 0.5 < asked["hits"][0].pop("score") <= 1
     assert asked["hits"][0] == {
         "kind": "document",
         "id": None,
@@ -135,6 +136,7 @@ def test_what_is_marked_says_so_and_ranks_lower(repo):
     ("lesser", "asked_for"),
     [
         ("test/throttle_test.rb", "tests of throttle"),
+        ("integration/throttle.caddyfiletest", "tests of throttle"),
         ("CHANGELOG.md", "throttle in the changelog"),
         ("docs/de/throttle.md", "translation of throttle"),
     ],
@@ -215,7 +217,7 @@ def test_users_text_stays_text(plain):
     assert heading.startswith("odd \\x1b") and all(line.startswith("|") and "\x1b" not in line for line in quoted)
     for question in (*AWKWARD_NAMES, 'a" OR NEAR(b', "*", "x" * 9999, "../../etc/passwd", "???"):
         assert plain.json("ask", question)["match"] in ("strong", "weak", "none")
-    assert "limit" in plain.refused("ask", "x " * 6000) and "empty" in plain.refused("ask", " ")
+    assert "limit" in plain.refused("ask", "x " * 51_000) and "empty" in plain.refused("ask", " ")
 
 
 def test_it_reads_the_past(repo):
@@ -269,3 +271,37 @@ def test_a_name_that_nothing_holds_is_no_strong_match_and_a_call_is_no_definitio
     repo.write("connect.ts", "function connect() {\n  open({\n    dir: socketFolder()\n  })\n}\n")
     assert repo.json("ask", "How do we connect to Postgres?")["match"] != "strong"
     assert [hit["title"] for hit in repo.json("ask", "socketFolder")["hits"]] == ["connect"]
+
+
+def test_a_title_is_a_symbol_that_holds_the_lines(plain):
+    plain.write("moves.py", "def move(a):\n    def check(a):\n        pass\n    lock(a)\n\nLIMIT = 3\n")
+    titles = [plain.json("ask", word)["hits"][0]["title"] for word in ("pass", "lock", "limit")]
+    assert titles == ["move.check", "move", ""]
+
+
+def test_a_notebook_is_quoted_without_the_gaps_between_its_cells(plain):
+    plot = {"output_type": "display_data", "data": {"text/plain": ["<Figure>"]}}
+    cells = [{"cell_type": "code", "outputs": [plot], "source": [f"clip({n})\n"]} for n in range(3)]
+    plain.write("study.ipynb", json.dumps({"cells": cells}, indent=1))
+    hits = plain.json("ask", "clip")["hits"]
+    assert hits and not any("\n\n" in hit["text"] for hit in hits)
+
+
+def test_the_best_files_passages_are_quoted_whole_and_the_other_files_briefly(plain):
+    body = "".join(f"    step_{n}()\n" for n in range(12))
+    plain.write("retry.py", "".join(f"def {name}():\n    retry_delay()\n{body}\n" for name in ("one", "two")))
+    for n in range(8):
+        plain.write(f"other{n}.py", f"def other():\n    retry(a, delay)\n{body * 3}")
+    headings = [line for line in plain.run("ask", "retry", "delay").out.splitlines() if "[code" in line]
+    assert [line.split()[0] for line in headings[:2]] == ["retry.py:1-14", "retry.py:16-29"]
+    hits = plain.json("ask", "retry", "delay")["hits"]
+    assert hits[-1]["text"].count("\n") < 6
+    assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
+
+
+def test_the_match_is_weak_where_nothing_separates_the_first_hits(plain):
+    for n in range(12):
+        plain.write(f"docs/page{n}.md", f"The cache is mentioned here, on day {n}.")
+    alike, apart = plain.json("ask", "cache"), plain.json("ask", "webhooks")
+    assert (alike["match"], apart["match"]) == ("weak", "strong")
+    assert alike["hits"][0]["score"] < apart["hits"][0]["score"]

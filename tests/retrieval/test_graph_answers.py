@@ -1,4 +1,4 @@
-"""`query`, `search`, `check` and `context`."""
+"""What `query`, `search`, `check` and `context` answer from the graph."""
 
 import json
 import re
