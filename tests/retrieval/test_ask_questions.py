@@ -68,6 +68,8 @@ def test_it_needs_no_store_and_writes_nothing(plain):
         "title": "Use polling › Decision",
         "text": "\n".join(DECISION.splitlines()[9:]),
         "marks": [],
+        "personal": False,
+        "repo": None,
     }
     assert "lib/queue.rb:7-11  [code; Queue.bury_job]\n| " in plain.run("ask", "where", "is", "the", "morgue").out
     assert sorted(plain.root.rglob("*")) == before
