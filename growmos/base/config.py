@@ -34,6 +34,17 @@ class DomainRules(msgspec.Struct, omit_defaults=True):
     required_fields: list[str] = []
 
 
+class Link(msgspec.Struct, omit_defaults=True):
+    """Another repository, at a pinned commit."""
+
+    url: str
+    commit: str
+    # Whether it is a handbook, whose general lessons hold here too.
+    rules: bool = False
+    # The reason for each of those that this repository opts out of, by its id.
+    skipped: dict[str, str] = {}
+
+
 class Config(msgspec.Struct):
     preset: str = "software"
     include: list[str] = msgspec.field(default_factory=INCLUDE.copy)
@@ -56,6 +67,7 @@ class Config(msgspec.Struct):
     # "default", "off", a model's name on Hugging Face, or a folder.
     embedding_model: str = "default"
     provider: Provider = msgspec.field(default_factory=Provider)
+    repos: dict[str, Link] = {}
 
     def is_stale(self, tier: str, days_old: int) -> bool:
         return tier in self.shelf_life and days_old > self.shelf_life[tier]

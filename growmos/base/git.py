@@ -11,6 +11,7 @@ from growmos.base.errors import GrowmosError
 from growmos.base.stamps import exists
 
 LOWEST_VERSION = 2, 30
+_TRANSFER_SECONDS = 600
 _TRUNK_NAMES = ("main", "master", "trunk")
 # A fork is cloned from `origin`, and by custom calls the repository that it follows `upstream`.
 _TRUNK_REMOTES = ("origin", "upstream")
@@ -35,6 +36,32 @@ def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     if done.returncode and (refusal := _REFUSAL.search(done.stderr.decode(errors="replace"))):
         raise GrowmosError(f"git refuses this repository: {refusal[1]}", "run `git status`, and do as it says")
     return done.stdout if done.returncode == 0 else None
+
+
+def transfer(folder: Path, *arguments: str) -> str:
+    """Clone, fetch or check out a repository that is not the user's. Returns why that failed, or "" if it did not.
+
+    It runs no hook and no program that an address names, and asks for a password only where a person can answer.
+    """
+    # Inside a git hook, these point at the user's repository. Settings that are passed on must stay.
+    local = [name for name in line(folder, "rev-parse", "--local-env-vars").split() if "CONFIG" not in name]
+    environment = {name: value for name, value in os.environ.items() if name not in local}
+    environment |= {"LANGUAGE": "en", "GIT_LFS_SKIP_SMUDGE": "1"}
+    if not os.isatty(0):
+        environment["GIT_TERMINAL_PROMPT"] = "0"
+    command = ["git", "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", *arguments]
+    try:
+        done = subprocess.run(
+            command, cwd=folder, input=b"", capture_output=True, check=False, env=environment, timeout=_TRANSFER_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return f"git took more than {_TRANSFER_SECONDS // 60} minutes"
+    except OSError as error:
+        return f"cannot run git: {error.strerror}"
+    if not done.returncode:
+        return ""
+    said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    return said.removeprefix("fatal: ") or "git failed"
 
 
 def require_version(root: Path) -> None:

@@ -56,8 +56,9 @@ class Store(msgspec.Struct):
     outside: Path | None = None
     # For a personal store, the folder whose `.growmos/events` is its log. Files and settings are still `root`'s.
     personal: Path | None = None
-    # For a linked repository, the name that it is linked by.
+    # For a linked repository, its name, and the folder from which it is read.
     linked: str = ""
+    linked_by: Path | None = None
 
     @property
     def home(self) -> Path:

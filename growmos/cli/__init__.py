@@ -33,6 +33,7 @@ COMMANDS = {
         "wiki": "wiki",
     },
     "Connect agents, git and CI": {"integration": "integrate hooks", "serving": "mcp hook", "headless": "ingest"},
+    "Work across repositories": {"repos": "repos"},
     "Check its health": {"quality": "status doctor eval sample gold-template", "anchors": "drift", "tui": "tui"},
     "Correct it": {"corrections": "unlink forget merge split rename undo redact"},
     "See its history": {"audit": "log why diff verify replay textconv"},

@@ -105,8 +105,13 @@ def _fitted(sections: Mapping[str, list[str]], room: Budget) -> dict[str, list[s
     return kept
 
 
-def compose(library: Library, scopes: Sequence[Scope], budget: int, *, with_documents: bool) -> Brief:
-    """The lessons get the room that they need, and the other sections what is left."""
+def compose(
+    library: Library, scopes: Sequence[Scope], missing: Sequence[str], budget: int, *, with_documents: bool
+) -> Brief:
+    """The lessons get the room that they need, and the other sections what is left.
+
+    `missing` has a line for each handbook that cannot be read.
+    """
     store, graph = library.store, library.graph
     lessons = lessons_in_scopes(graph, scopes)
     counts = {"lesson": len(lessons)}
@@ -124,7 +129,7 @@ def compose(library: Library, scopes: Sequence[Scope], budget: int, *, with_docu
     chosen = briefing.choose(store, lessons, budget - briefing.BRIEF_FRAME, changed)
     lesson_lines = [*chosen.lines.values(), *left_out_note(chosen)]
     room = Budget(budget, opening, _CLOSING, *(["Lessons:", *lesson_lines] if lesson_lines else []))
-    sections = _fitted({"Waiting": waiting}, room)
+    sections = _fitted({"Waiting": [*map(one_line, missing), *waiting]}, room)
     sections |= _fitted(_other_sections(library, scopes, base), Budget(min(room.room, _OTHER_SECTIONS)))
 
     body = []

@@ -8,7 +8,7 @@ from growmos.base.parameters import CONTEXT_BUDGET
 from growmos.base.store import Store
 from growmos.health.reports import Brief
 from growmos.health.summaries import kept_summary
-from growmos.scopes.others import other_scopes
+from growmos.scopes.others import handbooks, other_scopes
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library
@@ -18,6 +18,7 @@ def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_document
     """The brief. Without `with_documents`, it does not mention the work that waits on the graph."""
     budget = CONTEXT_BUDGET.fit(budget, store.warn)
     scopes = other_scopes(store)
+    missing = [f"{error.message} ({error.hint})" for error in handbooks(store).missing]
     state = ""
     if scopes:
         from growmos.lessons.scoped import state_of
@@ -27,6 +28,6 @@ def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_document
     def composed(library: Library) -> Brief:
         from growmos.delivery.brief import compose
 
-        return compose(library, scopes, budget, with_documents=with_documents)
+        return compose(library, scopes, missing, budget, with_documents=with_documents)
 
-    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, state)
+    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, "\n".join([state, *missing]))

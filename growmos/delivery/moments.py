@@ -43,6 +43,10 @@ def start(store: Store, told: Told, *, graph: GraphMode) -> str:
     from growmos.delivery.context import context
 
     compacted(told)
+    if store.config().repos:
+        from growmos.scopes.links import fetch_in_background
+
+        fetch_in_background(store)
     with_documents = wants_documents(store, graph)
     if with_documents and told.excused is None:
         from growmos.delivery.documents import excuse_backlog

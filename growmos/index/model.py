@@ -61,6 +61,8 @@ class Model(NamedTuple):
 
 def chosen_model(store: Store) -> Model | None:
     """None where meaning is turned off."""
+    if store.linked_by:  # Scores must be comparable, and another repository's settings must open no folder.
+        store = Store(store.linked_by)
     named = (os.environ.get("GROWMOS_EMBEDDING_MODEL") or store.config().embedding_model).strip()
     if named.lower() in ("off", "none", "false", "no", "0", ""):
         return None

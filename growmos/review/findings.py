@@ -9,7 +9,7 @@ from growmos.base.text import one_line, quoted_verbatim
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 # The errors that fail a review with `--fail-on broken`. That also makes an error of LOG_NEWER.
-BROKEN = frozenset({"LESSON_BROKEN", "JUDGE_FAILED", "DISPUTED", "LOG_DAMAGED", "LOG_EVENT_LOST"})
+BROKEN = frozenset({"LESSON_BROKEN", "RULES_MISSING", "JUDGE_FAILED", "DISPUTED", "LOG_DAMAGED", "LOG_EVENT_LOST"})
 
 _MOST_SPANS_SHOWN = 5
 _TEXT_CHARS = 1000
@@ -65,6 +65,7 @@ MEANINGS = {
     "LESSON_FILE_GONE": ("A file that a lesson names is deleted", "Give the lesson other files, or retire it."),
     "LESSON_CHANGE_UNSHOWN": ("A change to lessons has no true note in the diff", "Read it with `growmos diff`."),
     "CHECK_WEAKENED": ("A lesson's check is weakened, rescoped or retired", "Check that the team wants that."),
+    "RULES_MISSING": ("A handbook cannot be read, so its rules were not checked", "Run `growmos repos fetch`."),
     "CHECK_GIVEN_UP": ("A lesson's pattern is invalid or ran too long", "Mend it with `growmos records edit`."),
     "JUDGE_FAILED": ("The judge gave no verdict on part of the change", "Mend the cause, and review again."),
     "FIX_UNDONE": ("The change puts back code that a fix took out", "Read that commit, and keep what it fixed."),

@@ -23,6 +23,8 @@ def _code(line: Line) -> str:
 
 def _finding(code: str, severity: Severity, message: str, lesson: Lesson, line: Line) -> Finding:
     spans = [(line.number, line.number)]
+    if lesson.repo:
+        message += f" [from {lesson.repo}]"
     return Finding(code, severity, message, line.path, line.number, lesson.id, lesson.text, spans, lesson=lesson.id)
 
 

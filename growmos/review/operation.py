@@ -16,6 +16,7 @@ from growmos.review.baseline import baseline
 from growmos.review.change import Change
 from growmos.review.documents import broken_documents, related_decisions
 from growmos.review.findings import BROKEN, SEVERITIES, Finding
+from growmos.review.handbooks import HandbookReview
 from growmos.review.judgments import Pair, Verdict
 from growmos.review.lesson_findings import lesson_findings
 from growmos.review.new_code import NewCode, match_new_code
@@ -63,12 +64,14 @@ def review(
     change = Change(store, base)
     before = baseline(change)
     diff = compare(store, snapshot(change.then), change.now.graph, change.base, "working tree")
-    code = match_new_code(store, change)
+    handbooks = HandbookReview(change)
+    code = match_new_code(store, change, handbooks.rules_at_base())
     judged, unjudged = _judged(change, code, judge)
     related, orphans = knowledge.lessons_for_files(change)
     findings = [
         *lesson_findings(code, judged),
         *unjudged,
+        *handbooks.findings(),
         *undone_findings(change),
         *Anchored(change, before, _reworded(change, diff)).findings(),
         *orphans,

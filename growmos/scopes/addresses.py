@@ -5,8 +5,11 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from growmos.base import git
+from growmos.base import git, limits
+from growmos.base.errors import GrowmosError
 
+# The ways to fetch that run no program of the address's choosing.
+_PROTOCOLS = ("https", "http", "ssh", "git", "file")
 _URL = re.compile(r"(?P<scheme>[a-zA-Z][\w+.-]*)://(?:(?P<user>[^/]*)@)?(?P<host>[^/@]*)(?P<path>/.*)?")
 # As in `git@host:team/name.git`. One letter before the colon is a Windows drive.
 _SSH = re.compile(r"(?:(?P<user>[^/\\@]+)@)?(?P<host>[^/\\:@]{2,}):(?P<path>.+)")
@@ -37,3 +40,28 @@ def canonical(address: str, root: Path) -> str:
     assert parts
     path = (parts["path"] or "").strip("/").removesuffix(".git")
     return f"{parts['host'].partition(':')[0]}/{path}".lower()
+
+
+def without_credentials(address: str) -> str:
+    """The address without its password or token. The user of an SSH address is no secret, and is needed."""
+    url = _URL.fullmatch(address)
+    if not url or url["user"] is None:
+        return address
+    user = f"{url['user'].partition(':')[0]}@" if url["scheme"].lower() == "ssh" else ""
+    return f"{url['scheme']}://{user}{url['host']}{url['path'] or ''}"
+
+
+def check(address: str) -> None:
+    """Refuse an address that git could take for an option or a program, or that would commit a secret."""
+    limits.enforce("a repository's address", len(address), limits.NAME_CHARS, "characters")
+    url = _URL.fullmatch(address)
+    if without_credentials(address) != address or (url and "?" in address):
+        hint = "leave it out: git gets it from your credential helper or SSH key"
+        raise GrowmosError("the URL holds a user, password or token, and gets committed", hint)
+    parts = url or _SSH.fullmatch(address)
+    pieces = [address, *parts.group("user", "host", "path")] if parts else [address]
+    is_option = any(piece and piece.startswith("-") for piece in pieces)
+    is_helper = re.match(r"[\w+.-]*::", address) or (url and url["scheme"] not in _PROTOCOLS)
+    if not address.strip() or not address.isprintable() or is_option or is_helper:
+        hint = "give a folder, `git@HOST:PATH`, or a URL that starts with https://, ssh://, git:// or file://"
+        raise GrowmosError(f"{address!r} is no path or git URL", hint)

@@ -1,6 +1,7 @@
 """`init` and `config`: making a store, and changing its settings."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ class SettingChanged(Result):
 def create_store(root: Path, preset: str = "software", *, force: bool = False) -> tuple[Store, str | None]:
     """Make the store, or complete one that exists. Returns it, and the event written, if any.
 
-    `force` puts the preset's settings back. Nothing ever resets the log.
+    `force` puts the preset's settings back. Nothing ever resets the log, or the links to other repositories.
     """
     if preset not in PRESETS:
         raise GrowmosError(f"no preset is called {preset!r}", f"choose from {', '.join(PRESETS)}")
@@ -54,7 +55,10 @@ def create_store(root: Path, preset: str = "software", *, force: bool = False) -
         schema = kinds.Schema(1, chosen.types, chosen.predicates, f"init with preset {preset!r}")
         (event,) = writer.append(store, [schema])
     if force or not store.config_path.exists():
-        store.save_json(store.config_path, Config(preset=preset, include=chosen.include))
+        settings = Config(preset=preset, include=chosen.include)
+        with suppress(GrowmosError):  # Settings that cannot be read are the usual reason for `force`.
+            settings.repos = store.config().repos
+        store.save_json(store.config_path, settings)
     return store, event
 
 

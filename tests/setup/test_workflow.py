@@ -72,7 +72,13 @@ def test_changed_anchors_pass_and_a_broken_lesson_fails(repo, runner):
     repo.run("record", "tax", "Never round a rate", "--files", "tax.py::rate", "--forbid", r"round\(")
     base = repo.commit()
     repo.write("tax.py", "def rate():\n    return lookup(2, 3)\n")
-    for name in ("Verify the log", "Review the change", "Check the graph's health", "Score the extractions"):
+    for name in (
+        "Verify the log",
+        "Fetch the handbooks",
+        "Review the change",
+        "Check the graph's health",
+        "Score the extractions",
+    ):
         assert runner.step(name, BASE=base) == 0, name
     repo.write("tax.py", "def rate():\n    return round(2.5)\n")
     assert runner.step("Review the change", BASE=base) == 1

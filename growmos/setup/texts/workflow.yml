@@ -60,6 +60,10 @@ jobs:
           echo "BASE=$base" >> "$GITHUB_ENV"
       - name: Verify the log
         run: growmos verify --base "$BASE"
+      # For a private handbook, give git a token that can read it: see docs/scopes.md in growmos.
+      - name: Fetch the handbooks
+        if: ${{ !cancelled() }}
+        run: growmos repos fetch --rules
       - name: Review the change
         if: ${{ !cancelled() }}
         run: growmos review "$BASE" --format github --fail-on broken
