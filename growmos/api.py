@@ -6,6 +6,9 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from growmos.across.asking import ask
+from growmos.across.indexing import index
+from growmos.across.querying import query, sql
 from growmos.audit.changes import Diff
 from growmos.audit.diff import diff
 from growmos.audit.log import Log, log
@@ -22,7 +25,7 @@ from growmos.base.parameters import (
     SEARCH_LIMIT,
     SQL_LIMIT,
 )
-from growmos.base.store import Store, open_repository, open_store
+from growmos.base.store import Store, open_store
 from growmos.corrections.operations import Corrected, undo, unlink
 from growmos.delivery.context import context
 from growmos.drift.operation import Drift, drift
@@ -39,18 +42,18 @@ from growmos.pipeline.answers import parse_answer
 from growmos.pipeline.apply import Applied, apply
 from growmos.pipeline.packets import Packet, Target
 from growmos.pipeline.queue import next_packet
-from growmos.retrieval.ask import operation as asking
+from growmos.retrieval.ask.operation import Asked
 from growmos.retrieval.code import lookup
 from growmos.retrieval.code.scope import Scope, scope
 from growmos.retrieval.facts.check import Verdict, check
-from growmos.retrieval.facts.query import Answer, query
+from growmos.retrieval.facts.query import Answer
 from growmos.retrieval.facts.show import EntityCard, show_entity
-from growmos.retrieval.indexing import Indexed, index
+from growmos.retrieval.indexing import Indexed
 from growmos.retrieval.search import Hit, search
-from growmos.retrieval.sql import sql
 from growmos.review.operation import review
 from growmos.review.report import Review
 from growmos.scopes.personal import chosen_store, personal_stores
+from growmos.scopes.selection import open_searchable
 from growmos.setup.settings import create_store
 
 Several = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -83,7 +86,7 @@ class Memory:
 
         With `need_store=False` any git repository will do, for `ask`, `index` and personal memory.
         """
-        opened = open_store(Path(path)) if need_store else open_repository(Path(path))
+        opened = open_store(Path(path)) if need_store else open_searchable(Path(path))
         self._opened = opened.replace(at=at, on_warning=warnings.warn)
 
     @classmethod
@@ -95,7 +98,7 @@ class Memory:
     def _repository(self) -> Store:
         """The repository, which may have no store. Each call may repeat the warnings of earlier ones."""
         if self._opened.outside:  # It may have a store by now.
-            self._opened.outside = open_repository(self._opened.root).outside
+            self._opened.outside = open_searchable(self._opened.root).outside
         return self._opened.replace(warned=set())
 
     @property
@@ -124,14 +127,18 @@ class Memory:
         limit: int = ASK_LIMIT.default,
         kinds: str | Sequence[str] = (),
         paths: Several = (),
-    ) -> asking.Asked:
-        """Return the passages that answer a question, or what to know before changing a path."""
-        options: dict[str, Any] = {"kinds": _as_list(kinds), "paths": _as_list(paths)}
-        return asking.ask(self._repository, fspath(question), budget=budget, limit=limit, **options)
+        repos: str | Sequence[str] = (),
+    ) -> Asked:
+        """Return the passages that answer a question, or what to know before changing a path.
 
-    def index(self, *, rebuild: bool = False) -> Indexed:
+        `repos` names the repositories to search, as `--repo` does, and so it does in `index`, `query` and `sql`.
+        """
+        options: dict[str, Any] = {"kinds": _as_list(kinds), "paths": _as_list(paths), "repos": _as_list(repos)}
+        return ask(self._repository, fspath(question), budget=budget, limit=limit, **options)
+
+    def index(self, *, rebuild: bool = False, repos: str | Sequence[str] = ()) -> Indexed:
         """Fetch the embedding model if need be, and finish all indexing."""
-        return index(self._repository, rebuild=rebuild)
+        return index(self._repository, rebuild=rebuild, repos=_as_list(repos))
 
     def remember(self, name: str, type: str, description: str = "", *, source: str | None = None) -> Remembered:
         """Record an entity, or set the description of a known one."""
@@ -215,9 +222,18 @@ class Memory:
         hops: int | None = None,
         max_triples: int | None = None,
         budget: int | None = None,
+        repos: str | Sequence[str] = (),
     ) -> Answer:
         """Answer a question with cited facts from the graph, best first."""
-        return query(self._store, question, seeds=_as_list(seeds), hops=hops, max_triples=max_triples, budget=budget)
+        return query(
+            self._store,
+            question,
+            seeds=_as_list(seeds),
+            hops=hops,
+            max_triples=max_triples,
+            budget=budget,
+            repos=_as_list(repos),
+        )
 
     def search(self, text: str, *, limit: int = SEARCH_LIMIT.default) -> list[Hit]:
         """Find entities, lessons and notes by word."""
@@ -239,9 +255,11 @@ class Memory:
         """Return the graph's health and the pending work."""
         return status(self._store)
 
-    def sql(self, query: str, *, limit: int = SQL_LIMIT.default) -> list[dict[str, Any]]:
+    def sql(
+        self, query: str, *, limit: int = SQL_LIMIT.default, repos: str | Sequence[str] = ()
+    ) -> list[dict[str, Any]]:
         """Run a read-only DuckDB query over the graph's tables, and return a dict for each row."""
-        return sql(self._store, query, limit=limit).payload()
+        return sql(self._store, query, limit=limit, repos=_as_list(repos)).payload()
 
     def export(self) -> Export:
         """Return the whole graph, as `growmos export` writes it."""

@@ -21,6 +21,7 @@ from growmos.base.store import Store, open_repository, open_store
 from growmos.base.text import clipped, listed, one_line, printable
 from growmos.pipeline.packets import Packet
 from growmos.scopes.personal import open_memory
+from growmos.scopes.selection import open_searchable
 
 RESULT_TOKENS = 6000
 INSTRUCTIONS = (
@@ -32,7 +33,7 @@ INSTRUCTIONS = (
 
 # The tools that can work without a store.
 _OPENERS = {
-    "growmos_ask": open_repository,
+    "growmos_ask": open_searchable,
     "growmos_record": open_repository,
     "growmos_prime": open_memory,
     "growmos_context": open_memory,

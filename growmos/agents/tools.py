@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from growmos.across import asking, querying
 from growmos.audit import diff as diffs
 from growmos.audit import log as logs
 from growmos.audit import why as stories
@@ -22,11 +23,9 @@ from growmos.pipeline import answers, queue, reviews
 from growmos.pipeline import apply as applying
 from growmos.pipeline.packets import Packet, Target
 from growmos.retrieval import sql as queries
-from growmos.retrieval.ask import operation as asking
 from growmos.retrieval.code import lookup
 from growmos.retrieval.code import scope as scoping
 from growmos.retrieval.facts import check as checks
-from growmos.retrieval.facts import query as questions
 from growmos.retrieval.facts import show
 from growmos.retrieval.search import search
 from growmos.review.operation import review
@@ -70,14 +69,17 @@ def tool(effect: Effect) -> Callable[[Function], Function]:
     return register
 
 
-_ASK = "Search docs, code, lessons, facts and commits by question, error or trace. A path: what to know before editing."
+_ASK = (
+    "Search docs, code, lessons, facts and commits by question, error or trace. A path: what to know before editing. "
+    '`repos` ["all"] adds linked ones.'
+)
 _QUERY = "Cited facts about this project that bear on a question, best first."
 _PRIME = "Conventions, pitfalls and decisions for the files you are about to change."
 _JOURNAL = "Leave a note, decision, risk or todo for whoever comes next."
 
 offer("context", "reads", briefs.context, "The brief: recent changes, hubs, journal, pending work. Read it first.")
-offer("ask", "reads", asking.ask, _ASK, "budget", "limit", "kinds", "paths")
-offer("query", "reads", questions.query, _QUERY, "seeds", "hops", "budget")
+offer("ask", "reads", asking.ask, _ASK, "budget", "limit", "kinds", "paths", "repos")
+offer("query", "reads", querying.query, _QUERY, "seeds", "hops", "budget", "repos")
 offer("entity", "reads", show.show, "An entity with its profile and edges, or an edge by id.")
 offer("check", "reads", checks.check, 'Check claims, one "(A) --[predicate]--> (B)" a line, or prose.')
 offer("prime", "reads", priming.prime, _PRIME, "files", "domains", "budget")

@@ -59,6 +59,10 @@ class Store(msgspec.Struct):
     # For a linked repository, its name, and the folder from which it is read.
     linked: str = ""
     linked_by: Path | None = None
+    # Its files are those of a pinned commit, and never change.
+    is_pinned: bool = False
+    # It joins the graphs of several repositories, and has no files of its own to hold them against.
+    is_joined: bool = False
 
     @property
     def home(self) -> Path:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import ASK_BUDGET, ASK_LIMIT, HIT_KINDS
-from growmos.cli.common import amount, command
+from growmos.cli.common import amount, command, repo_option
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -28,14 +28,15 @@ if TYPE_CHECKING:
 @click.option(
     "--path", "paths", multiple=True, metavar="GLOB", help="Search only files that match this .gitignore pattern."
 )
+@repo_option("Search")
 def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
     """Search the docs, code, lessons and commits with a question. Works without `init`.
 
     Paste an error, a stack trace or a whole bug report. `-` reads it from stdin. Given a PATH or FILE:LINE, it shows
     what to know before changing that file or folder.
     """
+    from growmos.across.asking import ask
     from growmos.base import inputs, limits
-    from growmos.retrieval.ask.operation import ask
 
     text = inputs.read_text("-", limits.DOCUMENT_BYTES) if question == ("-",) else " ".join(question)
     return ask(store, text, **options)
@@ -43,8 +44,9 @@ def ask(store: Store, question: tuple[str, ...], **options: Any) -> Result:
 
 @command("any repository")
 @click.option("--rebuild", is_flag=True, help="Index every file again, changed or not.")
-def index(store: Store, rebuild: bool) -> Result:
+@repo_option("Index")
+def index(store: Store, rebuild: bool, repos: tuple[str, ...]) -> Result:
     """Index the repository for `ask`, downloading the embedding model if it is missing."""
-    from growmos.retrieval.indexing import index
+    from growmos.across.indexing import index
 
-    return index(store, rebuild=rebuild)
+    return index(store, rebuild=rebuild, repos=repos)

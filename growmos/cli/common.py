@@ -75,9 +75,13 @@ def as_json(value: object) -> str:
 
 
 def _open(access: Access, personal: bool, arguments: dict[str, Any]) -> "Store":
-    """Open what a command works on. `--personal` and `--everywhere` need no store."""
+    """Open what a command works on. `--personal` needs no store, and for `ask` a folder of clones will do."""
     from growmos.base.store import open_repository, open_store
 
+    if access.endswith("any repository") and "repos" in arguments:
+        from growmos.scopes.selection import open_searchable
+
+        return open_searchable(start_folder())
     if access.endswith("any repository") or arguments.get("personal") or arguments.get("everywhere"):
         return open_repository(start_folder())
     if personal:
@@ -85,6 +89,12 @@ def _open(access: Access, personal: bool, arguments: dict[str, Any]) -> "Store":
 
         return open_memory(start_folder())
     return open_store(start_folder())
+
+
+def repo_option(verb: str) -> Callable[[Function], Function]:
+    """Return the option `--repo`. `verb` opens its help."""
+    text = f"{verb} a linked repository or a nested clone, or `all`. Can be repeated."
+    return click.option("--repo", "repos", multiple=True, metavar="NAME|all", help=text)
 
 
 def personal_options(function: Function) -> Function:

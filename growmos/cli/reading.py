@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import CONTEXT_BUDGET, QUERY_BUDGET, QUERY_TRIPLES, SEARCH_LIMIT, SQL_LIMIT, SQL_TIMEOUT
-from growmos.cli.common import POSITIVE, amount, as_json, command, show, wants_json, write_data
+from growmos.cli.common import POSITIVE, amount, as_json, command, repo_option, show, wants_json, write_data
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -24,13 +24,14 @@ if TYPE_CHECKING:
 @amount(QUERY_BUDGET, unset=True)
 @click.option("--triples-only", is_flag=True, help="Print only the edges.")
 @click.option("--auto", is_flag=True, help="Have a model's API answer from these facts, and check its citations.")
+@repo_option("Join the graph of")
 def query(store: Store, question: str, auto: bool, **options: Any) -> Result:
     """Answer a question with cited facts, best first."""
     if auto:
         from growmos.pipeline.headless.answering import auto_answer
 
         return auto_answer(store, question, **options)
-    from growmos.retrieval.facts.query import query
+    from growmos.across.querying import query
 
     return query(store, question, **options)
 
@@ -96,20 +97,33 @@ def context(store: Store, brief: bool, budget: int | None) -> Result:
 @amount(SQL_TIMEOUT)
 @click.option("--path", is_flag=True, help="Print the snapshot's path, to open read-only in your own tools.")
 @click.option("--attach", multiple=True, metavar="NAME=PATH", help="Read another repository's tables as NAME.TABLE.")
+@repo_option("Join the graph of")
 def sql(
-    store: Store, text: str | None, format_: str, limit: int, timeout: float, path: bool, attach: tuple[str, ...]
+    store: Store,
+    text: str | None,
+    format_: str,
+    limit: int,
+    timeout: float,
+    path: bool,
+    attach: tuple[str, ...],
+    repos: tuple[str, ...],
 ) -> Result | None:
     """Run a read-only DuckDB query over the graph's tables. `-` reads it from stdin."""
+    from growmos.across.querying import sql
     from growmos.base import inputs, limits
-    from growmos.retrieval.sql import snapshot_path, sql
+    from growmos.retrieval.sql import snapshot_path
 
+    if path and repos:
+        from growmos.across.joining import joined_graph
+
+        store = joined_graph(store, repos).store
     if path:
         return snapshot_path(store)
     if text is None:
         raise click.UsageError("Give a QUERY, or --path.")
     if text == "-":
         text = inputs.read_text("-", limits.TEXT_CHARS)
-    table = sql(store, text, limit=limit, seconds=timeout, attach=attach)
+    table = sql(store, text, limit=limit, seconds=timeout, attach=attach, repos=repos)
     if format_ == "table" or wants_json():
         return table
     if format_ == "markdown":

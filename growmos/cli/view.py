@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from growmos.cli.common import command
+from growmos.cli.common import command, repo_option
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -21,8 +21,17 @@ if TYPE_CHECKING:
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the page to this file instead of the cache."
 )
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
-def view(store: Store, focus: str | None, diff: str | None, out: Path | None, no_open: bool) -> Result:
+@repo_option("Join the graph of")
+def view(
+    store: Store, focus: str | None, diff: str | None, out: Path | None, no_open: bool, repos: tuple[str, ...]
+) -> Result:
     """Explore the lessons, graph and history in a browser."""
     from growmos.explorer.page import view
 
+    if repos:
+        from growmos.across.joining import joined_graph
+
+        if diff is not None:
+            raise click.UsageError("A joined graph has no history. Leave out --diff or --repo.")
+        store = joined_graph(store, repos).store
     return view(store, focus=focus, diff=diff, out=out, launch=not no_open)

@@ -35,9 +35,13 @@ class Citation(msgspec.Struct):
     decision: str = ""
     # It was to come with a quote, and has none that the text holds.
     unverified: bool = False
+    # The linked repository that `ref` is in.
+    repo: str | None = None
 
     def __str__(self) -> str:
         place = one_line(self.ref, _SHOWN_NAME_CHARS)
+        if self.repo:
+            place = f"{self.repo}:{place}"
         if self.page:
             place += f" p. {self.page}"
         elif self.line:
@@ -56,7 +60,7 @@ class Edge(rows.Relation):
     periods: list[Period] = []
 
     def __str__(self) -> str:
-        places = list({citation.ref: str(citation) for citation in reversed(self.citations)}.values())[::-1]
+        places = list({(each.repo, each.ref): str(each) for each in reversed(self.citations)}.values())[::-1]
         more = f" +{len(places) - _SHOWN_SOURCES}" if len(places) > _SHOWN_SOURCES else ""
         notes = [self.id, f"from: {', '.join(places[:_SHOWN_SOURCES])}{more}", *self.caveats()]
         if self.predicate == "rejects":  # Its quote is the reason, which is what people ask for.
@@ -117,7 +121,8 @@ def cited_edges(library: Library, ids: Sequence[str]) -> list[Edge]:
 
 def placed(library: Library, citation: Citation, *, of_claim: bool = True) -> Citation:
     """Update the citation's line and marks from the document as it is now. A mention needs no quote."""
-    if not citation.extracted:
+    citation.repo = library.store.linked or None
+    if not citation.extracted or library.store.is_joined:
         return citation
     readings = [each for each in library.readings.get(citation.ref, ()) if each.id == citation.event]
     citation.unverified = of_claim and not citation.quote and any(each.quoting for each in readings)

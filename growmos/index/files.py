@@ -8,7 +8,8 @@ from itertools import starmap
 
 from blake3 import blake3
 
-from growmos.base import git, limits
+from growmos.base import git, limits, tracking
+from growmos.base.cache import Check
 from growmos.base.errors import GrowmosError
 from growmos.base.secrets import masked
 from growmos.base.store import Store
@@ -123,4 +124,10 @@ def _survey(store: Store) -> Sources:
 
 
 def files_shard(store: Store) -> AbstractContextManager[Shard]:
+    def survey_once() -> Sources:
+        with tracking.ignored():
+            return _survey(store)
+
+    if store.is_pinned:
+        return open_shard(store, "files", survey_once, Check(store))
     return open_shard(store, "files" if store.at is None else "files_past", lambda: _survey(store))

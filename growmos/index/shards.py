@@ -159,6 +159,10 @@ class Shard:
                 found.update({n: score * scale for n, score in rows})
         return found
 
+    def holders(self, term: str) -> int:
+        """How many passages hold this term."""
+        return int(self.db.execute("SELECT total(doc) FROM vocabulary WHERE term = ?", [term]).fetchone()[0])
+
     def naming(self, term: str) -> list[str]:
         """The ids of the passages with this term in their name."""
         query = "SELECT id FROM words JOIN passages ON n = words.rowid WHERE words MATCH ?"

@@ -124,8 +124,8 @@ def merged_triggers(lessons: Sequence[Record]) -> dict[str, list[str]]:
 
 
 def tree_of(graph: Snapshot) -> Tree | None:
-    """Return the working tree that goes with the snapshot, or None for a past state."""
-    if graph.cutoff is not None or not isinstance(graph.files, WorkingFiles):
+    """Return the working tree that goes with the snapshot, or None for a past state or a joined graph."""
+    if graph.cutoff is not None or not isinstance(graph.files, WorkingFiles) or graph.store.is_joined:
         return None
     return Tree(graph.store)
 
@@ -253,6 +253,9 @@ def as_written(graph: Snapshot, config: Config, where: str) -> list[Record]:
         stored += [summary, confidence, False, superseders.get(key, []), rank]
         triggers: dict[str, Any] = lesson_types.triggers_in(definitions[type_], fields)
         found.append(Record(*stored, **triggers | scope))
+    if graph.store.is_joined:
+        for lesson in found:
+            lesson.repo = lesson.fields.get("repo")
     found.sort(key=lambda lesson: lesson.id)
     found.sort(key=lambda lesson: (lesson.rank, lesson.recorded or ""), reverse=True)
     return found

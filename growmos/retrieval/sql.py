@@ -6,7 +6,7 @@ import json
 import os
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -137,11 +137,20 @@ def sql(
     limit: int = SQL_LIMIT.default,
     seconds: float = SQL_TIMEOUT.default,
     attach: Sequence[str] = (),
+    stores: Mapping[str, Store] | None = None,
 ) -> Table:
-    """Run one read-only query over the graph's tables. `attach` has NAME=PATH for each further repository."""
+    """Run one read-only query over the graph's tables. `attach` has NAME=PATH for each further repository.
+
+    `stores` are more of those, by name.
+    """
     limits.enforce("the query", len(query), limits.TEXT_CHARS, "characters")
     graphs = _graphs(store, attach)
     limit = SQL_LIMIT.fit(limit, store.warn)
+    for name, other in (stores or {}).items():
+        if name in _TAKEN_NAMES or name in graphs:
+            store.warn(f"the name {name!r} is taken, so that repository is only in the joined tables")
+        else:
+            graphs[name] = snapshot(other)
     try:
         table = with_files(list(graphs.values()), lambda: _run(graphs, query, limit, seconds))
     except duckdb.InterruptException:

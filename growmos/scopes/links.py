@@ -79,7 +79,7 @@ def open_link(store: Store, name: str, link: Link, *, fetch: bool) -> Store:
     except GrowmosError as error:
         kind = "handbook" if link.rules else "linked repository"
         raise GrowmosError(f"the {kind} {name} is left out: {error.message}", error.hint) from None
-    return as_linked(store, name, root)
+    return as_linked(store, name, root).replace(is_pinned=True)
 
 
 def fetch_in_background(store: Store) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from growmos.across.querying import query
 from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line, squeezed
@@ -15,7 +16,6 @@ from growmos.pipeline.answers import outline
 from growmos.pipeline.headless.client import Client, checked_answer
 from growmos.pipeline.headless.dialects import ModelRequest, Usage
 from growmos.pipeline.headless.endpoints import find_endpoint
-from growmos.retrieval.facts.query import query
 
 _EDGE_ID = re.compile(r"\br_[0-9a-z]+\b", re.ASCII)
 

@@ -79,6 +79,8 @@ class Hit(msgspec.Struct):
         label = self.id or self.place()
         if self.kind in ("note", "commit"):
             label = short(label)
+        if self.repo and self.kind != "lesson":  # A lesson's title names its scope.
+            label = f"{self.repo}:{label}"
         notes = "; ".join(filter(None, [self.kind, one_line(self.title, 100), *self.marks]))
         # The margin keeps quoted text from posing as a line of the answer's own.
         quoted = (f"| {line}".rstrip() for line in textwrap.dedent(self.text).split("\n"))
@@ -173,5 +175,5 @@ def grouped(hits: Sequence[Hit]) -> list[Hit]:
     """The hits as they are printed: a file's passages follow its best one."""
     groups: dict[object, list[Hit]] = {}
     for hit in hits:
-        groups.setdefault(hit.id or hit.path, []).append(hit)
+        groups.setdefault((hit.repo, hit.id or hit.path), []).append(hit)
     return list(chain.from_iterable(groups.values()))

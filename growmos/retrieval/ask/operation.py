@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,7 +14,7 @@ from growmos.base.errors import GrowmosError
 from growmos.base.parameters import ASK_BUDGET, ASK_LIMIT, HIT_KINDS
 from growmos.base.result import Result
 from growmos.base.store import Store
-from growmos.base.text import counted
+from growmos.base.text import counted, listed
 from growmos.index.database import mending
 from growmos.index.meaning import Meaning
 from growmos.retrieval.ask.about import About, about_path
@@ -43,6 +44,8 @@ class Asked(Result):
     backlog: int = 0
     # How to get the embedding model, where it is wanted and not there.
     advice: str = ""
+    # Of many repositories, those whose words are too unlike the question's to be ranked, likeliest first.
+    unranked: list[str] | msgspec.UnsetType = msgspec.UNSET
 
     def frame(self) -> tuple[list[str], list[str]]:
         """The lines before the hits, and those after."""
@@ -54,6 +57,8 @@ class Asked(Result):
         closing = []
         if self.omitted:
             closing.append(f"… {self.omitted:,} more: raise --limit or --budget")
+        if self.unranked:
+            closing.append(f"… less likely, and searched only by --repo NAME: {listed(self.unranked, 3)}")
         if self.backlog:
             closing.append(f"! {counted(self.backlog, 'passage')} by words only so far: `growmos index` finishes now")
         if self.advice:
@@ -65,7 +70,8 @@ class Asked(Result):
         return "\n".join([*opening, *map(str, grouped(self.hits)), *closing])
 
 
-def _check(question: str, kinds: Sequence[str]) -> None:
+def check(question: str, kinds: Sequence[str]) -> None:
+    """Refuse a question that is empty or too long, or an unknown kind of hit."""
     limits.enforce("the question", len(question), limits.TEXT_CHARS, "characters")
     if not question.strip():
         raise GrowmosError("the question is empty", 'ask in your own words, as in `growmos ask "Why do we retry?"`')
@@ -127,20 +133,18 @@ def _distinct(hits: Sequence[Hit]) -> list[Hit]:
     return list(distinct.values())
 
 
+class Findings(NamedTuple):
+    """What was found for a question, before it is cut to the limit and the budget."""
+
+    answer: Answer
+    about: About | None
+    backlog: int
+    advice: str
+
+
 @mending
-def ask(
-    store: Store,
-    question: str,
-    *,
-    budget: int = ASK_BUDGET.default,
-    limit: int = ASK_LIMIT.default,
-    kinds: Sequence[str] = (),
-    paths: Sequence[str] = (),
-) -> Asked:
-    """Find what answers a question, an error, a stack trace or a bug report, or what to know about a path."""
-    _check(question, kinds)
-    budget = ASK_BUDGET.fit(budget, store.warn)
-    limit = ASK_LIMIT.fit(limit, store.warn)
+def find(store: Store, question: str, limit: int, kinds: Sequence[str], paths: Sequence[str]) -> Findings:
+    """Search one repository."""
     meaning = Meaning(store)
     meaning.prepare()
     with open_shards(store, all_scopes=True) as shards:
@@ -154,9 +158,32 @@ def ask(
             answer, about = _answer_text(answerer, question, files, limit)
         backlog = meaning.catch_up()
     hits = _distinct(list(filter(answerer.wants, answer.hits)))
-    asked = Asked(answer.match, [], len(hits) + answer.more, about or msgspec.UNSET, backlog, meaning.advice)
+    return Findings(answer._replace(hits=hits), about, backlog, meaning.advice)
+
+
+def shown(findings: Findings, budget: int, limit: int, unranked: Sequence[str] = ()) -> Asked:
+    """As much of the findings as the limit and the budget allow."""
+    answer, about, backlog, advice = findings
+    omitted = len(answer.hits) + answer.more
+    asked = Asked(answer.match, [], omitted, about or msgspec.UNSET, backlog, advice, list(unranked) or msgspec.UNSET)
     opening, closing = asked.frame()
     room = Budget(budget, *opening, *closing)
-    asked.hits = fitted(hits[:limit], answer.term_weights, room, answer.focus, answer.brief)
+    asked.hits = fitted(answer.hits[:limit], answer.term_weights, room, answer.focus, answer.brief)
     asked.omitted -= len(asked.hits)
     return asked
+
+
+def ask(
+    store: Store,
+    question: str,
+    *,
+    budget: int = ASK_BUDGET.default,
+    limit: int = ASK_LIMIT.default,
+    kinds: Sequence[str] = (),
+    paths: Sequence[str] = (),
+) -> Asked:
+    """Find what answers a question, an error, a stack trace or a bug report, or what to know about a path."""
+    check(question, kinds)
+    budget = ASK_BUDGET.fit(budget, store.warn)
+    limit = ASK_LIMIT.fit(limit, store.warn)
+    return shown(find(store, question, limit, kinds, paths), budget, limit)

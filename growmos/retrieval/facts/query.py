@@ -1,6 +1,7 @@
 """`query`: the facts that bear on a question, best first, within a budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -159,6 +160,7 @@ def query(
     max_triples: int | None = None,
     budget: int | None = None,
     triples_only: bool = False,
+    cite: Callable[[Sequence[str]], list[Edge]] | None = None,
 ) -> Answer:
     limits.enforce("the question", len(question), limits.QUESTION_CHARS, "characters")
     limits.enforce("--hops", hops or 0, limits.HOPS, "hops", "ask for fewer")
@@ -193,9 +195,10 @@ def query(
         subject for subject, seed in zip(answer.seeds, starts, strict=True) if seed.weight >= starts[0].weight / 2
     ]
     marker = Marker.of(store)
-    edges = cited_edges(marker.library, ranked[:most])
+    cite = cite or partial(cited_edges, marker.library)
+    edges = cite(ranked[:most])
     # As many more as could take a marked one's place.
-    edges += cited_edges(marker.library, ranked[most : most + sum(bool(edge.marks) for edge in edges)])
+    edges += cite(ranked[most : most + sum(bool(edge.marks) for edge in edges)])
     edges = standing.demote_marked(edges, lambda edge: edge.marks)[:most]
     described = marker.descriptions([subject.id for subject in answer.seeds])
     for subject in answer.seeds:
