@@ -19,7 +19,7 @@ lint: $(VENV)/.installed
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 soak: $(VENV)/.installed
-	SOAK=1 $(BIN)/pytest -q -s tests/test_survival.py tests/test_fuzzing.py
+	SOAK=1 $(BIN)/pytest -q -s tests/test_survival.py tests/test_fuzzing.py tests/test_cache_damage.py
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed
@@ -29,7 +29,7 @@ bench: $(VENV)/.installed
 # With SIDEKIQ set to a clone of sidekiq/sidekiq, two clients also work there, with growmos installed from its wheel.
 clients: $(VENV)/.installed
 	npm install --prefix tests/clients --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error
-	$(BIN)/python -c 'from tests.conftest import MODEL, model; model.fetch(MODEL)'
+	$(BIN)/python -c 'from tests.conftest import MODEL, download; download.fetch(MODEL)'
 	rm -rf $(WHEEL) && $(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir $(WHEEL) .
 	unshare -n $$([ $$(id -u) = 0 ] || echo -r) sh -c 'ip link set lo up && $(BIN)/pytest -q -s tests/clients/real_turns.py'
 

@@ -65,7 +65,7 @@ if __name__ == "__main__":
     # Holding the turn keeps any process from filling vectors meanwhile.
     vectors = Vectors(from_hub(DEFAULT))
     print("| Work | Seconds | Floors | MB |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch, vectors.turn():
+    with tempfile.TemporaryDirectory() as scratch, vectors.background_lock():
         stores.git(scratch, "clone", "--shared", source, "copy")
         for label, cost, floor in measure(Path(scratch) / "copy", questions, lessons):
             memory = f"{cost.megabytes:.0f}" if cost.megabytes else ""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from growmos.cli import demo
-from growmos.index import model
+from growmos.index import download, model
 from tests.support import Repo
 
 MODEL = model.from_hub(model.DEFAULT)
@@ -41,7 +41,7 @@ def data_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def _model():
     """The real model, fetched once into the developer's own cache."""
-    model.fetch(MODEL)
+    download.fetch(MODEL)
     return MODEL.folder
 
 

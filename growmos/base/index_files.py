@@ -2,18 +2,19 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import msgspec
 
 from growmos.base.cache_folders import remove
 from growmos.base.errors import GrowmosError
 from growmos.base.stamps import code_version
-from growmos.base.store import Store
+from growmos.base.store import Store, print_warning
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -24,11 +25,36 @@ CREATE TABLE state (state);
 """
 # SQLite keeps no checksums, so changed bytes may also show as values that make no sense.
 _DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError, LookupError, TypeError, StopIteration)
-_LOCK_SECONDS = 600
+# How long a statement waits for another process before it says so, and how long in all.
+_QUIET_SECONDS = 2.0
+_LOCK_SECONDS = 120
 
 
 class Damaged(GrowmosError):
-    pass
+    """A read met damage halfway. The file is gone, so the read can be run again."""
+
+
+def _error_name(error: Exception) -> str:
+    return getattr(error, "sqlite_errorname", "")
+
+
+class _Connection(sqlite3.Connection):
+    """A connection that says when it waits for another process."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        deadline = None
+        while True:
+            try:
+                return super().execute(sql, parameters)
+            except sqlite3.OperationalError as error:
+                if not _error_name(error).startswith("SQLITE_BUSY"):
+                    raise
+                if deadline is None:
+                    deadline = time.monotonic() + _LOCK_SECONDS
+                    # Not `Store.warn`, whose callers may hold warnings back until the end, or cache them.
+                    print_warning(f"waiting up to {_LOCK_SECONDS} s for another growmos process that has the index")
+                if time.monotonic() > deadline:
+                    raise
 
 
 def _version(db: sqlite3.Connection) -> int:
@@ -39,7 +65,8 @@ def _version(db: sqlite3.Connection) -> int:
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
     """One transaction. Every write goes through it, or the file would seem to have been changed from outside."""
-    db.execute("BEGIN IMMEDIATE")
+    # Exclusive, so that all waiting is done here. SQLite would wait unseen whenever it spilled its cache.
+    db.execute("BEGIN EXCLUSIVE")
     yield
     db.execute(f"PRAGMA user_version = {_version(db) + 1}")
     db.execute("COMMIT")
@@ -47,21 +74,24 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 def _check_seal(db: sqlite3.Connection, file: Path | str) -> None:
     """A file that changed while its version did not was written by something else. Call it inside a transaction."""
-    if isinstance(file, Path):
-        # The seal is all in a name, which is neither torn nor damaged along with the file.
-        status = file.stat()
-        written = f"{file.name}.{_version(db)}.{status.st_ino}"
-        seal = file.with_name(f"{written}.{status.st_mtime_ns}.seal")
-        if not os.path.lexists(seal):
-            others = [each for each in file.parent.glob(f"{file.name}.*.seal") if each != seal]
-            if any(each.name.startswith(f"{written}.") for each in others):
-                raise sqlite3.DatabaseError("the file was changed from outside")
-            remove(others)
-            with suppress(OSError):
-                seal.touch()
+    if not isinstance(file, Path):
+        return
+    # The seal is all in a name, which is neither torn nor damaged along with the file.
+    status = file.stat()
+    written = f"{file.name}.{_version(db)}.{status.st_ino}"
+    seal = file.with_name(f"{written}.{status.st_mtime_ns}.seal")
+    if os.path.lexists(seal):
+        return
+    others = [each for each in file.parent.glob(f"{file.name}.*.seal") if each != seal]
+    if any(each.name.startswith(f"{written}.") for each in others):
+        raise sqlite3.DatabaseError("the file was changed from outside")
+    remove(others)
+    with suppress(OSError):
+        seal.touch()
 
 
 def _file(store: Store, name: str) -> Path:
+    """Return the path of the named index, and remove those that other versions of growmos wrote."""
     folder = store.make_cache() / "index"
     file = folder / f"{name}-{code_version()}.sqlite"
     if folder.is_symlink() or file.is_symlink():
@@ -73,6 +103,7 @@ def _file(store: Store, name: str) -> Path:
 
 
 def discard(store: Store, name: str = "*") -> None:
+    """Delete the named index, or all of them."""
     folder = store.cache / "index"
     if not store.cache.is_symlink() and not folder.is_symlink():
         remove((*folder.glob(f"{name}-*.sqlite"), *folder.glob(f"{name}-*.seal")))
@@ -81,7 +112,8 @@ def discard(store: Store, name: str = "*") -> None:
 def refreshed(
     file: Path | str, tables: str, refresh: Callable[[sqlite3.Connection], T]
 ) -> tuple[sqlite3.Connection, T]:
-    db = sqlite3.connect(file, timeout=_LOCK_SECONDS, isolation_level=None)
+    """Open or create a file, and run `refresh` on it. Returns the connection, inside a read, and the result."""
+    db = sqlite3.connect(file, timeout=_QUIET_SECONDS, isolation_level=None, factory=_Connection)
     try:
         # What a power cut leaves half written is rebuilt, so nothing waits for the disk.
         db.execute("PRAGMA synchronous = OFF")
@@ -103,23 +135,40 @@ def refreshed(
         raise
 
 
-def _cannot_write(error: Exception) -> bool:
+def is_unavailable(error: Exception, file: Path) -> bool:
+    """Whether the error comes from permissions, the disk or a lock, rather than from damage to the file."""
+    if _error_name(error) == "SQLITE_READONLY":  # A damaged header can say so too.
+        return not os.access(file, os.W_OK)
     codes = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_PERM")
-    return isinstance(error, OSError) or getattr(error, "sqlite_errorname", "").startswith(codes)
+    return isinstance(error, OSError) or _error_name(error).startswith(codes)
+
+
+def _open_somehow(
+    store: Store, name: str, tables: str, refresh: Callable[[sqlite3.Connection], T]
+) -> tuple[sqlite3.Connection, T]:
+    """Open the file, or a new one if it is damaged. Where it cannot be written, build the index in memory."""
+    for _ in range(2):
+        try:
+            file = _file(store, name)
+        except OSError:
+            break
+        try:
+            return refreshed(file, tables, refresh)
+        except FileNotFoundError:  # Another process has just discarded it.
+            continue
+        except (OSError, *_DAMAGE) as error:
+            if _error_name(error) == "SQLITE_READONLY_DBMOVED":  # The same.
+                continue
+            if is_unavailable(error, file):
+                break
+            discard(store, name)
+    return refreshed(":memory:", tables, refresh)
 
 
 @contextmanager
 def opened(store: Store, name: str, tables: str, refresh: Callable[[sqlite3.Connection], T]) -> Iterator[T]:
     """What `refresh` makes of the named file. A reader holds up writers, so open several in their names' order."""
-    for _ in range(2):
-        try:
-            db, made = refreshed(_file(store, name), tables, refresh)
-            break
-        except (OSError, *_DAMAGE) as error:
-            if not _cannot_write(error):
-                discard(store, name)
-    else:  # A read still works where the cache cannot be written, though nothing is kept for the next.
-        db, made = refreshed(":memory:", tables, refresh)
+    db, made = _open_somehow(store, name, tables, refresh)
     try:
         with closing(db):
             yield made

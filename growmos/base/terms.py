@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-import Stemmer
-
 # Scripts written without spaces: Thai, Lao, kana, Han; and Hangul, whose particles join the word.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])"
@@ -27,7 +25,21 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_stemmer = Stemmer.Stemmer("english", 0)
+
+def _stem_in_python(word: str) -> str:
+    """The same algorithm as PyStemmer's, for where that has no wheel."""
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    stemmed: str = EnglishStemmer().stemWord(word)  # A new one each time, since it is not thread-safe.
+    return stemmed
+
+
+try:
+    from Stemmer import Stemmer
+
+    _stem_word = Stemmer("english", 0).stemWord
+except ImportError:
+    _stem_word = _stem_in_python
 
 
 def is_unspaced(term: str) -> bool:
@@ -49,7 +61,7 @@ def stem(word: str) -> str:
     if not word.isascii():
         bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
         word = unicodedata.normalize("NFC", bare)
-    stemmed: str = _stemmer.stemWord(word)
+    stemmed: str = _stem_word(word)
     return stemmed
 
 

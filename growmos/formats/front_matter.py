@@ -1,12 +1,7 @@
 """The YAML between two lines of `---` at the top of a document."""
 
-from __future__ import annotations
-
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+import re
+from typing import NamedTuple
 
 
 class Parts(NamedTuple):
@@ -23,22 +18,17 @@ class Parts(NamedTuple):
         return "\n" * self.head.count("\n") + self.body
 
 
-@cache
-def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.front_matter import front_matter_plugin
-
-    return MarkdownIt("zero").use(front_matter_plugin).disable("inline")
-
-
 def part(text: str) -> Parts:
     """Split the front matter from the body. Blank lines may come before it."""
     stripped = text.removeprefix("\ufeff").lstrip()
-    if not stripped.startswith("---"):
+    opening = re.match(r"(-{3,}).*\n", stripped)
+    if not opening:
         return Parts("", text)
-    first = _parser().parse(stripped)[0]
-    if first.type != "front_matter" or not first.map:
+    # It ends at a line of at least as many dashes, or at YAML's `...`.
+    ending = re.compile(rf"^(?: {{0,3}}-{{{len(opening[1])},}}|\.\.\.)[ \t\r]*$\n?", re.M)
+    closing = ending.search(stripped, opening.end())
+    if not closing:
         return Parts("", text)
-    line_count = first.map[1]
-    body = "".join(stripped.split("\n", line_count)[line_count:])
-    return Parts(first.content, body, head=text[: len(text) - len(body)])
+    yaml = stripped[opening.end() : closing.start()].replace("\r\n", "\n").removesuffix("\n")
+    body = stripped[closing.end() :]
+    return Parts(yaml, body, head=text[: len(text) - len(body)])

@@ -206,10 +206,12 @@ class _Doctor:
         meaning = Meaning(self.store.quiet())
         if meaning.of("") is not None:
             return Finding("ok", "questions are matched by words and meaning")
-        # `--strict` is a gate in CI, where nobody has fetched the model. Only a broken one is a fault.
+        if meaning.failure:
+            return Finding("warn", meaning.failure.message, meaning.advice)
         model = chosen_model(self.store)
-        if model and (model.is_here() or not model.name):
+        if model and not model.name and not model.is_here():
             return Finding("warn", f"no model that runs in {model.folder}", meaning.advice)
+        # `--strict` is a gate in CI, where nobody has fetched the model. Only a broken one is a fault.
         return Finding("ok", "questions are matched by words only", meaning.advice)
 
     def record_disagreements(self) -> Finding:

@@ -1,15 +1,15 @@
-"""How close texts are in meaning, for one question. It never waits for the backlog."""
+"""Compares texts by meaning, for one question. It never waits for the backlog of vectors."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
-from growmos.index.model import Embedder, chosen_model, embedder
+from growmos.index.model import NO_RUNTIME, Embedder, chosen_model, embedder, has_runtime
 from growmos.index.passages import gist_key
 from growmos.index.shards import Shard
 from growmos.index.vectors import Vectors
@@ -27,44 +27,59 @@ MOST_SCANNED = 30_000
 
 
 class Meaning:
-    """Without a model every answer is empty, and `advice` says how to get one."""
+    """The model and its vectors. Without a model every answer is empty, and `advice` says how to get one."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        model = chosen_model(store)
-        self.advice = model.how_to_get() if model and not model.is_here() else ""
-        self.vectors = Vectors(model) if model and not self.advice else None
+        self.advice = ""
+        self.vectors: Vectors | None = None
+        # Why the model did not load, once that has been tried.
+        self.failure: GrowmosError | None = None
         # How many passages had no vector yet, by shard.
         self.waiting: dict[Shard, int] = {}
         self._allowance = _CHARS_AT_ONCE
         self._loader: threading.Thread | None = None
+        model = chosen_model(store)
+        if model is None:
+            return
+        if not has_runtime():
+            self.advice = NO_RUNTIME
+        elif not model.is_here():
+            self.advice = model.how_to_get()
+        else:
+            self.vectors = Vectors(model, store.warn)
 
     def __bool__(self) -> bool:
         return self.vectors is not None
 
     def prepare(self) -> None:
         """Start loading the model, much of which can go on beside other work."""
-
-        def load(vectors: Vectors) -> None:
-            with suppress(GrowmosError):  # It is met again, and dealt with, on first use.
-                embedder(vectors.model)
-
         if self.vectors and not self._loader:
-            self._loader = threading.Thread(target=load, args=[self.vectors])
+            self._loader = threading.Thread(target=self._load)
             self._loader.start()
 
-    def _embedder(self) -> Embedder | None:
-        if self._loader:
-            self._loader.join()
+    def _load(self) -> Embedder | None:
+        if not self.vectors or self.failure:
+            return None
         try:
-            return embedder(self.vectors.model) if self.vectors else None
+            return embedder(self.vectors.model)
         except GrowmosError as error:
-            self.store.warn(error.message)
-            self.vectors, self.advice = None, error.hint
+            self.failure = error
             return None
 
+    def _embedder(self) -> Embedder | None:
+        """Return the loaded model. If it does not load, warn and go on by words."""
+        if self._loader:
+            self._loader.join()
+        loaded = self._load()
+        if self.failure:
+            self.store.warn(f"searching by words only: {self.failure.message}")
+            self.vectors = None
+            self.advice = self.failure.hint
+        return loaded
+
     def of(self, text: str) -> Vector | None:
-        """The vector of a question, or of a part of one."""
+        """Return the vector of a question, or of a part of one."""
         running = self._embedder()
         return running.embed(text) if running else None
 
@@ -73,25 +88,28 @@ class Meaning:
         running = self._embedder()
         return running is not None and running.unknown_share(text) >= _FOREIGN_SHARE
 
-    def _affordable(self, texts: Iterable[str]) -> dict[int, bytes]:
+    def _embed_some(self, texts: Iterable[str]) -> dict[int, bytes]:
+        """Embed as many of the texts as this question's allowance covers."""
         chosen = []
         for text in texts:
             if self._allowance <= 0:
                 break
             self._allowance -= len(text) + _CHARS_PER_CALL
             chosen.append(text)
-        return self.vectors.make(chosen) if chosen and self._embedder() and self.vectors else {}
+        if chosen and self._embedder() and self.vectors:
+            return self.vectors.make(chosen)
+        return {}
 
     def _cosines(self, question: str, held: dict[int, bytes]) -> dict[int, float]:
-        if not held or (asked := self.of(question)) is None:
+        asked = self.of(question) if held else None
+        if asked is None:
             return {}
         import numpy
 
-        keys = [key for key, vector in held.items() if isinstance(vector, bytes) and len(vector) == 2 * len(asked)]
-        matrix = numpy.frombuffer(b"".join(map(held.__getitem__, keys)), "<f2").reshape(len(keys), len(asked))
+        matrix = numpy.frombuffer(b"".join(held.values()), "<f2").reshape(len(held), len(asked))
         with numpy.errstate(all="ignore"):
             cosines = numpy.nan_to_num(numpy.einsum("ij,j->i", matrix, asked)).clip(-1, 1)
-        return dict(zip(keys, cosines.tolist(), strict=True))
+        return dict(zip(held, cosines.tolist(), strict=True))
 
     def to_passages(self, question: str, shard: Shard, found: Sequence[int] = ()) -> dict[int, float]:
         """The cosine for each passage that has a vector. `found` are those that the words chose, best first."""
@@ -106,30 +124,36 @@ class Meaning:
         if not self.vectors:
             return {}
         held = self.vectors.get(gists.values())
-        if lacking := [n for n in dict.fromkeys([*first, *gists]) if n in gists and gists[n] not in held]:
-            # A part of a large backlog would tilt the ranking towards that part.
-            if len(lacking) <= _CHARS_AT_ONCE // _CHARS_PER_CALL:
-                passages = shard.passages(lacking)
-                held |= self._affordable(passages[n].gist() for n in lacking)
-            if waiting := sum(gists[n] not in held for n in lacking):
-                self.waiting[shard] = waiting
+        lacking = [n for n in dict.fromkeys([*first, *gists]) if n in gists and gists[n] not in held]
+        # A part of a large backlog would tilt the ranking towards that part.
+        if 0 < len(lacking) <= _CHARS_AT_ONCE // _CHARS_PER_CALL:
+            passages = shard.passages(lacking)
+            held |= self._embed_some(passages[n].gist() for n in lacking)
+        waiting = sum(gists[n] not in held for n in lacking)
+        if waiting:
+            self.waiting[shard] = waiting
         return held
 
     def of_texts(self, texts: Iterable[str]) -> dict[int, bytes]:
         """By key, the vector of each text that has one, or is among the first few that have none."""
         keys = {text: gist_key(text) for text in texts}
         held = self.vectors.get(keys.values()) if self.vectors else {}
-        return held | self._affordable([text for text, key in keys.items() if key not in held])
+        return held | self._embed_some([text for text, key in keys.items() if key not in held])
 
     def between(self, pairs: Sequence[tuple[str, str]]) -> dict[tuple[str, str], float]:
-        """The cosine for each pair of such texts."""
-        if not (held := self.of_texts(text for pair in pairs for text in pair)):
+        """The cosine for each pair whose texts have vectors, or are among the first few that have none."""
+        held = self.of_texts(chain.from_iterable(pairs))
+        if not held:
             return {}
         import numpy
 
         vectors = {key: numpy.frombuffer(vector, "<f2").astype("f4") for key, vector in held.items()}
-        keyed = ((pair, gist_key(pair[0]), gist_key(pair[1])) for pair in pairs)
-        return {pair: float(vectors[a] @ vectors[b]) for pair, a, b in keyed if a in vectors and b in vectors}
+        cosines = {}
+        for pair in pairs:
+            first, second = map(gist_key, pair)
+            if first in vectors and second in vectors:
+                cosines[pair] = float(vectors[first] @ vectors[second])
+        return cosines
 
     def to_texts(self, question: str, texts: Iterable[str]) -> dict[str, float]:
         """The cosine for each text that has a vector, or is among the first few that have none."""
@@ -142,5 +166,8 @@ class Meaning:
     def catch_up(self) -> int:
         """Have the backlog worked off in the background. Returns its size."""
         if self.vectors and self.waiting:
-            self.vectors.fill_in_background(self.waiting)
+            try:
+                self.vectors.fill_in_background(self.waiting)
+            except GrowmosError as error:
+                self.store.warn(f"{error.message} ({error.hint})")
         return sum(self.waiting.values())

@@ -1,17 +1,18 @@
-"""The embedding model: which one is meant, fetching it, and running it."""
+"""The embedding model: which one is chosen, where it lies, and running it."""
 
 from __future__ import annotations
 
 import os
 import re
-import sys
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from blake3 import blake3
 
-from growmos.base.cache_folders import user_cache
+from growmos.base.background import start_detached
+from growmos.base.cache_folders import remove, user_cache
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
 
@@ -22,51 +23,79 @@ if TYPE_CHECKING:
     Vector = NDArray[numpy.float32]
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_TOKENIZER = "tokenizer.json"
-_NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_SHA256 = {
-    _TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    _NETWORKS[0]: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+TOKENIZER = "tokenizer.json"
+# Where a model may have its network, in order of preference.
+NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+DEFAULT_SHA256 = {
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    NETWORKS[0]: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
-_MOST_TOKENS = 256
-_LARGEST_DOWNLOAD = 2 * 10**9
-_SETTING = "`growmos config embedding_model` or GROWMOS_EMBEDDING_MODEL"
+SETTING = "`growmos config embedding_model` or GROWMOS_EMBEDDING_MODEL"
+NO_RUNTIME = "ONNX Runtime is not installed; add `onnxruntime` to growmos's environment once it supports this platform"
+_MAX_TOKENS = 256
 
 
 class Model(NamedTuple):
+    """An embedding model's folder, which may not have been fetched yet."""
+
     folder: Path
     # Its name on Hugging Face. A folder of the user's has none.
     name: str = ""
 
     @property
     def network(self) -> Path | None:
-        return next((path for name in _NETWORKS if (path := self.folder / name).is_file()), None)
+        for name in NETWORKS:
+            if os.path.isfile(self.folder / name):
+                return self.folder / name
+        return None
 
     def is_here(self) -> bool:
-        return self.network is not None and (self.folder / _TOKENIZER).is_file()
+        return self.network is not None and os.path.isfile(self.folder / TOKENIZER)
 
     def key(self) -> str:
-        """Tells its vectors from any other model's."""
-        assert self.network is not None
-        status = self.network.stat()
-        identity = _SHA256 if self.name == DEFAULT else (self.folder, status.st_size, status.st_mtime_ns)
+        """Return a hash that tells this model's vectors from those of any other."""
+        identity: object = DEFAULT_SHA256
+        if self.name != DEFAULT:
+            assert self.network is not None
+            files = self.network.stat(), (self.folder / TOKENIZER).stat()
+            identity = self.folder, [(status.st_size, status.st_mtime_ns) for status in files]
         return blake3(ascii(identity).encode()).hexdigest(8)
 
+    def unsound_files(self) -> list[str]:
+        """Return the default model's files that are missing or differ from their pins. Other models have no pins."""
+        from hashlib import file_digest
+
+        if self.name != DEFAULT:
+            return []
+        unsound = []
+        for name, pinned in DEFAULT_SHA256.items():
+            try:
+                with open(self.folder / name, "rb") as file:
+                    found = file_digest(file, "sha256").hexdigest()
+            except OSError:
+                found = ""
+            if found != pinned:
+                unsound.append(name)
+        return unsound
+
     def how_to_get(self) -> str:
-        if self.name:
-            return "`growmos index` fetches the model" + " (23 MB, once)" * (self.name == DEFAULT)
-        return f"put {_TOKENIZER} and model.onnx into {self.folder}, or change {_SETTING}"
+        if not self.name:
+            return f"put {TOKENIZER} and model.onnx into {self.folder}, or change {SETTING}"
+        if self.name == DEFAULT:
+            return "`growmos index` fetches the model (23 MB, once)"
+        if self.is_here():
+            return f"delete {self.folder} and run `growmos index`, or change {SETTING}"
+        return "`growmos index` fetches the model"
 
 
 def chosen_model(store: Store) -> Model | None:
-    """None where meaning is turned off."""
-    if store.linked_by:  # Scores must be comparable, and another repository's settings must open no folder.
-        store = Store(store.linked_by)
+    """Return the model that the settings name, or None where it is turned off."""
     named = (os.environ.get("GROWMOS_EMBEDDING_MODEL") or store.config().embedding_model).strip()
     if named.lower() in ("off", "none", "false", "no", "0", ""):
         return None
-    named = DEFAULT if named.lower() == "default" else named
+    if named.lower() == "default":
+        named = DEFAULT
     folder = store.root / os.path.expanduser(named)
     if os.path.isdir(folder) or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", named):
         return Model(folder)
@@ -77,93 +106,48 @@ def from_hub(name: str) -> Model:
     return Model(user_cache() / "models" / name.replace("/", "--"), name)
 
 
-def fetch_chosen(store: Store) -> None:
-    """Where the model cannot be had, this warns, and all goes on by words."""
-    try:
-        if model := chosen_model(store):
-            fetch(model)
-            if not model.is_here():
-                raise GrowmosError(f"there is no model in {model.folder}", model.how_to_get())
-    except GrowmosError as error:
-        store.warn(f"searching by words only: {error.message} ({error.hint})")
+def has_runtime() -> bool:
+    """Whether ONNX Runtime is installed. It is left out where it has no wheel."""
+    return find_spec("onnxruntime") is not None
 
 
-def fetch(model: Model) -> None:
-    """Download what is missing or damaged."""
-    from hashlib import file_digest
-
-    def is_sound(name: str) -> bool:
-        if not (model.folder / name).is_file():
-            return False
-        with open(model.folder / name, "rb") as file:
-            return file_digest(file, "sha256").hexdigest() == _SHA256[name]
-
-    if model.name == DEFAULT:
-        wanted = [[name] for name in _SHA256 if not is_sound(name)]
-    else:
-        wanted = [[_TOKENIZER], list(_NETWORKS)] if model.name and not model.is_here() else []
-    for choices in wanted:
-        if not any(_download(model, name) for name in choices):
-            raise GrowmosError(f"Hugging Face has no {' or '.join(choices)} for {model.name}", f"check {_SETTING}")
-
-
-def _download(model: Model, name: str) -> bool:
-    """False where there is no such file."""
-    from hashlib import sha256
-
-    import httpx
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress
-
-    later = "run `growmos index` when Hugging Face can be reached"
-    if os.environ.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
-        raise GrowmosError(f"{model.name} was not fetched, since HF_HUB_OFFLINE is set", later)
-    host, pinned = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/"), model.name == DEFAULT
-    address = f"{host}/{model.name}/resolve/{_REVISION if pinned else 'main'}/{name}"
-    path, digest, size = model.folder / name, sha256(), 0
-    draft = path.with_name(f"tmp-{os.urandom(8).hex()}")
-    columns = "fetching the embedding model", BarColumn(), DownloadColumn()
-    try:
-        with (
-            httpx.stream("GET", address, follow_redirects=True, timeout=httpx.Timeout(30, connect=3)) as reply,
-            Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar,
-        ):
-            if reply.status_code in (401, 403, 404) and not pinned:
-                return False
-            reply.raise_for_status()
-            task = bar.add_task(name, total=int(reply.headers.get("content-length", 0)) or None)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open(draft, "wb") as file:
-                for piece in reply.iter_bytes():
-                    digest.update(piece)
-                    size += file.write(piece)
-                    if size > _LARGEST_DOWNLOAD:
-                        raise GrowmosError(f"{address} is over the limit of 2 GB", f"choose another with {_SETTING}")
-                    bar.update(task, completed=size)
-        if pinned and digest.hexdigest() != _SHA256[name]:
-            raise GrowmosError(f"{address} is not the file that growmos expects: its hash differs", later)
-        os.replace(draft, path)
-    except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-        raise GrowmosError(f"cannot fetch {model.name}: {str(error).partition(chr(10))[0]}", later) from None
-    finally:
-        if os.path.exists(draft):
-            draft.unlink()
-    return True
+def _refuse_damage(model: Model) -> None:
+    """Raise if the model's files are damaged, since a damaged network may still run and give wrong vectors."""
+    damaged = model.unsound_files()
+    if not damaged:
+        return
+    # Once the files are gone nothing loads the model, so a failed download is not tried at every question.
+    remove(model.folder / name for name in damaged)
+    hint = f"check the permissions of {model.folder}"
+    if not model.is_here():
+        start_detached("growmos.index.download", str(model.folder), model.name)
+        hint = "it is being fetched again; if this lasts, run `growmos index`"
+    raise GrowmosError(f"the embedding model was damaged ({damaged[0]})", hint)
 
 
 class Embedder:
+    """A loaded model. `embed(text)` returns a text's vector."""
+
     def __init__(self, model: Model) -> None:
         # The runtime's official builds report to Microsoft unless this is set before they load.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer, Truncation
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
         try:
-            self._tokenizer = Tokenizer.from_file(str(model.folder / _TOKENIZER)).compile()
-            self._session = onnxruntime.InferenceSession(str(model.network), options, ["CPUExecutionProvider"])
-            self._truncation = Truncation(max_length=_MOST_TOKENS)
+            import onnxruntime
+            from tokenizers import Tokenizer, Truncation
+        except (ImportError, OSError) as error:
+            hint = "reinstall it (Windows also needs the Visual C++ runtime), or set GROWMOS_EMBEDDING_MODEL=off"
+            raise GrowmosError(f"ONNX Runtime does not load: {error}", hint) from None
+        _refuse_damage(model)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # Only fatal errors.
+        try:
+            self._tokenizer = Tokenizer.from_file(str(model.folder / TOKENIZER)).compile()
+            # The fallback would print to stdout, which belongs to JSON, hooks and MCP.
+            self._session = onnxruntime.InferenceSession(
+                str(model.network), options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+            self._truncation = Truncation(max_length=_MAX_TOKENS)
             self._inputs = [each.name for each in self._session.get_inputs()]
             self.embed = lru_cache(1000)(self._embed)
             self.embed("")
@@ -171,8 +155,8 @@ class Embedder:
             raise GrowmosError(f"the model in {model.folder} does not run: {error}", model.how_to_get()) from None
 
     def unknown_share(self, text: str) -> float:
-        """The share of a text's letters that lie in words which the model has no one token for."""
-        words = re.findall(r"[^\W\d_]+", text)[:_MOST_TOKENS]
+        """Return the share of a text's letters that lie in words for which the model has no single token."""
+        words = re.findall(r"[^\W\d_]+", text)[:_MAX_TOKENS]
         one_token = len(self._tokenizer.encode("a", padding=None).ids)
         unknown = [word for word in words if len(self._tokenizer.encode(word, padding=None).ids) > one_token]
         return sum(map(len, unknown)) / max(sum(map(len, words)), 1)
@@ -190,4 +174,5 @@ class Embedder:
 
 @cache
 def embedder(model: Model) -> Embedder:
+    """Load the model, once for each process."""
     return Embedder(model)

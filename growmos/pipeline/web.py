@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 
-import httpx
+import httpx2
 
 from growmos import __version__
 from growmos.base import inputs, limits
@@ -30,26 +30,26 @@ class Page(NamedTuple):
     text: str
 
 
-def client(headers: dict[str, str], seconds: float) -> httpx.Client:
+def client(headers: dict[str, str], seconds: float) -> httpx2.Client:
     """A client that follows no redirect by itself."""
     try:
-        return httpx.Client(headers={"user-agent": f"growmos/{__version__}", **headers}, timeout=seconds)
-    except (ImportError, ValueError, httpx.InvalidURL):
+        return httpx2.Client(headers={"user-agent": f"growmos/{__version__}", **headers}, timeout=seconds)
+    except (ImportError, ValueError, httpx2.InvalidURL):
         raise GrowmosError("the proxy in the environment cannot be used", "name an http:// proxy, or none") from None
 
 
-def read_body(response: httpx.Response, label: str, limit: int, deadline: float) -> bytes:
+def read_body(response: httpx2.Response, label: str, limit: int, deadline: float) -> bytes:
     """Read a streamed body of at most `limit` bytes by `deadline`, which is a `time.monotonic()` value."""
     body = bytearray()
     for piece in response.iter_bytes():
         body += piece
         limits.enforce(label, len(body), limit, "bytes", "ask for something smaller")
-        if time.monotonic() > deadline:  # httpx times each read, not their sum.
-            raise httpx.ReadTimeout("too slow")
+        if time.monotonic() > deadline:  # httpx2 times each read, not their sum.
+            raise httpx2.ReadTimeout("too slow")
     return bytes(body)
 
 
-def public_url(url: httpx.URL) -> str:
+def public_url(url: httpx2.URL) -> str:
     """The address without its user, password, fragment, and parameters that look like credentials."""
     kept = []
     for pair in url.query.decode().split("&"):
@@ -66,11 +66,11 @@ def _decoded(raw: bytes, charset: str | None, label: str) -> str:
     return inputs.decode(raw, label)
 
 
-def _download(url: httpx.URL, label: str) -> Page:
+def _download(url: httpx2.URL, label: str) -> Page:
     deadline = time.monotonic() + limits.FETCH_SECONDS
     with client({"accept": "text/markdown, text/html, text/*;q=0.9, */*;q=0.1"}, limits.FETCH_SECONDS) as http:
         request = http.build_request("GET", url)
-        # httpx would read a redirect's body whole, whatever its size.
+        # httpx2 would read a redirect's body whole, whatever its size.
         for _ in range(_MOST_REDIRECTS + 1):
             with closing(http.send(request, stream=True)) as response:
                 if response.next_request:
@@ -93,9 +93,9 @@ def _download(url: httpx.URL, label: str) -> Page:
 def fetch_page(given: str) -> Page:
     """Download a page and return its text. Credentials are removed from the URL that is kept."""
     try:
-        url = httpx.URL(given)
+        url = httpx2.URL(given)
         label = public_url(url)
-    except (httpx.InvalidURL, UnicodeError):
+    except (httpx2.InvalidURL, UnicodeError):
         raise GrowmosError("the URL is not valid", "check its host and port") from None
     limits.enforce("the URL", len(label), limits.NAME_CHARS, "characters", "save the page, and add the file")
     page: Future[Page] = Future()
@@ -110,8 +110,8 @@ def fetch_page(given: str) -> Page:
     threading.Thread(target=download, daemon=True).start()
     try:
         return page.result(limits.FETCH_SECONDS)
-    except (TimeoutError, httpx.TimeoutException):
+    except (TimeoutError, httpx2.TimeoutException):
         problem = f"it is over the limit of {limits.FETCH_SECONDS} seconds"
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-        problem = str(error) if isinstance(error, httpx.ConnectError) else type(error).__name__
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        problem = str(error) if isinstance(error, httpx2.ConnectError) else type(error).__name__
     raise GrowmosError(f"cannot fetch {label}: {problem}", "check the address, or save the page and add the file")

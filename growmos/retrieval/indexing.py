@@ -11,8 +11,8 @@ from growmos.base.result import Result
 from growmos.base.store import Store
 from growmos.base.text import counted, listed
 from growmos.index import database
+from growmos.index.download import fetch_chosen
 from growmos.index.meaning import Meaning
-from growmos.index.model import fetch_chosen
 from growmos.retrieval.ranking.sources import SHARDS, open_shards
 
 
@@ -60,7 +60,7 @@ def index(store: Store, *, rebuild: bool = False) -> Indexed:
                 gists += shard.gists().values()
     if vectors:  # The shards are closed by now, so that this holds up nobody's refresh.
         vectors.fill(backlog, min(os.cpu_count() or 1, 8), store.track)
-        held = vectors.held(gists)
+        held = vectors.stored_keys(gists)
         done.embedded = sum(key in held for key in gists)
         if done.embedded < len(gists):
             raise GrowmosError(f"cannot keep vectors in {vectors.file}", "check its permissions and the disk's space")

@@ -7,7 +7,7 @@ from growmos.base.result import Result
 from growmos.base.store import find_root
 from growmos.base.text import counted
 from growmos.documents import passed_over
-from growmos.index.model import fetch_chosen
+from growmos.index.download import fetch_chosen
 from growmos.pipeline import sources
 from growmos.setup import clients
 from growmos.setup.git_diff import set_up_git_diff

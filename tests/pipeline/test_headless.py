@@ -8,7 +8,7 @@ import socket
 import subprocess
 import threading
 
-import httpx
+import httpx2
 import pytest
 
 from growmos.base import limits
@@ -196,9 +196,9 @@ def test_dry_run_limit_cap_and_leases(ready, server):
 
 
 def test_retry_after_as_a_date_or_nonsense():
-    wait = {text: client.retry_after(httpx.Headers({"retry-after": text})) for text in ("soon", "-3")}
+    wait = {text: client.retry_after(httpx2.Headers({"retry-after": text})) for text in ("soon", "-3")}
     assert wait == {"soon": None, "-3": 0}
-    assert client.retry_after(httpx.Headers({"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"})) > 10**8
+    assert client.retry_after(httpx2.Headers({"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"})) > 10**8
 
 
 @each_provider

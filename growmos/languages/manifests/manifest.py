@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -78,8 +77,10 @@ class Source:
         self.faults: list[str] = []
 
     def toml(self) -> dict[str, Any]:
+        import tomli  # It reads TOML 1.1, as Cargo does. The standard library does so only from Python 3.15.
+
         try:
-            return tomllib.loads(self.text)
+            return tomli.loads(self.text)
         except (ValueError, RecursionError) as error:
             raise GrowmosError(f"{self.path} is not valid TOML: {error}", "correct the file") from None
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import httpx
+import httpx2
 
 from growmos.base import limits
 from growmos.base.errors import GrowmosError
@@ -48,7 +48,7 @@ class Unavailable(GrowmosError):
     """The server gave no answer, even after retries."""
 
 
-def retry_after(given: httpx.Headers) -> float | None:
+def retry_after(given: httpx2.Headers) -> float | None:
     """Return how many seconds the server asks us to wait, from a header that gives a number or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
@@ -89,9 +89,9 @@ class Client:
             wait = None
             try:
                 response, raw = self._post(body)
-            except httpx.TimeoutException:
+            except httpx2.TimeoutException:
                 problem = f"timed out after {self.endpoint.seconds} s (GROWMOS_TIMEOUT)"
-            except httpx.HTTPError as error:
+            except httpx2.HTTPError as error:
                 problem = f"cannot be reached: {self._safe_to_print(str(error))}"
             else:
                 if response.is_success:
@@ -106,12 +106,12 @@ class Client:
                 break
         raise Unavailable(f"{self.endpoint.base_url} {problem}", "check the server, and run it again")
 
-    def _post(self, body: dict[str, Any]) -> tuple[httpx.Response, bytes]:
+    def _post(self, body: dict[str, Any]) -> tuple[httpx2.Response, bytes]:
         deadline = time.monotonic() + self.endpoint.seconds
         with self.http.stream("POST", self.endpoint.base_url + self.dialect.path, json=body) as response:
             return response, web.read_body(response, "the reply", limits.ANSWER_BYTES, deadline)
 
-    def _retryable_problem(self, response: httpx.Response, raw: bytes) -> str:
+    def _retryable_problem(self, response: httpx2.Response, raw: bytes) -> str:
         """Describe a failed response if a retry may help. Otherwise raise."""
         status = response.status_code
         url = self.endpoint.base_url

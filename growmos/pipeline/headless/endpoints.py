@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import httpx
+import httpx2
 
 from growmos.base import inputs
 from growmos.base.config import Positive
@@ -57,9 +57,9 @@ def _env_number(name: str, default: int) -> int:
 def _base_url(given: str, provider: str) -> str:
     """Validate a base URL, and add `/v1` where it is missing."""
     try:
-        url = httpx.URL(given)
-    except (httpx.InvalidURL, UnicodeError):
-        url = httpx.URL()
+        url = httpx2.URL(given)
+    except (httpx2.InvalidURL, UnicodeError):
+        url = httpx2.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query or url.fragment:
         raise GrowmosError(
             "the base URL is not a plain http or https address",
