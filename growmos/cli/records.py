@@ -249,11 +249,11 @@ def rank(store: Store, domain: str | None, limit: int) -> Result:
 
 @command("reads", "show", records, personal=True)
 @click.argument("cited", metavar="ID")
-def show_record(store: Store, cited: str) -> Result:
+def show_lesson(store: Store, cited: str) -> Result:
     """Show every field of one lesson."""
-    from growmos.retrieval.facts.show import show_record
+    from growmos.retrieval.facts.show import show_lesson
 
-    return show_record(store, cited)
+    return show_lesson(store, cited)
 
 
 @command("writes", group=records, personal=True)

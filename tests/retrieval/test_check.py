@@ -53,6 +53,19 @@ def test_the_quotes_tense_counts_too(repo):
     assert [verdict(repo, f"Kestrel | owns | {name}") for name in ("Herald", "Sextant")] == ["outdated", "supported"]
 
 
+def test_a_quote_of_a_past_event_does_not_outdate_the_edges_own_words(repo):
+    table = [
+        ("Outage", "blamed on", "DNS", "the outage was blamed on DNS", "supported"),
+        ("Patch", "triggers", "Crash", "the crash was triggered by the patch", "supported"),
+        ("Herald", "owned by", "Kestrel", "Herald was owned by Kestrel", "outdated"),
+        ("Logs", "sent to", "Syslog", "logs were sent to Syslog until May", "outdated"),
+        ("Mail", "sent to", "Relay", "mail was formerly sent to Relay", "outdated"),
+    ]
+    extract(repo, "docs/a.md", ". ".join(row[3] for row in table), *(row[:4] for row in table))
+    verdicts = repo.json("check", "\n".join(" | ".join(row[:3]) for row in table))
+    assert [each["verdict"] for each in verdicts] == [row[4] for row in table]
+
+
 def test_a_fact_may_hold_in_several_periods(repo):
     repo.run("link", "Ann", "leads", "Core", "--start", "2024", "--source", "hr")
     repo.run("link", "Ann", "leads", "Core", "--start", "2019", "--end", "2020", "--source", "wiki")

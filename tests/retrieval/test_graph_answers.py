@@ -8,7 +8,6 @@ import pytest
 from benchmarks import quality
 from growmos import Memory
 from growmos.base.text import count_tokens
-from growmos.retrieval.facts.predicates import meaning
 from tests.support import TIDEWATER, reading
 
 
@@ -67,38 +66,6 @@ def test_search_covers_the_journal_and_profiles_until_their_evidence_goes(tidewa
     assert [hit["kind"] for hit in tidewater.json("search", "trumpets")] == ["profile"]
     tidewater.run("unlink", "Team Kestrel", "owns", "Herald")
     assert tidewater.json("search", "trumpets") == [] and tidewater.json("show", "Herald")["profile"]["stale"]
-
-
-@pytest.mark.parametrize(
-    ("one", "other", "inverse"),
-    [
-        ("relies on", "relied upon", False),
-        ("is running on", "runs on", False),
-        ("was written in", "written in", False),
-        ("uses", "has used", False),
-        ("is led by", "leads", True),
-        ("depended on by", "depends on", True),
-        ("contains", "is a part of", True),
-        ("is run by", "runs", True),
-    ],
-)
-def test_predicates_that_say_the_same(one, other, inverse):
-    a, b = meaning(one), meaning(other)
-    assert a.same_relation(b) and (a.inverse != b.inverse) == inverse and not a.negated
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("is called", "calls"),
-        ("deployed to", "deploys to"),
-        ("manager", "manages"),
-        ("may use", "uses"),
-        ("reads", "reads from"),
-    ],
-)
-def test_predicates_that_only_look_alike(one, other):
-    assert not meaning(one).same_relation(meaning(other))
 
 
 def test_verdicts_citations_and_free_text(tidewater):

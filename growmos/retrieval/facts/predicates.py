@@ -1,44 +1,34 @@
-"""Whether two predicates say the same thing. English inflection, voice, tense and negation count; synonyms do not.
-
-A search stemmer would be too eager here: it takes "manager" for "manages" and "container" for "contains".
-"""
+"""Whether two predicates say the same thing. English inflection, voice, tense and negation count; synonyms do not."""
 
 import re
 from typing import NamedTuple
 
 from growmos.events.ids import predicate_key
+from growmos.retrieval.facts import verbs
 
-_IRREGULAR = """
-    begin:began:begun break:broke:broken bring:brought build:built buy:bought catch:caught choose:chose:chosen
-    draw:drew:drawn drive:drove:driven feed:fed fly:flew:flown give:gave:given grow:grew:grown hide:hid:hidden
-    hold:held keep:kept know:knew:known lead:led leave:left lose:lost make:made meet:met override:overrode:overridden
-    oversee:oversaw:overseen pay:paid rebuild:rebuilt rewrite:rewrote:rewritten run:ran see:saw:seen sell:sold
-    send:sent speak:spoke:spoken take:took:taken teach:taught tell:told throw:threw:thrown win:won write:wrote:written
-"""
-_PAST = {form: verb.split(":")[0] for verb in _IRREGULAR.split() for form in verb.split(":")[1:]}
 _BE = {"is", "are", "am", "was", "were", "be", "been", "being", "gets", "got"}
-_HELPERS = {*_BE, "do", "does", "did", "has", "have", "had"}
+_HAVE = {"has", "have", "had"}
+_AUXILIARIES = {*_BE, *_HAVE, "do", "does", "did"}
+_PAST_AUXILIARIES = {"was", "were", "did", "had", "got"}
 _FILLERS = {"a", "an", "the", "its", "their", "currently", "also", "still"}
 _PREPOSITIONS = {"as", "at", "by", "for", "from", "in", "into", "of", "on", "through", "to", "via", "with"}
-# These have no passive, so "depended on" can only be a past tense. "Deployed to" could be either.
-_INTRANSITIVE = (
-    "belong",
-    "consist",
-    "depend",
-    "listen",
-    "live",
-    "occur",
-    "rely",
-    "respond",
-    "subscribe",
-    "talk",
-    "work",
-)
+_CONTRACTIONS = {r"\bcan(?:not|['’]t)\b": "can not", r"\bwon['’]t\b": "will not", r"\bshan['’]t\b": "shall not"}
 _NEGATION = re.compile(r"\b(?:no longer|not|never|no)\b|n['’]t\b|^(?:不再|没有|从不|不|没|未)")
 _FORMERLY = re.compile(r"\b(?:formerly|previously|once|originally|initially)\b|^used to (?=\w)")
+# What stands just before a verb in a quote that tells of the past.
+_AFTER_FORMERLY = re.compile(r"\b(formerly|previously|once|originally|no longer|used to)( be)?$")
+_AFTER_WAS = re.compile(r"\b(was|were|had been)( \w+ly)?$")
+
+# These have no passive, so "depended on" can only be a past tense. "Deployed to" could be either.
+_INTRANSITIVE = verbs.roots("belong consist depend listen live occur rely respond subscribe talk work")
 # What happens once stays done: "replaced" says what "replaces" does, while "built" does not say "builds".
-_DEEDS = (
-    "accept acquire adopt amend choose decide deprecate found introduce invent reject rename replace rule supersede"
+_ONE_TIME = verbs.roots(
+    "accept acquire adopt amend choose decide deprecate founded introduce invent reject rename replace rule supersede"
+)
+# What goes on until it ends: "was owned by" says that it no longer is, while "was blamed on" only tells of an event.
+_ONGOING = verbs.roots(
+    "back base call handle head host lead maintain manage monitor need operate own part power process require run "
+    "serve store support use"
 )
 _USING = "use, adopt, choose, depend on, rely on, run on, build on, build with, write in, base on, call, need, require"
 _REJECTING = "reject, rule out, decide against, choose against, turn down"
@@ -55,10 +45,13 @@ _PHRASES = {
 }
 
 
-class Meaning(NamedTuple):
+class Predicate(NamedTuple):
+    """A predicate's words as roots, with its grammar set apart."""
+
     words: tuple[str, ...]
     # "Is called" says something other than "calls".
     passive: bool
+    # "Is called by" says "calls", from the other end.
     inverse: bool
     negated: bool
     # It was so, which does not say that it is.
@@ -66,69 +59,88 @@ class Meaning(NamedTuple):
     # It was so, and is not any more.
     over: bool = False
 
-    def is_among(self, phrases: str) -> bool:
-        return not self.negated and self.words in map(_roots, phrases.split(","))
+    def _is_among(self, phrases: str) -> bool:
+        return not self.negated and self.words in map(verbs.roots, phrases.split(","))
 
     @property
     def uses(self) -> bool:
-        return self.is_among(_USING)
+        return self._is_among(_USING)
 
     @property
     def rejects(self) -> bool:
-        return self.is_among(_REJECTING)
+        return self._is_among(_REJECTING)
 
-    def same_relation(self, other: "Meaning") -> bool:
+    def same_relation(self, other: "Predicate") -> bool:
         return bool(self.words) and (self.words, self.passive) == (other.words, other.passive)
 
 
-def _root(word: str) -> str:
-    """The same text for every inflection of a word. It need not be a word itself."""
-    word = _PAST.get(word, word)
-    if len(word) > 3:
-        word = re.sub(r"(?<=..)(?:(?<!e)ed|ing)$|(?<=ee)d$|(?<![su])s$", "", word)
-    return re.sub(r"y$", "i", re.sub(r"(?<=..)([b-df-hj-np-tv-z])\1$|(?<=[^e])e$", r"\1", word))
-
-
-def _is_past(word: str) -> bool:
-    return word in _PAST or (word.endswith("ed") and word not in ("need", "feed", "embed", "exceed", "succeed"))
-
-
-def _roots(phrase: str) -> tuple[str, ...]:
-    return tuple(map(_root, phrase.split()))
-
-
-def meaning(predicate: str) -> Meaning:
-    text, negations = _NEGATION.subn(" ", re.sub(r"(?<=\w)-(?=\w)", " ", predicate_key(predicate)))
-    text, formerly = _FORMERLY.subn(" ", text)
-    words = ["on" if word == "upon" else word for word in text.split() if word not in _FILLERS]
-    after_be, helpers = False, []
-    # "Has been built" loses its helpers; "has part" keeps its verb.
-    while len(words) > 1 and words[0] in _HELPERS:
-        if words[0] in ("has", "have", "had") and not (words[1] == "been" or _is_past(words[1])):
+def _split_auxiliaries(words: list[str]) -> tuple[list[str], list[str]]:
+    """Return the leading auxiliaries, and the rest. "Has been built" has two; "has part" has none."""
+    count = 0
+    while count < len(words) - 1 and words[count] in _AUXILIARIES:
+        following = words[count + 1]
+        is_participle = following == "been" or verbs.is_past(following) or verbs.is_own_participle(following)
+        if words[count] in _HAVE and not is_participle:
             break
-        helpers.append(words.pop(0))
-        after_be |= helpers[-1] in _BE
+        count += 1
+    return words[:count], words[count:]
+
+
+def parse_predicate(predicate: str) -> Predicate:
+    """Read a predicate's verb, voice, tense and negation."""
+    text = re.sub(r"(?<=\w)-(?=\w)", " ", predicate_key(predicate))
+    for contraction, spelled_out in _CONTRACTIONS.items():
+        text = re.sub(contraction, spelled_out, text)
+    text, negations = _NEGATION.subn(" ", text)
+    text, formerly = _FORMERLY.subn(" ", text)
+    text = re.sub(r"\bupon\b", "on", text)
+    negated = negations % 2 == 1
+    auxiliaries, words = _split_auxiliaries([word for word in text.split() if word not in _FILLERS])
     if not words:
-        return Meaning((), False, False, negations % 2 == 1)
-    past = _is_past(words[0]) or (words[0] in ("run", "read", "set") and (after_be or words[-1] == "by"))
-    inverse = past and len(words) > 1 and words[-1] == "by"
-    roots = tuple(map(_root, words[:-1] if inverse else words))
-    could_be_passive = words[1:2] and words[1] in _PREPOSITIONS and roots[0] not in map(_root, _INTRANSITIVE)
-    passive = past and not inverse and (after_be or bool(could_be_passive))
-    for phrase, (verb, turned) in _PHRASES.items():
-        if roots == _roots(phrase) and not passive:
-            roots, inverse = _roots(verb), inverse != turned
-    if roots[0] in ("was", "wer"):
-        roots, helpers = ("is", *roots[1:]), ["was"]
-    was = helpers[0] in ("was", "were", "did", "had", "got") if helpers else past and not (passive or words[-1] == "by")
-    is_deed = roots[0] in _roots(_DEEDS) and not passive
-    return Meaning(roots, passive, inverse, negations % 2 == 1, bool(formerly) or (was and not is_deed), bool(formerly))
+        return Predicate((), passive=False, inverse=False, negated=negated)
+
+    after_be = not _BE.isdisjoint(auxiliaries)
+    ends_in_by = words[-1] == "by"
+    is_past_form = verbs.is_past(words[0]) or (verbs.is_own_participle(words[0]) and (after_be or ends_in_by))
+    inverse = is_past_form and len(words) > 1 and ends_in_by
+    roots = tuple(map(verbs.root, words))
+    if inverse:
+        roots = roots[:-1]
+    could_be_passive = len(words) > 1 and words[1] in _PREPOSITIONS and roots[0] not in _INTRANSITIVE
+    passive = is_past_form and not inverse and (after_be or could_be_passive)
+    for phrase, (verb, is_reversed) in _PHRASES.items():
+        if roots == verbs.roots(phrase) and not passive:
+            roots = verbs.roots(verb)
+            inverse = inverse != is_reversed
+
+    if words[0] in ("was", "were"):
+        roots = ("is", *roots[1:])
+        is_past_tense = True
+    elif auxiliaries:
+        is_past_tense = auxiliaries[0] in _PAST_AUXILIARIES
+    else:
+        is_past_tense = is_past_form and not passive and not ends_in_by
+    stays_done = roots[0] in _ONE_TIME and not passive
+    over = formerly > 0
+    return Predicate(roots, passive, inverse, negated, past=over or (is_past_tense and not stays_done), over=over)
 
 
-def is_told_as_past(predicate: str, quote: str) -> bool:
-    """Whether a quote has the predicate's verb only as something that was so. Agents tend to restate it as present."""
-    verb, words = meaning(predicate).words[:1], re.findall(r"[^\W\d_]+", quote.lower())
-    leads = [" ".join(words[max(n - 3, 0) : n]) for n, word in enumerate(words) if (_root(word),) == verb]
-    cue = r"(formerly|previously|once|originally|no longer|used to)( be)?"
-    cue += "" if set(verb) <= set(_roots(_DEEDS)) else r"|(was|were|had been)( \w+ly)?"
-    return bool(leads) and all(re.search(rf"\b({cue})$", lead) for lead in leads)
+def is_quoted_as_over(predicate: str, quote: str, claimed: str) -> bool:
+    """Whether a quote has the predicate's verb only as something that is over. Agents tend to restate it as present.
+
+    "Formerly" always says so. A bare "was" may only tell of an event, so against a claim in the edge's own words it
+    counts only with an ongoing verb, or with "until".
+    """
+    parsed = parse_predicate(predicate)
+    if not parsed.words:
+        return False
+    verb = parsed.words[0]
+    words = re.findall(r"[^\W\d_]+", quote.lower())
+    is_own_words = predicate_key(claimed) == predicate_key(predicate)
+    was_counts = verb not in _ONE_TIME and (not is_own_words or verb in _ONGOING or "until" in words)
+    places = [place for place, word in enumerate(words) if verbs.root(word) == verb]
+    for place in places:
+        before = " ".join(words[max(place - 3, 0) : place])
+        if not (_AFTER_FORMERLY.search(before) or (was_counts and _AFTER_WAS.search(before))):
+            return False
+    return bool(places)

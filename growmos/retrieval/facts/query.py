@@ -26,7 +26,7 @@ from growmos.marks.marker import Marker
 from growmos.projections.snapshots import Snapshot, snapshot
 from growmos.retrieval.facts import owners
 from growmos.retrieval.facts.paths import Ranking, Walker
-from growmos.retrieval.facts.related import records_about
+from growmos.retrieval.facts.related import lessons_about
 from growmos.retrieval.facts.seeds import CHANCE_COSINE, Question, Seed, candidates, starting_points
 from growmos.retrieval.ranking.scoring import Match, rank
 from growmos.retrieval.ranking.sources import open_shards
@@ -248,7 +248,7 @@ def _records(
     by_id = reading.lessons_by_id(graph, config, strong)
     worded = [by_id[key] for key in strong if key in by_id]
     worded = [record for record in worded if record.status == "active" and not record.superseded_by]
-    found = {record.id: record for record in [*worded, *records_about(graph, config, named)]}
+    found = {record.id: record for record in [*worded, *lessons_about(graph, config, named)]}
     return list(found.values())[:_MOST_RECORDS], bool(worded)
 
 

@@ -14,43 +14,68 @@ _MOST_SHOWN = 20
 
 
 class Related(msgspec.Struct):
+    """The lessons, documents, files and entities near an entity."""
+
     records: list[reading.Record]
     documents: list[str]
     files: list[str]
     entities: list[str]
-    # The names of the nearest of those.
+    # The names of the nearest of those entities.
     names: list[str]
 
     def lines(self) -> list[str]:
-        most = _MOST_SHOWN
-        lines = ["Records:", *(f"  {record.line(chars=200)}" for record in self.records[:most])] if self.records else []
-        lines += [f"  … and {len(self.records) - most:,} more"] * (len(self.records) > most)
-        groups = {"Documents": self.documents, "Files": self.files, "Entities": self.names + self.entities[most:]}
-        return lines + [f"{title}: {listed(items, most)}" for title, items in groups.items() if items]
+        lines = []
+        if self.records:
+            lines.append("Lessons:")
+        for lesson in self.records[:_MOST_SHOWN]:
+            lines.append(f"  {lesson.line(chars=200)}")
+        if len(self.records) > _MOST_SHOWN:
+            lines.append(f"  … and {len(self.records) - _MOST_SHOWN:,} more")
+        entities = self.names + self.entities[_MOST_SHOWN:]
+        for title, items in (("Documents", self.documents), ("Files", self.files), ("Entities", entities)):
+            if items:
+                lines.append(f"{title}: {listed(items, _MOST_SHOWN)}")
+        return lines
 
 
-def records_about(graph: Snapshot, config: Config, entities: list[str]) -> list[reading.Record]:
+def lessons_about(graph: Snapshot, config: Config, entities: list[str]) -> list[reading.Record]:
+    """Return the lessons in force that are about any of the entities."""
     about = (
         f"id IN (SELECT id FROM (SELECT id, unnest(about) AS entity FROM records) WHERE {among('entity', entities)})"
     )
     return reading.records(graph, config, f"{reading.IN_FORCE} AND {about}")
 
 
-def related(graph: Snapshot, config: Config, entity: str, depth: int) -> Related:
-    """Edges are followed both ways, and nearer entities come first."""
-    limits.enforce("--depth", depth, limits.HOPS, "hops", "ask for fewer")
-    reached, frontier = {entity: None}, [entity]
+def _within(graph: Snapshot, entity: str, depth: int) -> list[str]:
+    """Return the entity and those within `depth` edges of it in either direction, nearest first."""
+    reached = {entity: None}
+    frontier = [entity]
     for _ in range(depth):
         query = f"""SELECT target FROM relations WHERE {among("source", frontier)}
             UNION SELECT source FROM relations WHERE {among("target", frontier)} ORDER BY 1"""
         frontier = [found for found in graph.column(query) if found not in reached]
         reached.update(dict.fromkeys(frontier))
-    records = records_about(graph, config, list(reached))
-    query = f"""SELECT ref FROM mentions WHERE kind = 'extraction' AND {among("entity", reached)}
+    return list(reached)
+
+
+def related(graph: Snapshot, config: Config, entity: str, depth: int) -> Related:
+    """Return the entities within `depth` edges, and the lessons, documents and files of them all."""
+    limits.enforce("--depth", depth, limits.HOPS, "hops", "ask for fewer")
+    reached = _within(graph, entity, depth)
+    lessons = lessons_about(graph, config, reached)
+    documents = graph.column(
+        f"""SELECT ref FROM mentions WHERE kind = 'extraction' AND {among("entity", reached)}
         GROUP BY ref ORDER BY count(*) DESC, ref"""
-    files = [path for record in records for path in record.files + record.directories]
-    files += [anchor.place() for each in reached for anchor in by_subject(graph).get(each, ())]
-    entities = list(reached)[1:]
-    nearest = entities[:_MOST_SHOWN]
-    names = dict(graph.rows(f"SELECT id, name FROM entities WHERE {among('id', nearest)}")) if nearest else {}
-    return Related(records, graph.column(query), list(dict.fromkeys(files)), entities, [names[key] for key in nearest])
+    )
+    files: list[str] = []
+    for lesson in lessons:
+        files += lesson.files + lesson.directories
+    anchors = by_subject(graph)
+    for each in reached:
+        files += [anchor.place() for anchor in anchors.get(each, ())]
+    others = reached[1:]
+    nearest = others[:_MOST_SHOWN]
+    names = {}
+    if nearest:
+        names = dict(graph.rows(f"SELECT id, name FROM entities WHERE {among('id', nearest)}"))
+    return Related(lessons, documents, list(dict.fromkeys(files)), others, [names[key] for key in nearest])

@@ -1,4 +1,4 @@
-"""`show`: one entity or edge, with what is known of it."""
+"""`show`: one entity, edge or lesson, with what is known of it."""
 
 import json
 
@@ -25,14 +25,21 @@ from growmos.retrieval.facts.related import Related, related
 SHOWN_EDGES = 50
 
 
-def _against(sides: list[Side]) -> list[str]:
-    notes = ("; ".join(filter(None, [each.id, each.by and f"by {each.by}"])) for each in sides)
-    return [
-        one_line(f"  disputed by {quoted(each.text, 1000)}  [{note}]") for each, note in zip(sides, notes, strict=True)
-    ]
+def _dispute_lines(sides: list[Side]) -> list[str]:
+    lines = []
+    for side in sides:
+        notes = []
+        if side.id:
+            notes.append(side.id)
+        if side.by:
+            notes.append(f"by {side.by}")
+        lines.append(one_line(f"  disputed by {quoted(side.text, 1000)}  [{'; '.join(notes)}]"))
+    return lines
 
 
 class EntityCard(Result):
+    """An entity with its names, sources, profile and edges."""
+
     entity: rows.Entity
     aliases: list[str]
     refs: list[str]
@@ -44,28 +51,35 @@ class EntityCard(Result):
 
     def render(self) -> str:
         entity = self.entity
-        lines = [one_line(f"{entity.name}  [{entity.type}; {entity.id}{'; provisional' * entity.provisional}]")]
+        notes = [entity.type, entity.id]
+        if entity.provisional:
+            notes.append("provisional")
+        lines = [one_line(f"{entity.name}  [{'; '.join(notes)}]")]
         if entity.description:
             lines.append(one_line(squeezed(entity.description), 1000))
         lines[-1] += standing.noted(entity.marks)
-        lines += _against(self.against)
+        lines += _dispute_lines(self.against)
         if self.aliases:
             lines.append(f"also called: {listed(self.aliases, 20)}")
         lines.append(f"from: {listed(self.refs, 8)}")
         if self.profile:
-            marks = f" ({'; '.join(self.profile.marks)})" * bool(self.profile.marks)
-            lines += ["", f"Profile{marks}:", self.profile.summary]
+            title = "Profile"
+            if self.profile.marks:
+                title += f" ({'; '.join(self.profile.marks)})"
+            lines += ["", f"{title}:", self.profile.summary]
             lines += [f"- {one_line(fact)}" for fact in self.profile.key_facts]
         if self.edges:
             lines += ["", *map(str, self.edges)]
         if self.left_out:
             lines.append(f"… {counted(self.left_out, 'more edge')}: raise --limit, or ask with `growmos query`")
-        if self.related and (more := self.related.lines()):
-            lines += ["", *more]
+        if self.related and self.related.lines():
+            lines += ["", *self.related.lines()]
         return "\n".join(lines)
 
 
-class RecordCard(Result):
+class LessonCard(Result):
+    """A lesson with all its fields and outcomes."""
+
     record: reading.Record
     against: list[Side] = []
 
@@ -73,16 +87,20 @@ class RecordCard(Result):
         return msgspec.structs.asdict(self.record) | {"against": self.against}
 
     def render(self) -> str:
-        record = self.record
-        trust = (
-            f"{record.tier}; confidence {record.confidence}; by {record.author}, {(record.recorded or 'undated')[:10]}"
-        )
-        fields = (f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in record.fields.items())
-        outcomes = (f"  outcome: {json.dumps(each, ensure_ascii=False)}" for each in record.outcomes)
-        return "\n".join(map(one_line, [record.line(trust, chars=120), *fields, *outcomes, *_against(self.against)]))
+        lesson = self.record
+        day = (lesson.recorded or "undated")[:10]
+        lines = [lesson.line(f"{lesson.tier}; confidence {lesson.confidence}; by {lesson.author}, {day}", chars=120)]
+        for key, value in lesson.fields.items():
+            lines.append(f"  {key}: {json.dumps(value, ensure_ascii=False)}")
+        for outcome in lesson.outcomes:
+            lines.append(f"  outcome: {json.dumps(outcome, ensure_ascii=False)}")
+        lines += _dispute_lines(self.against)
+        return "\n".join(map(one_line, lines))
 
 
 class EdgeCard(Result):
+    """An edge with each of its sources and quotes."""
+
     edge: Edge
     against: list[Side] = []
 
@@ -91,31 +109,32 @@ class EdgeCard(Result):
         for each in self.edge.citations:
             quote = f"  {quoted(each.quote, 300)}" if each.quote else ""
             lines.append(f"  {each}{quote}{standing.noted(standing.of_citation(each))}")
-        return "\n".join(lines + _against(self.against))
+        return "\n".join(lines + _dispute_lines(self.against))
 
 
 def show(
     store: Store, name: str, limit: int | None = SHOWN_EDGES, depth: int = 0
-) -> EntityCard | EdgeCard | RecordCard:
+) -> EntityCard | EdgeCard | LessonCard:
+    """Return the card of an edge's id, a lesson's id, or an entity's name or id."""
     library = Library(store, snapshot(store))
     if EDGE_ID.fullmatch(name):
         return _edge_card(library, name)
     if reading.LESSON_ID.match(name) and reading.record_id(snapshot(store_with_lesson(store, name)), name):
-        return show_record(store, name)
+        return show_lesson(store, name)
     card = entity_card(library, name, limit)
     card.related = related(library.graph, store.config(), card.entity.id, depth)
-    records = standing.watched(Watch(store, library.graph), card.related.records)
-    card.related.records = standing.unmarked_first(records, reading.Record.marks)
+    lessons = standing.watched(Watch(store, library.graph), card.related.records)
+    card.related.records = standing.unmarked_first(lessons, reading.Record.marks)
     if not depth:
         card.related.documents = []  # The card has named them.
     return card
 
 
-def show_record(store: Store, cited: str) -> RecordCard:
+def show_lesson(store: Store, cited: str) -> LessonCard:
     store = store_with_lesson(store, cited)
     graph = snapshot(store)
-    (record,) = standing.watched(Watch(store, graph), [reading.find_lesson(graph, store.config(), cited)])
-    return RecordCard(record, rivals(graph, record.id))
+    (lesson,) = standing.watched(Watch(store, graph), [reading.find_lesson(graph, store.config(), cited)])
+    return LessonCard(lesson, rivals(graph, lesson.id))
 
 
 def show_entity(store: Store, name: str) -> EntityCard:
@@ -123,7 +142,9 @@ def show_entity(store: Store, name: str) -> EntityCard:
 
 
 def entity_card(library: Library, name: str, limit: int | None = SHOWN_EDGES) -> EntityCard:
-    graph, marker = library.graph, Marker(library)
+    """Return an entity's card, with up to `limit` edges, its outgoing ones first."""
+    graph = library.graph
+    marker = Marker(library)
     (entity,) = marker.marked([find_entity(graph, name)])
     ids = graph.column(
         """SELECT id FROM relations WHERE source = $1 OR target = $1
@@ -132,11 +153,12 @@ def entity_card(library: Library, name: str, limit: int | None = SHOWN_EDGES) ->
     )
     edges = standing.unmarked_first(cited_edges(library, ids[:limit]), lambda edge: edge.marks)
     its_own = among("entity", [entity.id])
+    profiles = marker.marked(rows.profiles(graph, its_own))
     return EntityCard(
         entity,
         aliases=[row.alias for row in rows.aliases(graph, its_own) if row.alias != entity.name],
         refs=graph.column(f"SELECT DISTINCT ref FROM mentions WHERE {its_own} ORDER BY ref"),
-        profile=next(iter(marker.marked(rows.profiles(graph, its_own))), None),
+        profile=profiles[0] if profiles else None,
         edges=edges,
         left_out=len(ids) - len(edges),
         against=rivals(graph, entity.id),
