@@ -53,12 +53,12 @@ def test_damage_changes_no_answer_in_silence(repo, _model, kind, tmp_path, monke
     repo.run("record", "app", "Herald retries twice", "--about", "Herald")
     repo.commit()
     repo.run("index")
+    repo.run("compact")  # Leaves only the snapshot that is read.
     pattern, reads = KINDS[kind]
     expected = [repo.run(*read).out for read in reads]
     rng = random.Random(kind)
     outcomes = Counter()
     for _ in range(ROUNDS):
-        repo.run("compact")  # Leaves only the snapshot that is read.
         files = sorted(path for path in tmp_path.glob(pattern) if path.is_file() and path.stat().st_size)
         file = rng.choice(files)
         sound = file.read_bytes()

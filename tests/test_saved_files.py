@@ -93,7 +93,7 @@ def test_mulch_edited_on_windows(repo):
     typed = row("mx-aaaa", type="Convention", classification="TACTICAL", files=[".\\src\\a.py"], dir_anchors=["a\\b"])
     rows = [typed | {"recorded_at": "March 4, 2026"}, row("mx-bbbb", "B", recorded_at="03/04/2026")]
     repo.write(".mulch/expertise/CLI.JSONL", "\r".join(map(json.dumps, rows)))
-    repo.write(".mulch/expertise/no.jsonl", json.dumps(row("mx-cccc")).encode("utf-16"))
+    repo.write(".mulch/expertise/no.jsonl", json.dumps(row("mx-cccc", "café"), ensure_ascii=False).encode("cp1252"))
     said = repo.run("import", "mulch", code=1).out
     assert "mx-bbbb: the date '03/04/2026' is not used" in said
     assert "no.jsonl:1: is not UTF-8 text (save the file as UTF-8)" in said

@@ -9,6 +9,8 @@ from pathlib import Path
 from blake3 import blake3
 
 UNUSED_SECONDS = 30 * 86_400
+# In a cache outside its repository, the file that holds the repository's path.
+ORIGIN = "origin"
 
 
 def user_cache() -> Path:
@@ -32,8 +34,12 @@ def remove(paths: Iterable[Path]) -> int:
     freed = 0
     for path in list(paths):
         with suppress(OSError):  # gone already, or open on Windows
-            size = path.stat().st_size
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            if path.is_dir():
+                size = sum(each.lstat().st_size for each in path.rglob("*"))
+                shutil.rmtree(path)
+            else:
+                size = path.stat().st_size
+                path.unlink()
             freed += size
     return freed
 
@@ -46,3 +52,14 @@ def cache_outside(*folders: Path) -> Path:
     except OSError:
         remove(unused(folder.parent.glob("*")))
     return folder
+
+
+def abandoned() -> list[Path]:
+    """Return the user's caches whose repositories are gone, and what else lies unused."""
+    folders = list(user_cache().glob("repositories/*"))
+    found = {*unused(folders), *unused(user_cache().glob("models/**/tmp-*"), 3600)}
+    for folder in folders:
+        with suppress(OSError):
+            if not os.path.exists((folder / ORIGIN).read_bytes()):
+                found.add(folder)
+    return sorted(found)

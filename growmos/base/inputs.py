@@ -43,8 +43,9 @@ def _read_past(file: BinaryIO, limit: int) -> bytes:
 
 
 def decode(raw: bytes, label: str) -> str:
+    """Return the text, with LF for every line end. UTF-16 is read too, since Windows PowerShell's `>` writes it."""
     try:
-        text = raw.decode("utf-8-sig")
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise GrowmosError(f"{label}:{line} is not UTF-8 text", "save the file as UTF-8") from None

@@ -141,6 +141,8 @@ class Store(msgspec.Struct):
             self.cache.mkdir(parents=True, exist_ok=True)
             # Keeps the cache out of git on branches from before `init` too.
             (self.cache / ".gitignore").write_bytes(b"*\n")
+        if self.outside and not (self.outside / cache_folders.ORIGIN).exists():
+            (self.outside / cache_folders.ORIGIN).write_bytes(os.fsencode(self.root))
         return self.cache
 
     def scratch(self, suffix: str = "") -> Path:

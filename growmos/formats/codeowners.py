@@ -79,12 +79,27 @@ def read_rules(text: str) -> Iterator[Rule]:
             yield Rule(number, rule[0], rule[1], tuple(rule[2].split()), line[rule.end() :], section)
 
 
-def find_file(root: Path) -> str | None:
-    """Return the path of the repository's CODEOWNERS file, if it has one."""
-    for place in PLACES:
-        if os.path.isfile(root / place) and inside(root.resolve(), place):
-            return place
+def _find(root: Path) -> tuple[Path, str] | None:
+    """Return the folder that the rules start from, and the file's place in it.
+
+    A forge looks at the top of the repository, which may lie above the store.
+    """
+    root = root.resolve()
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
+    for folder in (top, root):
+        for place in PLACES:
+            if os.path.isfile(folder / place) and inside(folder, place):
+                return folder, place
     return None
+
+
+def find_file(root: Path) -> str | None:
+    """Return the path from `root` of the repository's CODEOWNERS file, if it has one."""
+    found = _find(root)
+    if found is None:
+        return None
+    top, place = found
+    return Path(os.path.relpath(top / place, root.resolve())).as_posix()
 
 
 def new_file(folder: str) -> str:
@@ -94,19 +109,24 @@ def new_file(folder: str) -> str:
 
 def owners_of(root: Path, path: str) -> Ownership:
     """Who owns a file, which need not exist, or the files in a folder. Those who own most come first."""
-    place = find_file(root)
-    if place is None:
+    found = _find(root)
+    if found is None:
         return Ownership()
-    rules = list(read_rules(read_text(root / place, limits.DOCUMENT_BYTES, place)))
-    forge = _GitLab(rules) if _uses_gitlab_rules(root, place, rules) else _GitHub(rules)
-    counts = Counter(rule for file in _files(root, path) for rule in forge.deciding(file))
+    top, place = found
+    below = root.resolve().relative_to(top).parts
+    cited = "../" * len(below) + place
+    rules = list(read_rules(read_text(top / place, limits.DOCUMENT_BYTES, cited)))
+    forge = _GitLab(rules) if _uses_gitlab_rules(top, place, rules) else _GitHub(rules)
+    counts: Counter[Rule] = Counter()
+    for file in _files(root, path):
+        counts.update(forge.deciding("/".join([*below, file])))
     required = {forge.section(rule).casefold() for rule in rules if not rule.section.optional}
     deciding = []
     for rule in sorted(counts, key=lambda rule: (-counts[rule], rule.line)):
         section = forge.section(rule)
         text = (rule.text + rule.comment).strip()
         optional = bool(section) and section.casefold() not in required
-        deciding.append(DecidingRule(place, rule.line, text, forge.owners(rule), section, optional, counts[rule]))
+        deciding.append(DecidingRule(cited, rule.line, text, forge.owners(rule), section, optional, counts[rule]))
     return Ownership(list(dict.fromkeys(owner for rule in deciding for owner in rule.owners)), deciding)
 
 

@@ -72,6 +72,8 @@ def manifest_facts(manifest: Manifest, text: str, local: dict[tuple[str, str], s
 
     this = project(manifest)
     for dependency in manifest.dependencies:
+        if dependency.use == "shared":
+            continue
         local_name = local.get((manifest.ecosystem, package_key(dependency.name)))
         needed = Thing(local_name, "COMPONENT") if local_name else Thing(dependency.name, "DEPENDENCY")
         add(this, _PREDICATES[dependency.use], needed, dependency)

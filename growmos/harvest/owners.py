@@ -16,6 +16,8 @@ def owner_facts(text: str, projects: dict[str, Thing], warn: Callable[[str], Non
     for rule in rules.values():
         pattern = rule.pattern
         number = rule.line
+        if pattern.startswith("!"):  # GitLab excludes the path, and GitHub skips the line.
+            continue
         if re.search(r"\\\w", pattern):  # A backslash only escapes, so a forge gives this rule no files.
             warn(f"left out line {number}: write its path with forward slashes")
             continue

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from growmos.audit.removals import removals
-from growmos.base import git
+from growmos.base import cache_folders, git
 from growmos.base.result import Message, Result
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
@@ -73,9 +73,10 @@ def replay(store: Store) -> Replayed:
 
 
 def compact(store: Store) -> Message:
-    """Keep the current snapshot and drop the other ones. The log is never touched."""
+    """Delete all snapshots but the current one, and the caches of repositories that are gone. The log is untouched."""
     snapshot(store)
-    return Message(f"✓ freed {sweep(store, keep=1) / 1e6:.1f} MB of cache; the log is as it was")
+    freed = sweep(store, keep=1) + cache_folders.remove(cache_folders.abandoned())
+    return Message(f"✓ freed {freed / 1e6:.1f} MB of cache; the log is as it was")
 
 
 def _shuffled(events: Iterable[Event]) -> list[Event]:

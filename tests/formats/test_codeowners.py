@@ -87,3 +87,13 @@ def test_a_file_over_the_limit_is_refused(tree):
     tree.write("CODEOWNERS", "* @ada\n" * 500_000)
     with pytest.raises(GrowmosError, match="CODEOWNERS is over the limit"):
         owners_of(tree.root, "a")
+
+
+def test_a_store_in_a_subfolder_has_the_owners_of_the_repository(tmp_path):
+    top = Repo.create(tmp_path)
+    top.write(".github/CODEOWNERS", "/shop/ @shop\n/tax.py @other\n")
+    top.write("shop/CODEOWNERS", "* @never-read\n")
+    top.write("shop/tax.py", "")
+    for path in ("tax.py", "."):
+        (rule,) = owners_of(tmp_path / "shop", path).rules
+        assert (rule.file, rule.owners) == ("../.github/CODEOWNERS", ["@shop"])

@@ -253,3 +253,11 @@ def test_a_record_that_is_not_in_force_marks_its_facts(repo, status, mark):
     repo.write("answer.json", json.dumps(answer))
     repo.run("apply", "extraction", "answer.json", "--source", "adr/0001-a.md")
     assert f"the evidence is {mark}" in repo.run("check", "--strict", "Worker | uses | Kafka", code=1).out
+
+
+def test_utf16_requirements_exclusions_and_shared_versions(repo):
+    repo.write("requirements.txt", "flask==3.1.0\r\n".encode("utf-16"))
+    repo.write(".gitlab/CODEOWNERS", "[Ruby] @backend\n/lib/\n!/lib/generated.rb\n")
+    repo.write("rust/Cargo.toml", '[workspace.dependencies]\nunused = "1"')
+    repo.run("harvest")
+    assert set(repo.facts()) == {"this repository depends on flask", "@backend owns lib"}

@@ -3,8 +3,9 @@ import re
 import pytest
 from blake3 import blake3
 
+from growmos.base import cache_folders
 from growmos.events.files import file_name
-from tests.support import reading
+from tests.support import Repo, reading
 
 
 def _change_a_byte(lines):
@@ -84,3 +85,16 @@ def test_an_event_of_a_newer_format_needs_an_upgrade_and_is_no_damage(repo):
     repo.run("journal", "A note")
     repo.run("sync")
     assert repo.git("diff", "--cached", "--name-only").count(".jsonl") == 2
+
+
+def test_compact_frees_the_indexes_of_repositories_that_are_gone(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(cache_folders, "user_cache", lambda: tmp_path / "user")
+    for name in ("kept", "gone"):
+        other = Repo.create(tmp_path / name)
+        other.write("a.md", "otter")
+        other.run("ask", "otter")
+    assert len(list(tmp_path.glob("user/repositories/*/index"))) == 2
+    (tmp_path / "gone").rename(tmp_path / "elsewhere")
+    assert "freed 0.0" not in repo.run("compact").out
+    (left,) = tmp_path.glob("user/repositories/*")
+    assert (left / "origin").read_text().endswith("kept")

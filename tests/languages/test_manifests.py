@@ -3,6 +3,7 @@ import pytest
 from growmos.languages.manifests import is_manifest, read_manifest
 
 OTHERS = {
+    "Cargo.toml": '[workspace.dependencies]\nhttp = { package = "ureq", version = "2" }\nunused = "1"',
     "settings.gradle.kts": 'rootProject.name = "shop"\ninclude(":feature:api")',
     "gradle/libs.versions.toml": '[libraries]\nok-io = { module = "sq:okio", version.ref = "v" }\nb = "g:b:1"\n'
     '[bundles]\nall = ["b"]',
@@ -72,6 +73,40 @@ SAMPLES = {
         "v",
         "nio",
     ),
+    "requirements-docker.txt": ("gunicorn", "", "gunicorn:optional"),
+    "requirements-latest.txt": ("django", "", "django:optional"),
+    "requirements_test_all.txt": ("pytest", "", "pytest:development"),
+    "pyproject.toml": (
+        '[project.optional-dependencies]\ndocx = ["a"]\ndevices = ["b"]\ndocs = ["c"]\ntest-core = ["d"]\n'
+        '[tool.poetry.group.main.dependencies]\npython = "3"\ne = "1"\n[tool.poetry.group.x.dependencies]\nf = "1"',
+        "",
+        "a:optional b:optional c:development d:development e f:development",
+    ),
+    "package.json": (
+        '{"dependencies": {"old": "npm:@a/b@^1", "c": "npm:d", "e": "1"}, "optionalDependencies": {"e": "1"},'
+        '"peerDependencies": {"f": "1", "g": "1"}, "peerDependenciesMeta": {"g": {"optional": true}}}',
+        "",
+        "@a/b d f g:optional e:optional",
+    ),
+    "Cargo.toml": (OTHERS["Cargo.toml"], "", "ureq:shared unused:shared"),
+    "crates/a/Cargo.toml": (
+        "[dependencies]\nhttp.workspace = true\nserde = {\n  version = '1',\n  optional = true,\n}",
+        "",
+        "ureq serde:optional",
+    ),
+    "Many.csproj": ('<Project><PackageReference Include="A;\n  B; ;@(C)" /></Project>', "Many", "A B"),
+    "entities/pom.xml": (
+        "<project><name>&copy; &amp; <![CDATA[&x;]]></name><artifactId>s&oslash;k</artifactId></project>",
+        "søk",
+        "",
+    ),
+    "go.mod": (
+        'module (\n\t"a.io/shop"\n)\nrequire ()\nexclude (\n\tno.io/a v1.0.0\n)\nrequire( // see (1)\n'
+        '\t`a.io/b` "v1.0.0" // indirectly needed\n\tno.io/c v1.0.0 // indirect; why\n\tmodule v1.0.0\n)\n'
+        "replace (\n\trequire v1.0.0 => ./x\n)\nretract (\n\t[v1.0.0, v1.1.0]\n)\nrequire a.io/d v2.0.0//x",
+        "a.io/shop",
+        "a.io/b module a.io/d",
+    ),
 }
 
 
@@ -92,6 +127,7 @@ def test_each_kind(path):
         ("Cargo.toml", 'dependencies = ["serde"]'),
         ("requirements.txt", "<<<<<<< ours"),
         ("pom.xml", "<html/>"),
+        ("go.mod", "require (\n\ta.io/b v1.0.0"),
         ("compose.yaml", "services: [web]"),
     ],
 )

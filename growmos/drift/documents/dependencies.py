@@ -101,6 +101,8 @@ class _Packages:
             self.known.add(package_key(manifest.name))
             for dependency in manifest.dependencies:
                 ranges = self.ranges.setdefault(package_key(dependency.name), [])
+                if dependency.alias:
+                    self.known.add(package_key(dependency.alias))
                 if dependency.versions:  # `workspace = true` leaves the version to another manifest.
                     ranges.append((dependency.versions, manifest.path))
         for name in [*self.known, *self.ranges]:

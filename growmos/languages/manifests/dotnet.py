@@ -14,12 +14,17 @@ def _read(source: Source) -> Manifest:
         included = each.get("Include", "")
         if each.tag not in ("PackageReference", "ProjectReference") or not included:
             continue
-        name = PureWindowsPath(included).stem if each.tag == "ProjectReference" else included
         version, private = (each.get(key) or each.findtext(key, "") for key in ("Version", "PrivateAssets"))
         use = "development" if private.strip().lower() == "all" else "runtime"
-        place = span(text, 0, rf"""(Include\s*=\s*["']{re.escape(included)}["'])""")
-        if "$(" not in name:
-            found.append(Dependency(name, plain_version(version), use, *place))
+        # XML gives a line break in an attribute as a space.
+        written = r"\s+".join(map(re.escape, included.split()))
+        place = span(text, 0, rf"""(Include\s*=\s*["']\s*{written}\s*["'])""")
+        for item in included.split(";"):  # MSBuild makes an item of each part.
+            name = item.strip()
+            if each.tag == "ProjectReference":
+                name = PureWindowsPath(name).stem
+            if name and not re.search(r"[$@%]\(", name):
+                found.append(Dependency(name, plain_version(version), use, *place))
     description = project.findtext("PropertyGroup/Description", "")
     # Other projects refer to it by its file.
     return Manifest(source.path, source.file.rpartition(".")[0], description, found)

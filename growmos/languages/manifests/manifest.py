@@ -24,11 +24,13 @@ class Dependency(NamedTuple):
 
     name: str
     versions: str
-    # "runtime", "optional" or "development".
+    # "runtime", "optional" or "development". "shared" only sets a version for the members of a workspace.
     use: str
     # The offsets of its declaration. Both are -1 if it could not be found in the text.
     start: int
     end: int
+    # The name that the project's code knows it by, where the manifest gives it another.
+    alias: str = ""
 
 
 class Service(NamedTuple):
@@ -87,12 +89,12 @@ class Source:
     def json(self) -> dict[str, Any]:
         return self.table(inputs.parse_json(self.text, self.path))
 
-    def xml(self, root: str) -> "Element":
-        """Parse the text as XML, with namespaces removed from its tags."""
+    def xml(self, root: str, text: str | None = None) -> "Element":
+        """Parse the manifest as XML, or `text` in its place, with namespaces removed from its tags."""
         from xml.etree import ElementTree
 
         try:
-            found = ElementTree.fromstring(self.text.lstrip())
+            found = ElementTree.fromstring((text or self.text).lstrip())
         except (ElementTree.ParseError, ValueError) as error:
             raise GrowmosError(f"{self.path} is not valid XML: {error}", "correct the file") from None
         for element in found.iter():
@@ -142,7 +144,8 @@ class Source:
             versions = string(spec) or string(details.get("version"))
             is_optional = use == "runtime" and details.get("optional")
             place = span(self.text, rf"^\[(?:.*\.)?{re.escape(section)}[\].]", pattern)
-            yield Dependency(package, versions, "optional" if is_optional else use, *place)
+            alias = "" if package == key else key
+            yield Dependency(package, versions, "optional" if is_optional else use, *place, alias)
 
 
 class Kind(NamedTuple):

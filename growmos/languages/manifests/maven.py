@@ -1,12 +1,20 @@
 """pom.xml."""
 
 import re
+from html.entities import name2codepoint
 
 from growmos.languages.manifests.manifest import Dependency, Kind, Manifest, Source, plain_version, span
 
 
+def _numbered(found: re.Match[str]) -> str:
+    """Spell an entity of HTML by its number. Maven knows these without a declaration, and XML does not."""
+    if found[1] in name2codepoint:
+        return f"&#{name2codepoint[found[1]]};"
+    return found[0]
+
+
 def _read(source: Source) -> Manifest:
-    project = source.xml("project")
+    project = source.xml("project", re.sub(r"<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z)|&(\w+);", _numbered, source.text))
     text = source.without(r"<!--(?s:.*?)-->", quoted="(?!)")
     name = project.findtext("artifactId", "").strip()
     group = (project.findtext("groupId") or project.findtext("parent/groupId", "")).strip()
