@@ -9,7 +9,6 @@ from growmos.across import routing
 from growmos.base.errors import GrowmosError
 from growmos.base.parameters import ASK_BUDGET, ASK_LIMIT
 from growmos.base.store import Store
-from growmos.base.text import listed
 from growmos.index.meaning import Meaning
 from growmos.retrieval.ask import operation
 from growmos.retrieval.ask.answering import Answer
@@ -18,13 +17,13 @@ from growmos.retrieval.ask.operation import Asked, Findings
 from growmos.retrieval.ranking.pasted import Pasted
 from growmos.retrieval.ranking.scoring import Match
 from growmos.scopes.links import ALL, HERE
-from growmos.scopes.selection import chosen_repositories, is_folder_of_clones, nested_clones
+from growmos.scopes.selection import chosen_repositories, is_folder_of_clones
 
 T = TypeVar("T")
 
 # So many repositories are always ranked, since one may answer in other words. More are, up to the most, while likely.
 _FEWEST_RANKED, _MOST_RANKED = 4, 10
-_LIKELY = 0.5
+_LIKELY = 0.8
 
 
 def each_repository(store: Store, repositories: Mapping[str, Store], work: Callable[[Store], T]) -> dict[str, T]:
@@ -92,11 +91,7 @@ def ask(
 ) -> Asked:
     """Ask this repository, or those of `repos` with their hits in one list. A folder of clones asks them all."""
     if not repos and not is_folder_of_clones(store):
-        asked = operation.ask(store, question, budget=budget, limit=limit, kinds=kinds, paths=paths)
-        clones = nested_clones(store) if asked.match != "strong" and store.at is None else []
-        if clones:
-            store.warn(f"left out the clones in {listed(clones)}: `--repo all` searches them too")
-        return asked
+        return operation.ask(store, question, budget=budget, limit=limit, kinds=kinds, paths=paths)
 
     operation.check(question, kinds)
     budget = ASK_BUDGET.fit(budget, store.warn)

@@ -16,8 +16,9 @@ from growmos.retrieval.ranking.sources import open_shards
 _OWN_SHARE = 0.8
 # So many passages of that general wording are mixed into each repository, lest a few words decide for a tiny one.
 _PRIOR_PASSAGES = 200
-# A question's terms are far from independent, so their evidence is taken at this power.
-_EVIDENCE = 0.15
+# A question's terms are far from independent, so their evidence is taken at this power. It was chosen on the
+# tuning half of `benchmarks.scopes`.
+_EVIDENCE = 0.07
 
 
 class Usage(NamedTuple):

@@ -27,6 +27,8 @@ from growmos.graph.anchors.watch import Watch
 from growmos.graph.citations import Citation, cited_edges, placed
 from growmos.graph.edges import EDGE_ID
 from growmos.lessons import reading
+from growmos.lessons.holders import store_with_lesson
+from growmos.lessons.reading import LESSON_ID
 from growmos.marks.marker import Marker
 from growmos.projections.literals import among
 from growmos.projections.snapshots import snapshot
@@ -118,6 +120,8 @@ def commits_of(library: Library, files: Iterable[str]) -> dict[str, str]:
 
 def why(store: Store, *subject: str) -> Story:
     """The story of an edge (its id, or A PREDICATE B), a lesson or an entity."""
+    if len(subject) == 1 and LESSON_ID.match(subject[0]):
+        store = store_with_lesson(store, subject[0])
     library = Library(store, snapshot(store))
     if len(subject) > 1 or EDGE_ID.fullmatch(subject[0]):
         story = _of_edge(library, *subject)

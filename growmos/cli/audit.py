@@ -83,7 +83,7 @@ def log(store: Store, **options: Any) -> Result:
     return log(store, **options)
 
 
-@command("reads")
+@command("reads", personal=True)
 @click.argument("subject", metavar="EDGE | ENTITY | LESSON | A PREDICATE B", nargs=-1, required=True)
 def why(store: Store, subject: tuple[str, ...]) -> Result:
     """Show the history of a fact, entity or lesson: evidence, authors, commits and removal."""

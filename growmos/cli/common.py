@@ -82,7 +82,11 @@ def _open(access: Access, personal: bool, arguments: dict[str, Any]) -> "Store":
         from growmos.scopes.selection import open_searchable
 
         return open_searchable(start_folder())
-    if access.endswith("any repository") or arguments.get("personal") or arguments.get("everywhere"):
+    if arguments.get("everywhere"):
+        from growmos.scopes.personal import open_anywhere
+
+        return open_anywhere(start_folder())
+    if access.endswith("any repository") or arguments.get("personal"):
         return open_repository(start_folder())
     if personal:
         from growmos.scopes.personal import open_memory

@@ -13,6 +13,7 @@ from growmos.base.store import FOLDER
 # As much as git looks at to tell that a file is binary.
 _HEAD_BYTES = 8000
 _BLOBS_AT_ONCE = 200
+NESTED_CLONE = "a clone of its own, which `--repo all` searches"
 
 
 def _statuses(root: Path, wanted: Callable[[str], object], prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
@@ -28,6 +29,8 @@ def _statuses(root: Path, wanted: Callable[[str], object], prefix: str = "") -> 
         # Git lists a submodule as a file, and an untracked repository with a closing slash.
         elif not name.endswith("/") and not (root / path).is_symlink() and (root / path / ".git").exists():
             yield from _statuses(root, wanted, f"{path}/")
+        elif not prefix and name.endswith("/") and wanted(path) and (root / path / ".git").is_dir():
+            yield path, status
 
 
 def _judged(source: bytes, size: int, largest: int) -> tuple[bytes, str]:
@@ -41,14 +44,21 @@ class WorkingTree:
         self.root = root
 
     def stamps(self, wanted: Callable[[str], object] = bool) -> dict[str, str]:
-        """Something that changes with each file's content, checked-out submodules included."""
-        return {path: stamp(status) for path, status in _statuses(self.root, wanted)}
+        """Something that changes with each file's content, checked-out submodules included.
+
+        A nested clone is listed with a closing slash, so that it can be named as left out.
+        """
+        return {
+            path: NESTED_CLONE if path.endswith("/") else stamp(status) for path, status in _statuses(self.root, wanted)
+        }
 
     def ahead(self, paths: list[str]) -> Iterator[str]:
         return iter(paths)
 
     def read(self, path: str, largest: int) -> tuple[bytes, str]:
         """A file's bytes, or why it is left out."""
+        if path.endswith("/"):
+            return b"", NESTED_CLONE
         real = inside(self.root, path)
         if real is None:
             return b"", "it leads out of the repository"

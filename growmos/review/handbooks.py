@@ -12,6 +12,7 @@ from growmos.base.text import one_line, quoted
 from growmos.lessons import passages
 from growmos.lessons.passages import Lesson
 from growmos.lessons.scoped import lessons_from
+from growmos.projections.snapshots import snapshot
 from growmos.review.change import Change
 from growmos.review.findings import Finding
 from growmos.scopes.others import handbooks
@@ -52,7 +53,7 @@ class HandbookReview:
 
     def __init__(self, change: Change) -> None:
         self.store = change.store
-        self.missing = handbooks(change.store, fetch=True).missing
+        self.present, self.missing = handbooks(change.store, fetch=True)
         self.changed = _changed_handbooks(change)
         self.at_base = handbooks(change.store, self.changed, fetch=True)
 
@@ -67,6 +68,12 @@ class HandbookReview:
     def findings(self) -> Iterator[Finding]:
         for error in self.missing:
             yield Finding("RULES_MISSING", "error", one_line(error.message), _SETTINGS, settle={"to mend": error.hint})
+        for scope in self.present:
+            problems = snapshot(scope.store.quiet()).manifest.problems
+            if problems:
+                message = f"part of the handbook {scope.store.linked} cannot be read: {problems[0]}"
+                settle = {"to mend": "run `growmos verify` there, and then `growmos repos update`"}
+                yield Finding("RULES_MISSING", "error", one_line(message), _SETTINGS, settle=settle)
         today = self.store.config().repos
         readable = {scope.store.linked for scope in self.at_base.present}
         for name, before in self.changed.items():

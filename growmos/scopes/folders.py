@@ -1,12 +1,13 @@
 """The user's data folder, and the part of it that belongs to one repository. Unlike a cache, it cannot be rebuilt."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from blake3 import blake3
 
-from growmos.base import git
+from growmos.base import git, stamps, tracking
 from growmos.base.cache import cached
 from growmos.base.store import Store
 from growmos.scopes import addresses
@@ -17,9 +18,13 @@ def data_folder() -> Path:
     chosen = os.environ.get("GROWMOS_DATA_DIR")
     if chosen:
         return Path(chosen).absolute()
-    from platformdirs import user_data_path
-
-    return user_data_path("growmos", appauthor=False)
+    # Every hook asks, and importing `platformdirs` would slow the quickest.
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local", "growmos")
+    if os.path.isabs(os.environ.get("XDG_DATA_HOME", "")):
+        return Path(os.environ["XDG_DATA_HOME"], "growmos")
+    usual = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    return Path(os.path.expanduser("~"), usual, "growmos")
 
 
 def make_data_folder() -> Path:
@@ -61,8 +66,6 @@ def _kept_keys(store: Store) -> list[str]:
     """Finding the first commit walks all of history, so it is done again only when git's settings change."""
 
     def compute() -> list[str]:
-        from growmos.base import stamps, tracking
-
         stamps.note_file(store.root, os.path.join(git.line(store.root, "rev-parse", "--git-common-dir"), "config"))
         if not git.find_commit(store.root, "HEAD"):
             tracking.distrust()

@@ -29,7 +29,7 @@ def is_for_everywhere(store: Store) -> bool:
 
 def team_store(store: Store) -> Store:
     """The repository's own store, given one of its personal stores."""
-    return store.replace(personal=None, outside=open_repository(store.root).outside, opened={})
+    return store.replace(personal=None, outside=open_anywhere(store.root).outside, opened={})
 
 
 def personal_stores(store: Store) -> list[Store]:
@@ -55,6 +55,14 @@ def repository_with_personal_memory(start: Path) -> Store | None:
         return None
     repository = open_repository(start)
     return repository if personal_stores(repository) else None
+
+
+def open_anywhere(start: Path) -> Store:
+    """The store or repository in or above `start`, or else that plain folder. `--everywhere` needs no more."""
+    start = start.resolve()
+    if find_root(start) or git.is_inside_repository(start):
+        return open_repository(start)
+    return Store(start, outside=cache_outside(start))
 
 
 def open_memory(start: Path) -> Store:

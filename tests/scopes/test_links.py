@@ -92,6 +92,15 @@ def test_the_pin_holds_until_it_is_moved_and_review_tells_of_the_move(linked, bo
     assert "as the base had it" in broken and code == "CHECK_WEAKENED" and "moves the pin" in moved
 
 
+def test_a_damaged_handbook_does_not_pass_for_whole(repo, book):
+    file = book.last_write()
+    file.write_bytes(file.read_bytes().replace(b"logger", b"lodger"))
+    book.commit()
+    repo.run("repos", "add", "org", book.root, "--rules")
+    ((code, message),) = findings(repo, 1)
+    assert code == "RULES_MISSING" and "does not match its hash" in message
+
+
 def test_opting_out_and_dropping_the_link_are_on_record(linked, book):
     key = book.ids["Never"]
     assert "no handbook has a rule" in linked.refused("repos", "skip", book.ids["The"], "--reason", "No.")

@@ -1,10 +1,12 @@
 import json
 import shutil
 
+import platformdirs
 import pytest
 
 from growmos import Memory
 from growmos.agents.server import Service
+from growmos.scopes import folders
 from growmos.scopes.personal import personal_stores
 from tests.scopes.hooks import command_hook, edit_hook, hook
 from tests.support import Repo
@@ -75,6 +77,16 @@ def test_it_holds_in_every_clone_and_worktree_and_outlives_the_caches(tmp_path):
     assert [each["files"] for each in other.json("records", "list", "--personal")] == [[]]
 
 
+def test_the_data_folder_is_the_platforms_own(monkeypatch):
+    monkeypatch.delenv("GROWMOS_DATA_DIR")
+    assert folders.data_folder() == platformdirs.user_data_path("growmos", appauthor=False)
+
+
+def test_everywhere_needs_no_repository(repo, tmp_path):
+    Repo(tmp_path).run("record", "testing", MINE, "--everywhere")
+    assert lessons(repo) == [(MINE, True)] and not (tmp_path / ".growmos").exists()
+
+
 def test_one_recorded_before_the_first_commit_stays(tmp_path):
     repo = Repo.create(tmp_path / "new")
     repo.run("record", "testing", MINE, "--personal")
@@ -88,6 +100,7 @@ def test_commands_find_a_personal_lesson_by_its_id(repo):
     assert MINE in repo.run("context").out
     event = repo.json("records", "edit", key, "--content", "Use the quicktest script on Fridays.")["event"]
     assert "Fridays" in repo.run("context").out and "Fridays" in repo.run("show", key).out
+    assert event[:12] in repo.run("why", key).out
     repo.run("undo", event)
     assert lessons(repo) == [(MINE, True)]
     repo.run("records", "archive", key)
@@ -102,8 +115,8 @@ def test_redacting_leaves_the_text_nowhere(repo, data_folder):
     event = repo.json("record", "testing", "The word is xylophone9.", "--personal")["event"]
     assert "xylophone9" in repo.run("context").out + repo.run("ask", "word").out
     repo.run("redact", event)
-    folders = repo.root, data_folder, personal_stores(repo.store)[0].cache
-    files = [file for top in folders for file in top.rglob("*") if file.is_file()]
+    tops = repo.root, data_folder, personal_stores(repo.store)[0].cache
+    files = [file for top in tops for file in top.rglob("*") if file.is_file()]
     assert not [file for file in files if b"xylophone9" in file.read_bytes()]
 
 

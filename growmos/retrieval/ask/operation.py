@@ -140,6 +140,8 @@ class Findings(NamedTuple):
     about: About | None
     backlog: int
     advice: str
+    # The nested clones, which were not searched.
+    clones: Sequence[str] = ()
 
 
 @mending
@@ -157,13 +159,14 @@ def find(store: Store, question: str, limit: int, kinds: Sequence[str], paths: S
         else:
             answer, about = _answer_text(answerer, question, files, limit)
         backlog = meaning.catch_up()
+        clones = [path for path in shards["files"].problems() if path.endswith("/")]
     hits = _distinct(list(filter(answerer.wants, answer.hits)))
-    return Findings(answer._replace(hits=hits), about, backlog, meaning.advice)
+    return Findings(answer._replace(hits=hits), about, backlog, meaning.advice, clones)
 
 
 def shown(findings: Findings, budget: int, limit: int, unranked: Sequence[str] = ()) -> Asked:
     """As much of the findings as the limit and the budget allow."""
-    answer, about, backlog, advice = findings
+    answer, about, backlog, advice, _ = findings
     omitted = len(answer.hits) + answer.more
     asked = Asked(answer.match, [], omitted, about or msgspec.UNSET, backlog, advice, list(unranked) or msgspec.UNSET)
     opening, closing = asked.frame()
@@ -186,4 +189,7 @@ def ask(
     check(question, kinds)
     budget = ASK_BUDGET.fit(budget, store.warn)
     limit = ASK_LIMIT.fit(limit, store.warn)
-    return shown(find(store, question, limit, kinds, paths), budget, limit)
+    findings = find(store, question, limit, kinds, paths)
+    if findings.clones and findings.answer.match != "strong":
+        store.warn(f"left out the clones in {listed(findings.clones)}: `--repo all` searches them too")
+    return shown(findings, budget, limit)
