@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks import stores
-from benchmarks.retrieval_sets import lines
+from benchmarks.retrieval_sets import git, lines
 from benchmarks.timing import FLOOR, mcp_calls, once, side_by_side
 from growmos.base.files import repository_files
 from growmos.index.model import DEFAULT, from_hub
@@ -22,6 +22,11 @@ from growmos.index.vectors import Vectors
 
 # Its vectors would take most of an hour, so it is asked while they are still wanting.
 LARGE = 10_000
+
+
+def report(root, title):
+    """A report in the repository's own words: a title, and its latest commit messages."""
+    return f"{title}\n\n{git(root, 'log', '-500', '--format=%B')}"[:5000].encode()
 
 
 def measure(root, questions, lessons):
@@ -54,6 +59,7 @@ def measure(root, questions, lessons):
         yield row("ripgrep, counting one word", partial(once, ["rg", "-ic", "transaction", "."], root))
     yield row("`ask`, words only", lambda: run("ask", next(asked), model="off"))
     yield row("`ask`", lambda: run("ask", next(asked)))
+    yield row("`ask`, a report of 5,000 characters", lambda: run("ask", "-", stdin=report(root, next(asked))))
     yield row("`ask`, after one edit", after_edit)
     with mcp_calls(stores.GROWMOS, root, "growmos_ask", lambda: {"question": next(asked)}, "match") as call:
         yield row("`ask`, warm over MCP", call)

@@ -47,6 +47,9 @@ _WEIGHTS = "4, 1, 1"
 _SATURATION = 1.2  # FTS5's k1
 # A term in more passages than this weighs too little to be worth scoring each of them.
 _COMMON = 8000
+# `counts` goes up to so many passages, or up to one in so many if that is more.
+_COUNTED = 1000
+_COUNTED_ONE_IN = 25
 _USUAL_FIT, _USUAL_FIT_OF_A_NAME = 0.55, 0.8
 
 
@@ -76,6 +79,7 @@ class Source(msgspec.Struct, gc=False):
 class Shard:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self._counts: dict[str, int] = {}
 
     def add(self, n: int, key: str, content: Content) -> str:
         if isinstance(content, str):
@@ -181,9 +185,20 @@ class Shard:
         return [term for (term,) in self.db.execute(f"SELECT term FROM vocabulary WHERE {where}", values)]
 
     def counts(self, wanted: Iterable[str]) -> dict[str, int]:
-        """How many passages hold each of these terms, for those that any does."""
-        query = "SELECT term, doc FROM vocabulary WHERE term IN (SELECT value FROM json_each(?))"
-        return dict(self.db.execute(query, [json.dumps(list(wanted))]))
+        """How many passages hold each of these terms, for those that any does.
+
+        Counting stops where a term is too common to tell passages apart. Such a term is said to be in them all.
+        """
+        most = max(_COUNTED, self.size // _COUNTED_ONE_IN)
+        query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        found = {}
+        for term in wanted:
+            if term not in self._counts:
+                (count,) = self.db.execute(query, [f'"{term}"', most]).fetchone()
+                self._counts[term] = count if count < most else self.size
+            if self._counts[term]:
+                found[term] = self._counts[term]
+        return found
 
     def terms_from(self, start: str) -> list[str]:
         return self._terms("term >= ? AND term < ?", start, start + "\U0010ffff")

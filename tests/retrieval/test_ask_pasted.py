@@ -101,6 +101,9 @@ def test_two_words_of_a_question_are_not_taken_for_an_error(plain):
     plain.write("a.py", 'log("connection pool")\n')
     plain.write("pool.md", "# The size of the connection pool\n\nThe size is ten.")
     assert asked(plain, "What size should my connection pool be?").hits[0].path == "pool.md"
+    plain.write("b.ex", "See `embeds_many` and `embeds_one`.\n")
+    plain.write("c.ex", "def embeds_many(x)\ndef embeds_one(x)\n")
+    assert asked(plain, "embeds_many or embeds_one").hits[0].path == "c.ex"
 
 
 def test_a_report_is_read_by_its_title_and_not_its_template(plain):

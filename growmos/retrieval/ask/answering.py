@@ -228,10 +228,12 @@ class Answerer:
 
 def _varied(found: Sequence[Found]) -> list[tuple[float, Passage]]:
     """Scores and passages, best first. A file's later passages score less, so that it does not fill the answer."""
+    has_others = any(each.passage.kind != "commit" for each in found)
     seen: Counter[str] = Counter()
     scored = []
     for each in found:
-        source = "commits" if each.passage.kind == "commit" else each.passage.id
+        # Commits count as one source, unless nothing else was found.
+        source = "commits" if each.passage.kind == "commit" and has_others else each.passage.id
         scored.append((each.score * weights.REPEATED_SOURCE ** seen[source], each.passage))
         seen[source] += 1
     scored.sort(key=lambda pair: -pair[0])

@@ -87,7 +87,7 @@ def _lines_at(answerer: Answerer, path: str, question: str) -> tuple[list[Hit], 
     numbers = [number for number, source in files.sources.items() if source.key == path]
     if not (line and numbers):
         return [], {}
-    place = place_of(files, numbers, Frame(path, int(line[1])))
+    place = place_of([files.passages_of(numbers[0])], Frame(path, int(line[1])))
     if place is None:
         answerer.store.warn(f"{path} ends before line {line[1]}")
         return [], {}

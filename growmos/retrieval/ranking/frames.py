@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
+from growmos.index.passages import Passage
 from growmos.index.shards import SOURCE_SHIFT, Shard
 
 _LONGEST_LINE = 1000
 _MOST_FRAMES = 12
+# A path that fits more files than this, such as `index.js` alone, says nothing.
+_MOST_NAMESAKES = 5
 _PATH = r"(?<![\w./@+~$-])(?P<path>[\w./@+~$-]{1,300}\.[A-Za-z]\w{0,9})"
 _LINE = r"(?P<line>\d{1,7})"
 # These list the innermost frame last, and quote its source on the next line.
@@ -116,21 +120,22 @@ class Files:
         return packages.isdisjoint(names)
 
 
-def _lines_of(shard: Shard, file: int) -> Iterator[tuple[Place, str]]:
-    for n, passage in shard.passages_of(file).items():
-        for number, text in enumerate(passage.text.split("\n"), passage.start_line):
-            yield Place(n, number), text.strip()
+def place_of(files: Sequence[Mapping[int, Passage]], frame: Frame) -> Place | None:
+    """The frame's line in one of these files, each given by its passages.
 
-
-def place_of(shard: Shard, files: Sequence[int], frame: Frame) -> Place | None:
-    """The frame's line in one of these files. If the code has moved since, the line that it quotes is followed."""
+    If the code has moved since, the line that the frame quotes is followed.
+    """
     quoted = []
     numbered = []
-    for file in files:
-        lines = dict(_lines_of(shard, file))
-        quoted += [place for place, text in lines.items() if frame.source and text == frame.source]
-        if frame.line <= max(place.line for place in lines):
-            numbered.append(next(place for place in lines if place.line >= frame.line))
+    for passages in files:
+        for n, passage in passages.items():
+            if frame.source and frame.source in passage.text:
+                lines = enumerate(passage.text.split("\n"), passage.start_line)
+                quoted += [Place(n, number) for number, text in lines if text.strip() == frame.source]
+        for n, passage in passages.items():
+            if frame.line <= passage.end_line:
+                numbered.append(Place(n, max(frame.line, passage.start_line)))
+                break
     if quoted:
         return min(quoted, key=lambda place: abs(place.line - frame.line))
     return numbered[0] if len(numbered) == 1 else None
@@ -138,10 +143,17 @@ def place_of(shard: Shard, files: Sequence[int], frame: Frame) -> Place | None:
 
 def places_of(frames: Sequence[Frame], files: Files) -> list[Place]:
     """Where the frames are in this repository, in their order. Those in tests come last."""
+    passages_of = cache(files.shard.passages_of)
     places: dict[Place, None] = {}
-    ours = [(frame, files.find(frame.path)) for frame in frames]
-    for frame, numbers in [pair for pair in ours if pair[1]][:_MOST_FRAMES]:
-        place = place_of(files.shard, numbers, frame)
+    followed = 0
+    for frame in frames:
+        numbers = files.find(frame.path)
+        if not 0 < len(numbers) <= _MOST_NAMESAKES:
+            continue
+        place = place_of(list(map(passages_of, numbers)), frame)
         if place:
             places[place] = None
+        followed += 1
+        if followed == _MOST_FRAMES:
+            break
     return sorted(places, key=lambda place: files.shard.sources[place.n >> SOURCE_SHIFT].role == "test")

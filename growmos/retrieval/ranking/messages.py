@@ -12,18 +12,17 @@ from growmos.index.passages import Passage
 from growmos.index.shards import SOURCE_SHIFT, Shard
 from growmos.retrieval.ranking.frames import Place
 
-_MOST_LINES = 6
+_MOST_LINES = 4
 _LONGEST_LINE = 600
 _MOST_PHRASES = 120
-_MOST_FETCHED = 300
-_MOST_CANDIDATES = 30
+_MOST_FETCHED = 200
+_MOST_CANDIDATES = 20
 # A match is certain with so many words, or so many characters of an error, or else with the fewest and a further sign.
 _TELLING_WORDS = 5
 _TELLING_CHARACTERS = 14
 _FEWEST_WORDS = 3
 _CHARACTERS_PER_WORD = 3
-# A term in more passages than this does not help to find one.
-_COMMON = 3000
+_FEW_TERMS = 12
 # What a literal counts for in a test or an example, and outside quotes, where it may be a heredoc or documentation.
 _SECOND_HAND = 0.5
 # What it counts for more, beside a call that raises or logs.
@@ -80,7 +79,7 @@ class _PastedLine:
                 if position < 0:
                     return 0, 0
                 position += len(wanted) - 1
-                words += len(wanted.split())
+                words += sum(_WORD.search(each) is not None for each in part.split())
             # Letter case and punctuation tell like messages apart.
             characters += len(part) if part in self.text else len(wanted) // 2 - 1
         return words, characters
@@ -92,11 +91,12 @@ class _PastedLine:
         words = characters = 0
         for literal in literals or [line.strip()]:
             some_words, some_characters = self._agreement(literal)
-            if some_words > 1:  # One word is more likely a key.
+            if some_words > 1:  # One word is more likely a key or a name.
                 words += some_words
                 characters += some_characters
         if not literals:
-            return _SECOND_HAND * characters if words > _TELLING_WORDS and self._is_certain(words, characters) else 0
+            least = _TELLING_WORDS if self.is_error else 2 * _TELLING_WORDS
+            return _SECOND_HAND * characters if words >= least and self._is_certain(words, characters) else 0
         # "reading config: %w" in "reading config: no such file"
         is_wrapping = ": " in self.text and any(": " in literal for literal in literals)
         return characters if self._is_certain(words, characters, is_wrapping=is_wrapping) else 0
@@ -118,9 +118,12 @@ def _sharing_terms(shard: Shard, lines: Sequence[str]) -> list[int]:
         in_order = [term for term in terms.content_terms(line) if not term.isdigit()]
         phrases |= dict.fromkeys([*in_order, *map(" ".join, pairwise(in_order))])
     counts = shard.counts(phrase for phrase in phrases if " " not in phrase)
+    # Common terms are slow to look up, so they serve only a short message, which has little else.
+    is_short = len(counts) <= _FEW_TERMS and not all(line.endswith("?") for line in lines)
     scores: dict[int, float] = defaultdict(float)
     for phrase in list(phrases)[:_MOST_PHRASES]:
-        if 0 < min(counts.get(term, 0) for term in phrase.split()) <= _COMMON:
+        rarest = min(counts.get(term, 0) for term in phrase.split())
+        if rarest and (rarest < shard.size or is_short):
             holders = shard.with_phrase(phrase)
             rarity = terms.rarity(len(holders), shard.size)
             for n in holders:

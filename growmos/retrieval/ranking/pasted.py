@@ -70,7 +70,7 @@ class Pasted:
         title = ""
         for line in self.prose or errors[-1:] or self.lines or [self.text]:
             title = f"{title} {_ADDRESS.sub('', line)}".strip()
-            if len(set(terms.content_terms(title))) >= _FEWEST_TITLE_TERMS:
+            if len(title) > _LONGEST_TITLE or len(set(terms.content_terms(title))) >= _FEWEST_TITLE_TERMS:
                 break
         if len(title) <= _LONGEST_TITLE:
             return title

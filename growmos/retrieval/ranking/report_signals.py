@@ -27,7 +27,7 @@ from growmos.retrieval.ranking.pasted import Pasted
 from growmos.retrieval.ranking.signals import Scores, Signals, TermMatches, best_by_file, file_shift
 from growmos.retrieval.ranking.weights import OTHER_CASE_NAME
 
-_MOST_TERMS_COUNTED = 300
+_MOST_TERMS_COUNTED = 200
 _MOST_BODY_TERMS = 24
 _MOST_NAMES = 200
 _MOST_PATHS = 40

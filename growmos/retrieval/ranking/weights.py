@@ -74,9 +74,9 @@ SHORTENED_WORD = 0.5
 UNQUALIFIED_NAME = 0.7
 OTHER_CASE_NAME = 0.4
 # What is left of a passage's score for each better passage of the same file, or each better commit.
-REPEATED_SOURCE = 0.5
+REPEATED_SOURCE = 0.3
 # Below this share of the best score, a passage is noise.
-NOISE = 0.35
+NOISE = 0.25
 # The least score of a weak match, with the model and without.
 WEAK_SCORE = {"meaning": 1.8, "words": 0.5, "report": 0.2}
 # Or the least cosine: among few texts most words are unknown, and a cosine says more than a score.
