@@ -9,6 +9,7 @@ from growmos import Memory
 from tests.support import Repo
 
 STEPS = "".join(f"function step{n}(rows) {{\n  return rows.length + {n};\n}}\n\n" for n in range(30))
+NAMES = ["MuxRouter", "GzipWriter", "AuthFilter", "RateLimiter", "AccessLogger", "PanicGuard"]
 TRACES = {
     "src/cart/index.js": "TypeError: x is not iterable\n    at total (/srv/app/src/cart/index.js:42:8)",
     "src/shop/cart.py": 'Traceback (most recent call last):\n  File "/x/src/mail/send.py", line 2, in a\n    a()\n'
@@ -17,6 +18,9 @@ TRACES = {
     "lib/shop/cart.rb": "/gems/rack-3.0/lib/queue.rb:6:in 'call'\n/gems/shop-1.2/lib/shop/cart.rb:42:in 'Cart#total'",
     "server.go": "panic: oh\nnet/http.serve()\n\t/usr/local/go/src/net/http/server.go:6 +0x1d\n\t/b/server.go:42 +0x2f",
     "src/main/java/com/shop/Cart.java": "java.lang.NullPointerException\n\tat com.shop.Cart$1.total(Cart.java:42)",
+    "pkg/cart.go": "panic: nil\n\ngoroutine 5 [running]:\n"
+    + "".join(f"github.com/a/lib.(*{name}).Serve{name}(0xc0)\n\tgithub.com/a/lib@v1.0/server.go:6\n" for name in NAMES)
+    + "main.total()\n\tshop/pkg/cart.go:42 +0x2f",
     "src/cart.rs": "thread 'main' panicked at src/cart.rs:42:5:",
     "src/Cart.php": "#0 /var/www/src/Cart.php(42): Cart->total()",
     "Shop/Cart.cs": "   at Shop.Cart.Total() in D:\\a\\Shop\\Cart.cs:line 42",

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 # The share of the budget for a hit that is quoted at length, and for one that is only pointed to.
 _LONG_SHARE = 0.22
 _BRIEF_SHARE = 0.015
+# A commit's message gets this share of a long quote, unless it is the first hit.
+_COMMIT_SHARE = 0.35
 # Under a small budget, one useful quote is better than several scraps.
 _FEWEST_LONG_TOKENS = 120
 _FEWEST_BRIEF_TOKENS = 20
@@ -161,6 +163,8 @@ def fitted(
         wanted = brief_tokens
         if hit.key not in brief:
             wanted = min(long_tokens, max(room - reserved, _FEWEST_LONG_TOKENS))
+        if hit.kind == "commit" and kept:
+            wanted = min(wanted, _COMMIT_SHARE * long_tokens)
         tokens = int(min(wanted, room))
         if tokens < _SHORTEST_QUOTE and not hit.is_edge:
             break

@@ -13,6 +13,8 @@ _LONGEST_LINE = 1000
 _MOST_FRAMES = 12
 # A path that fits more files than this, such as `index.js` alone, says nothing.
 _MOST_NAMESAKES = 5
+# Another package hardly shares so many parts of a path with ours.
+_TELLING_DEPTH = 3
 _PATH = r"(?<![\w./@+~$-])(?P<path>[\w./@+~$-]{1,300}\.[A-Za-z]\w{0,9})"
 _LINE = r"(?P<line>\d{1,7})"
 # These list the innermost frame last, and quote its source on the next line.
@@ -26,7 +28,7 @@ _OTHERS = re.compile(rf"{_PATH}(?::|\((?=[\d,]+\))|(?::|,| on)? ?line |#L){_LINE
 # What follows these is an installed package, or the language's own library.
 _INSTALLED = re.compile(
     r"^.*(?:/|^)(?:node_modules|(?:site|dist)-packages|gems|vendor|pkg/mod|registry/src|rustc|local/go/src|libexec/src"
-    r"|[lL]ib/(?:python|ruby/)[\d.]+|Lib)/|^(?=internal/)(?=.*\.js$)"
+    r"|[lL]ib/(?:python|ruby/)[\d.]+|Lib)/|^(?=internal/.*\.js$|.*@v\d)"
 )
 
 
@@ -99,7 +101,9 @@ class Files:
             ours = self.shard.sources[number].key.split("/")
             shared = _shared_ending(parts, ours)
             is_whole = shared in (len(ours), len(parts))
-            is_telling = is_whole or shared > 1 or len(self.by_name[parts[-1]]) == 1
+            # A container may hold the file in a folder of another name.
+            is_moved = path.startswith("/") and len(self.by_name[parts[-1]]) == 1
+            is_telling = is_whole or shared > 1 or is_moved
             if is_telling and not self._is_of_another_package(path, ours, shared):
                 fits[number] = shared, is_whole
         best = max(fits.values(), default=None)
@@ -108,7 +112,7 @@ class Files:
     def _is_of_another_package(self, path: str, ours: list[str], shared: int) -> bool:
         """Whether the path is in an installed package, and that package is not this project."""
         installed = _INSTALLED.search(path)
-        if not installed:
+        if not installed or shared >= _TELLING_DEPTH:
             return False
         inside = path[installed.end() :].split("/")
         unshared = inside[:-shared]

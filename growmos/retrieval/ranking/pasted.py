@@ -24,6 +24,7 @@ _TEMPLATE = re.compile(r"\s*(?:(?:#{1,6} |\*\*)(?:\S+ *){1,5}+$|[-*] \[[ xX]\]|_
 # "numpy==1.24.2", "Python version: 3.11" and '"version": "2.0"'
 _VERSION = re.compile(r"\W*+(?:[\w.-]++\W++){1,3}v?\d+\.\d+\S*+(?:\s++\S++){0,2}\s*$")
 _CODE = re.compile(r"\s{2,}|\t|>>>|\.\.\.|\$ |In \[|Out\[|[\^~ ]+$|.*(?:[;{}]$| = )")
+_PLAIN_WORD = re.compile(r"(?<!\S)(?:[^\W\d_]|[、。，？])++(?=[.,?!]?(?!\S))")
 _ERROR = re.compile(r"(?:Error|Exception)\b|\b(?:panic|error|fatal):|\b(?:ERROR|FATAL)\b")
 _FAULT = re.compile(
     r"error|exception|\b(?:bug|fail|crash|broke|wrong|incorrect|(?:un)?expect|regress|reproduc|raise|throw|panic"
@@ -102,5 +103,5 @@ class Pasted:
         words = set()
         for line in self.prose:
             if not (line.strip() in messages or _ERROR.search(line) or is_frame(line)):
-                words.update(terms.content_terms(line))
+                words.update(terms.content_terms(" ".join(_PLAIN_WORD.findall(line))))
         return len(words)
