@@ -49,7 +49,7 @@ _SATURATION = 1.2  # FTS5's k1
 _COMMON = 8000
 # `counts` goes up to so many passages, or up to one in so many if that is more.
 _COUNTED = 1000
-_COUNTED_ONE_IN = 25
+_COUNTED_ONE_IN = 6
 _USUAL_FIT, _USUAL_FIT_OF_A_NAME = 0.55, 0.8
 
 

@@ -36,8 +36,9 @@ _MOST_AT_LENGTH = 5
 _NEARLY_BEST = 0.7
 # For a report, one passage from each of so many files.
 _MOST_SUSPECTS = 3
-# So many other hits follow pinpointed lines.
+# So many other hits follow pinpointed lines. The fault behind a whole trace is more often elsewhere.
 _AFTER_PINPOINTED = 2
+_AFTER_PINPOINTED_REPORT = 4
 _RECENT_COMMITS = 100
 _MOST_COMMITS_TRIED = 5
 # The share of the question that a commit's message must hold to explain it.
@@ -200,8 +201,9 @@ class Answerer:
         certain: list[Hit] = []
         if inquiry.is_pinpointed:
             certain = pointed_to[:_MOST_PINPOINTED]
-            others = [hit for hit in hits if hit.path not in focus]
-            hits = certain + others[:_AFTER_PINPOINTED]
+            shown = {hit.path for hit in certain}
+            others = [hit for hit in hits if hit.path not in shown]
+            hits = certain + others[: _AFTER_PINPOINTED_REPORT if pasted.is_report else _AFTER_PINPOINTED]
             brief = {hit.key for hit in others if hit.path}
             more = 0
         hits = inserted(hits, _LEADING, self._explaining_commit(ranking, hits[:_MOST_PINPOINTED]))

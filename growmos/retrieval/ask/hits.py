@@ -156,7 +156,7 @@ def fitted(
     headings = [Budget.cost(str(msgspec.structs.replace(hit, text=""))) for hit in hits]
     # What the hits still to come need at the least.
     reserved = sum(headings) + brief_tokens * len(hits)
-    kept = []
+    kept: list[Hit] = []
     for hit, heading in zip(hits, headings, strict=True):
         reserved -= heading + brief_tokens
         room = budget.room - heading - _MARGIN
