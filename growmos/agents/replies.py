@@ -59,7 +59,7 @@ class Exchange:
         self.compact()
         self.session.has_started = True
         sessions.save(self.store, self.call, self.session)  # If time runs out, a later hook gives the lessons.
-        brief = moments.start(self.store, self.told, graph=graph)
+        brief = moments.start(self.store, self.told, graph=graph, client=self.call.client)
         if self._hears():
             self._add(brief)
         else:

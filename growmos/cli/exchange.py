@@ -74,10 +74,10 @@ def mex(store: Store, path: Path | None, dry_run: bool) -> Result:
 
 
 @command("writes", group=import_)
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR|FILE", type=click.Path(path_type=Path))
 @_dry_run
 def notes(store: Store, folder: Path, dry_run: bool) -> Result:
-    """Import a folder of Markdown notes, such as an agent client's own memory, as lessons."""
+    """Import Markdown notes, such as an agent client's own memory or its rule files, as lessons."""
     from growmos.exchange.notes import import_notes
 
     return import_notes(store, folder, dry_run=dry_run)

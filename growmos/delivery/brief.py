@@ -19,6 +19,7 @@ from growmos.graph.personal_notes import PersonalEntry, entries_of_all_scopes
 from growmos.health.measures import log_signals, status_of
 from growmos.health.reports import Brief
 from growmos.lessons import briefing
+from growmos.lessons.already_loaded import already_loaded
 from growmos.lessons.scoped import lessons_in_scopes
 from growmos.marks.marker import Marker
 from growmos.projections.literals import among
@@ -106,7 +107,7 @@ def _fitted(sections: Mapping[str, list[str]], room: Budget) -> dict[str, list[s
 
 
 def compose(
-    library: Library, scopes: Sequence[Scope], missing: Sequence[str], budget: int, *, with_documents: bool
+    library: Library, scopes: Sequence[Scope], missing: Sequence[str], budget: int, *, with_documents: bool, client: str
 ) -> Brief:
     """The lessons get the room that they need, and the other sections what is left.
 
@@ -126,6 +127,8 @@ def compose(
 
     base = git.branch_point(store.root) if store.at is None else ""
     changed = files_in_hand(store.root, base or "HEAD")[:_MOST_FILES] if store.at is None else []
+    loaded = already_loaded(store, graph, client)
+    lessons = [lesson for lesson in lessons if lesson.id not in loaded]
     chosen = briefing.choose(store, lessons, budget - briefing.BRIEF_FRAME, changed)
     lesson_lines = [*chosen.lines.values(), *left_out_note(chosen)]
     room = Budget(budget, opening, _CLOSING, *(["Lessons:", *lesson_lines] if lesson_lines else []))

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
     from growmos.documents.library import Library
 
 
-def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_documents: bool = True) -> Brief:
-    """The brief. Without `with_documents`, it does not mention the work that waits on the graph."""
+def context(
+    store: Store, budget: int = CONTEXT_BUDGET.default, *, with_documents: bool = True, client: str = ""
+) -> Brief:
+    """The brief. Without `with_documents`, it does not mention the work that waits on the graph.
+
+    It leaves out the lessons that `client` loads from its own rule files.
+    """
     budget = CONTEXT_BUDGET.fit(budget, store.warn)
     scopes = other_scopes(store)
     missing = [f"{error.message} ({error.hint})" for error in handbooks(store).missing]
@@ -28,6 +33,7 @@ def context(store: Store, budget: int = CONTEXT_BUDGET.default, *, with_document
     def composed(library: Library) -> Brief:
         from growmos.delivery.brief import compose
 
-        return compose(library, scopes, missing, budget, with_documents=with_documents)
+        return compose(library, scopes, missing, budget, with_documents=with_documents, client=client)
 
-    return kept_summary(store, f"brief-{budget}-{with_documents}", Brief, composed, "\n".join([state, *missing]))
+    name = f"brief-{budget}-{with_documents}-{client}"
+    return kept_summary(store, name, Brief, composed, "\n".join([state, *missing]))

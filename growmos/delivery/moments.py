@@ -38,7 +38,7 @@ def compacted(told: Told) -> None:
     told.is_owed_lessons = True
 
 
-def start(store: Store, told: Told, *, graph: GraphMode) -> str:
+def start(store: Store, told: Told, *, graph: GraphMode, client: str = "") -> str:
     """The brief, for an agent whose context is new or was just compacted."""
     from growmos.delivery.context import context
 
@@ -54,7 +54,7 @@ def start(store: Store, told: Told, *, graph: GraphMode) -> str:
         excuse_backlog(store, told)
     if told.turn is None:
         begin_turn(store, told)
-    brief = context(store, with_documents=with_documents)
+    brief = context(store, with_documents=with_documents, client=client)
     told.shown.update(brief.lessons)
     told.is_owed_lessons = False
     return brief.text

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from growmos.base import git
+from growmos.base import git, globs
 from growmos.base.budget import Budget
 from growmos.base.errors import GrowmosError
 from growmos.base.parameters import PRIME_BUDGET
@@ -57,7 +57,9 @@ def _reason(lesson: Record) -> str:
     """Say why a lesson is shown that no file selected."""
     if lesson.confirmations:
         return f"confirmed {lesson.confirmations:g}×"
-    return lesson.tier if lesson.files or lesson.directories else f"{lesson.tier}, for any file"
+    if lesson.files or lesson.directories or lesson.scope:
+        return lesson.tier
+    return f"{lesson.tier}, for any file"
 
 
 def _for_files(lessons: Sequence[Record], files: Sequence[str], root: Path) -> list[tuple[Record, str]]:
@@ -76,6 +78,11 @@ def _for_files(lessons: Sequence[Record], files: Sequence[str], root: Path) -> l
 
     groups: dict[str, list[tuple[Record, str]]] = {"file": [], "folder": [], "general": []}
     for lesson in lessons:
+        if files and lesson.scope and not (lesson.files or lesson.directories):
+            in_scope = [path for path in files if globs.matches(tuple(lesson.scope), path)]
+            if in_scope:
+                groups["folder"].append((lesson, f"scope of {in_scope[0]}"))
+            continue
         if not files or not (lesson.files or lesson.directories):
             groups["general"].append((lesson, _reason(lesson)))
             continue
