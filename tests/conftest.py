@@ -20,7 +20,10 @@ def new_machine(tmp_path_factory):
     (home / ".gitconfig").write_text("[user]\nname = Tester\nemail = tester@example.com\n[gc]\nauto = 0\n")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if re.match(r"GIT_|GROWMOS_(?!TEST_DATA)|CLAUDE|XDG_|.*_(KEY|PROXY)$", name.upper()):
+            if re.match(
+                r"GIT_|GH_|GROWMOS_(?!TEST_DATA)|CLAUDE|XDG_|.*_(KEY|PROXY|TOKEN)$|(CODEX|COPILOT|GEMINI_CLI)_HOME",
+                name.upper(),
+            ):
                 patch.delenv(name)
         patch.setenv("HOME", str(home))
         patch.setenv("GROWMOS_DATA_DIR", str(home / "data"))  # Windows does not go by HOME.

@@ -6,16 +6,12 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from growmos.formats.prompt_text import after_machine_text
+
 CLIENTS = ("claude", "codex", "gemini", "cursor", "copilot", "grok", "windsurf", "opencode")
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
 _EDITING = re.compile("edit|write|create|replace|patch", re.IGNORECASE)
 _SHELLS = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
-# What clients put where the person's words go: hooks' own text, and news of background tasks and other agents.
-_MACHINE_TEXT = re.compile(
-    r"\s*<(hook_context|[\w-]+[_-](?:notification|reminder)|teammate-message|(?:local-command|bash)-std(?:out|err))"
-    r"(?:\s[^>]*)?>.*?</\1>\s*",
-    re.DOTALL,
-)
 
 
 class Call(NamedTuple):
@@ -111,13 +107,6 @@ def _arguments(said: dict[str, Any]) -> dict[str, Any]:
     return given if isinstance(given, dict) else {}
 
 
-def _own_words(prompt: str) -> str:
-    start = 0
-    while found := _MACHINE_TEXT.match(prompt, start):
-        start = found.end()
-    return prompt[start:]
-
-
 def _payload(sent: bytes) -> dict[str, Any]:
     try:
         # On Windows, Cursor opens with one byte-order mark, or two.
@@ -131,7 +120,7 @@ def read_call(registered: str | None, sent: bytes) -> Call:
     """Read a hook's input. `registered` is the client that the hook's command names."""
     said = _payload(sent)
     whole_prompt = text_at(said, "prompt")
-    prompt = _own_words(whole_prompt)
+    prompt = after_machine_text(whole_prompt)
     client = _speaker(registered, said)
     session = text_at(said, "session_id", "sessionId", "conversation_id")
     agent = text_at(said, "agent_id", "agentId")

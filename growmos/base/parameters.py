@@ -47,6 +47,7 @@ SCOPE_BUDGET = Amount("budget", 4500, "Print at most this many tokens.", least=3
 IMPACT_DEPTH = Amount("depth", 2, "How many levels of callers to follow.", or_zero=True)
 ROUTE_LIMIT = Amount("limit", 3, "The most pages to name.")
 HEARTBEAT_DAYS = Amount("days", 7, "The age in days after which a page is stale.", least=0)
+MINE_LIMIT = Amount("limit", 200, "Shortlist at most this many remarks.")
 INGEST_CONCURRENCY = Amount("concurrency", 4, "How many requests to send at once.", most=64)
 HIT_KINDS = ("document", "code", "lesson", "fact", "note", "commit")
 ENTRY_KINDS = ("decision", "note", "risk", "todo")

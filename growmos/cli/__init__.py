@@ -26,7 +26,12 @@ COMMANDS = {
         "setup": "init",
     },
     "Ask more narrowly": {"reading": "query search show check context sql", "records": "prime", "code": "code"},
-    "Keep what you know": {"writing": "remember journal", "records": "records domain learn sync", "anchors": "anchor"},
+    "Keep what you know": {
+        "mining": "mine",
+        "writing": "remember journal",
+        "records": "records domain learn sync",
+        "anchors": "anchor",
+    },
     "Build the graph": {
         "harvest": "harvest",
         "pipeline": "next apply scan add extract resolve summarize",

@@ -24,6 +24,7 @@ _ANSWER_KINDS = [
     "pair",
     "triggers",
     "judgment",
+    "mining",
 ]
 
 

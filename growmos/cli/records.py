@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from growmos.base.parameters import PRIME_BUDGET
-from growmos.cli.common import FILE, POSITIVE, amount, command, personal_options
+from growmos.cli.common import FILE, POSITIVE, amount, command, personal_options, wants_json
 
 if TYPE_CHECKING:
     from growmos.base.result import Result
@@ -298,6 +299,40 @@ def share(store: Store, ids: tuple[str, ...], force: bool) -> Result:
     from growmos.lessons.sharing import share
 
     return share(store, ids, force=force)
+
+
+@command("writes", group=records)
+@_ids
+@click.option("--personal", is_flag=True, help="Keep it for yourself instead.")
+@click.option("--force", is_flag=True, help="Accept it even if it repeats a lesson that the team retired.")
+def accept(store: Store, ids: tuple[str, ...], personal: bool, force: bool) -> Result:
+    """Accept what `mine` proposed, which gives it to the team."""
+    from growmos.lessons.proposals import accept
+
+    return accept(store, ids, personal=personal, force=force)
+
+
+@command("plain", group=records)
+@_ids
+@_reason
+def reject(store: Store, ids: tuple[str, ...], reason: str) -> Result:
+    """Reject what `mine` proposed, so that it is not proposed again."""
+    from growmos.lessons.proposals import reject
+
+    return reject(store, ids, reason)
+
+
+@command("writes", group=records)
+def decide(store: Store) -> Result | None:
+    """Go through the proposals with one key each. Outside a terminal, list them."""
+    from growmos.cli.mining import go_through
+    from growmos.lessons.proposals import Proposals, waiting_proposals
+
+    waiting = waiting_proposals(store)
+    if not waiting or wants_json() or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return Proposals(waiting)
+    go_through(store, waiting)
+    return None
 
 
 _status_command("archive", "archived", "Archive lessons, which hides them from prime, search and query.")

@@ -79,10 +79,11 @@ def begin_turn(store: Store, told: Told) -> None:
 
 def prompt(store: Store, told: Told, text: str) -> str:
     """The lessons and facts that a prompt calls for, and an invitation to record a rule that it sets."""
-    from growmos.delivery.invitation import INVITATION, invites_a_record
+    from growmos.delivery.invitation import INVITATION
     from growmos.delivery.recall import recall
+    from growmos.formats.prompt_text import corrects_or_rules
 
-    return _joined(recall(store, text, told.shown), INVITATION if invites_a_record(text) else "")
+    return _joined(recall(store, text, told.shown), INVITATION if corrects_or_rules(text) else "")
 
 
 def read(store: Store, told: Told, paths: Sequence[str]) -> str:

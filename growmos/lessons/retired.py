@@ -90,12 +90,17 @@ def _overruled(store: Store, graph: Snapshot) -> list[Retired]:
     return found
 
 
+def retired_lessons(store: Store, graph: Snapshot) -> list[Retired]:
+    """The lessons of one store that were retired as wrong."""
+    return [*_overruled(store, graph), *_put_away(store, graph)]
+
+
 def _denies(text: str) -> bool:
     return not any(claim.holds for claim in claims_of(text))
 
 
-def _repeats(new: str, old: str, score: float) -> bool:
-    """The opposite of a wrong lesson scores as high as a copy of it, and is welcome."""
+def repeats(new: str, old: str, score: float) -> bool:
+    """Whether a text with this score of `similar` says the old one again. Its opposite scores as high, and does not."""
     denied = {claim._replace(holds=not claim.holds) for claim in claims_of(old)}
     return score >= _SAME and _denies(new) == _denies(old) and denied.isdisjoint(claims_of(new))
 
@@ -107,7 +112,7 @@ def refuse_retired(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[s
     `drafts` has the fields of each lesson that is about to be written, by id. One that names the retired lesson in
     `supersedes` passes, since its writer knows of it.
     """
-    retired = {each.id: each for each in (*_overruled(store, graph), *_put_away(store, graph))}
+    retired = {each.id: each for each in retired_lessons(store, graph)}
     if not retired:
         return
     config = store.config()
@@ -129,6 +134,6 @@ def refuse_retired(store: Store, graph: Snapshot, drafts: Mapping[str, Mapping[s
                 if score < similar.ALIKE or old.id in fields.get("supersedes", ()):
                     continue
                 # Under its own id, an overruled lesson stays superseded.
-                if not force and old.id != key and _repeats(summary, old.summary, score):
+                if not force and old.id != key and repeats(summary, old.summary, score):
                     raise GrowmosError(f"{quoted(summary, 100)} may repeat {old}", old.remedy())
                 store.warn(f"this is close to {old}")

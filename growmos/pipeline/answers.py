@@ -113,6 +113,26 @@ class TriggersAnswer(msgspec.Struct):
     lessons: list[LessonTriggers]
 
 
+class Quote(msgspec.Struct):
+    remark: int
+    quote: Text
+
+
+class ProposedLesson(msgspec.Struct):
+    rule: Text = ""
+    domain: Text = ""
+    evidence: list[Quote] = []
+    repeats: Text = ""
+    when: list[Text] = []
+    forbid: list[Text] = []
+    forbid_command: list[Text] = []
+    scope: list[Text] = []
+
+
+class MiningAnswer(msgspec.Struct):
+    lessons: list[ProposedLesson]
+
+
 class FieldValue(msgspec.Struct):
     name: Name
     value: Text
@@ -138,6 +158,8 @@ def outline(shape: type) -> str:
                 return [example(kind.item_type)]
             case inspect.BoolType():
                 return True
+            case inspect.IntType():
+                return 1
         return "…"
 
     return json.dumps(example(inspect.type_info(shape)), ensure_ascii=False)

@@ -25,6 +25,7 @@ from growmos.pipeline.pages import plan_pages
 from growmos.pipeline.pairs import plan_pairs
 from growmos.pipeline.plan import Plan
 from growmos.pipeline.profiles import plan_profiles
+from growmos.pipeline.remarks import plan_mining
 from growmos.pipeline.resolution import plan_resolutions
 from growmos.pipeline.reviews import plan_reviews
 from growmos.pipeline.sources import describe_followed
@@ -36,6 +37,7 @@ _PLANNERS: dict[str, Callable[[Plan, Any], None]] = {
     "pair": plan_pairs,
     "judgment": plan_judgments,
     "triggers": plan_triggers,
+    "mining": plan_mining,
     "resolution": plan_resolutions,
     "profile": plan_profiles,
     "page": plan_pages,
@@ -52,9 +54,10 @@ class Applied(Result):
     event: str | None
     report: list[str]
     warnings: list[str]
+    next_step: str = "growmos next"
 
     def render(self) -> str:
-        next_step = "Next: growmos next"
+        next_step = f"Next: {self.next_step}"
         if self.event:
             next_step += f"  (event {short(self.event)})"
         return "\n".join([*self.report, next_step])
@@ -93,7 +96,8 @@ def apply_answers(store: Store, kind: str, answered: Sequence[tuple[Target, Any]
             store.save_json(path, content)
     store.warn(*plan.warnings)
     followed = [f"  {one_line(describe_followed(event))}" for event in plan.followed]
-    return Applied(kind, next(iter(written), None), plan.report + followed, plan.warnings)
+    event = plan.event or next(iter(written), None)
+    return Applied(kind, event, plan.report + followed, plan.warnings, plan.next_step)
 
 
 def _split_answers(store: Store, kind: str, value: Any, target: Target) -> list[tuple[Target, Any]]:

@@ -28,6 +28,7 @@ KINDS: dict[str, Kind] = {
     "pair": Kind("pair", answers.PairAnswer),
     "judgment": Kind("judgment", answers.JudgmentAnswer),
     "triggers": Kind("triggers", answers.TriggersAnswer),
+    "mining": Kind("mining", answers.MiningAnswer),
     "resolution": Kind("resolution", answers.ResolutionAnswer),
     "profile": Kind("profile", answers.ProfileAnswer),
     "page": Kind("page", answers.PageAnswer),
@@ -48,8 +49,8 @@ class Target(msgspec.Struct, omit_defaults=True):
     entity: str | None = None
     reviewer: str | None = None
     ticket: str | None = None
-    # The names that a resolution packet showed, or the added lines of a judgment packet. Too many
-    # for a command line, they travel by ticket.
+    # The names that a resolution packet showed, the added lines of a judgment packet, or the keys of a mining
+    # packet's remarks. Too many for a command line, they travel by ticket.
     names: list[str] | None = None
 
 

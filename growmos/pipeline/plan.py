@@ -31,6 +31,9 @@ class Plan:
         self.files: dict[Path, object] = {}
         self.report: list[str] = []
         self.warnings: list[str] = []
+        # The first event that a planner wrote to the personal scope, which is a log of its own.
+        self.event: str | None = None
+        self.next_step = "growmos next"
 
     def document(self, target: Target) -> Document:
         if not target.source:

@@ -20,8 +20,10 @@ from growmos.pipeline.packets import Packet, Task, batch_packet, packet
 from growmos.pipeline.pages import page_tasks
 from growmos.pipeline.pairs import pair_tasks
 from growmos.pipeline.profiles import profile_tasks
+from growmos.pipeline.remarks import mining_tasks
 from growmos.pipeline.resolution import resolution_tasks
 from growmos.pipeline.reviews import review_tasks
+from growmos.pipeline.shortlist import SOURCES
 from growmos.pipeline.sources import record_page_anchors, refresh_harvest
 from growmos.pipeline.triggers import trigger_tasks
 from growmos.projections.snapshots import snapshot
@@ -59,13 +61,14 @@ class Queue:
             library = Library(store, snapshot(store))
         return cls(library, force=force)
 
-    def stages(self) -> Iterator[Iterator[Task]]:
-        """Yield the tasks of each stage, lazily and in order."""
+    def stages(self, *, private: bool = False) -> Iterator[Iterator[Task]]:
+        """Yield the tasks of each stage, lazily and in order. `private` adds those that quote a user's transcripts."""
         # What is served and may be wrong comes before what is only missing.
         yield drift_tasks(self.library)
         yield pair_tasks(self.library)
         yield judgment_tasks(self.library)
         yield trigger_tasks(self.library)
+        yield mining_tasks(self.library.store, [each for each in SOURCES if private or each != "conversations"])
         yield self._extractions()
         yield resolution_tasks(self.library.store, self.library.graph)
         for tasks in (profile_tasks, page_tasks, gold_tasks, review_tasks):

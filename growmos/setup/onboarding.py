@@ -8,6 +8,7 @@ from growmos.base.store import find_root
 from growmos.base.text import counted
 from growmos.documents import passed_over
 from growmos.index.download import fetch_chosen
+from growmos.mining.operation import sources_seen
 from growmos.pipeline import sources
 from growmos.setup import clients
 from growmos.setup.git_diff import set_up_git_diff
@@ -65,6 +66,9 @@ def initialise(
         pending = len(found.new) + len(found.changed)
         notes.append(f"✓ {counted(pending, 'document')} to extract")
         notes += passed_over.notes(store)
+    seen = sources_seen(store)
+    if seen:
+        notes.append(f"✓ sources of lessons: {', '.join(seen)}")
     if agent == "auto" and not agents:
         notes.append(f"! found no coding agent's files: run `growmos integrate {'|'.join(clients.CLIENTS)}`")
     next_step = "`growmos next` prints a task for your agent; repeat until it says up to date"
@@ -72,6 +76,7 @@ def initialise(
         next_step = '`growmos link A "depends on" B` records a fact, and `growmos add FILE` adds a document'
     next_step = (
         '`growmos ask "QUESTION"` answers from the files as they are.\n'
+        "Then: `growmos mine SOURCE` gathers the rules that people have already stated.\n"
         f"Then: `growmos harvest` records what the repository states, with no model.\nThen: {next_step}"
     )
     return Initialised(str(store.root), store.config().preset, event, pending, notes, next_step, integration)

@@ -1,6 +1,7 @@
 import pytest
 
-from growmos.delivery.invitation import INVITATION, invites_a_record
+from growmos.delivery.invitation import INVITATION
+from growmos.formats.prompt_text import corrects_or_rules
 from tests.agents.test_hooks import hook, injected
 
 
@@ -20,7 +21,7 @@ from tests.agents.test_hooks import hook, injected
     ],
 )
 def test_a_correction_or_a_rule_is_told_from_a_task(prompt, invites):
-    assert invites_a_record(prompt) == invites
+    assert corrects_or_rules(prompt) == invites
 
 
 def test_the_hook_invites_and_stores_nothing(repo):

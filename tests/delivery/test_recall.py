@@ -2,8 +2,8 @@ import pytest
 
 from growmos import Memory
 from growmos.base.store import Store
-from growmos.delivery.invitation import invites_a_record
 from growmos.delivery.recall import recall
+from growmos.formats.prompt_text import corrects_or_rules
 from growmos.retrieval.ask.operation import ask
 from tests.agents.test_hooks import hook, injected
 
@@ -43,8 +43,8 @@ def test_a_long_prompt_is_read_whole(repo):
             assert wanted in recalled(repo, prompt)
     assert "Kafka" in recalled(repo, f"{log}What does Herald call?\n{log}")
     assert "whole cents" in recalled(repo, f"{log}round refund amounts to cents\n{log}")
-    assert invites_a_record(f"{log}From now on, log less.")
-    assert not invites_a_record(f"```\n{log}Never log twice.\n```\nWhat is this?")
+    assert corrects_or_rules(f"{log}From now on, log less.")
+    assert not corrects_or_rules(f"```\n{log}Never log twice.\n```\nWhat is this?")
 
 
 def test_a_plain_word_is_a_name_only_on_evidence(repo):

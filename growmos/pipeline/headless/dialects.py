@@ -64,7 +64,8 @@ def strict_schema(shape: type) -> Json:
                 return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
             case inspect.ListType():
                 return {"type": "array", "items": schema(kind.item_type)}
-        return {"type": {inspect.BoolType: "boolean", inspect.StrType: "string"}[type(kind)]}
+        names = {inspect.BoolType: "boolean", inspect.IntType: "integer", inspect.StrType: "string"}
+        return {"type": names[type(kind)]}
 
     return schema(inspect.type_info(shape))
 

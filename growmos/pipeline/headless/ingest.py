@@ -129,7 +129,7 @@ def estimate(store: Store, *, limit: int | None = None, force: bool = False) -> 
     documents = _DocumentLimit(limit)
     packets: Counter[str] = Counter()
     sent = answered = 0
-    for task in filter(documents.admits, chain.from_iterable(queue.stages())):
+    for task in filter(documents.admits, chain.from_iterable(queue.stages(private=True))):
         packets[task.kind] += 1
         material = count_tokens(task.material)
         sent += count_tokens(_instructions(store, task)) + material
@@ -168,7 +168,7 @@ class _Run:
     def _next_wave(self, documents: _DocumentLimit) -> list[Task]:
         """Scan again, and return some untried tasks of the first stage that has any."""
         queue = Queue.after_scan(self.store, force=self.force)
-        for number, stage in enumerate(queue.stages()):
+        for number, stage in enumerate(queue.stages(private=True)):
             fresh = (task for task in stage if _task_key(task) not in self.tried and documents.admits(task))
             wave = list(islice(fresh, self.concurrency * _WAVE_PER_WORKER))
             self.result.capped = queue.capped

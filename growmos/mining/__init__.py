@@ -1,0 +1,1 @@
+"""`mine`: gathers what people have already said, so that it can become lessons."""
