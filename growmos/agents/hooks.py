@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from growmos.agents import dialects
 from growmos.agents.calls import Call, read_call
+from growmos.base.secrets import masked
 from growmos.base.store import Store, find_root, holds_unimported_store, open_repository
 from growmos.graph.graph_use import GraphMode
 from growmos.scopes.personal import repository_with_personal_memory
@@ -53,7 +54,7 @@ class _Hook:
         try:
             self.reply = self._answer()
         except Exception as error:
-            print(f"growmos: the {self.event} hook was skipped: {error}", file=sys.stderr)
+            print(f"growmos: the {self.event} hook was skipped: {masked(str(error))}", file=sys.stderr)
 
     def _answer(self) -> str:
         if self.event not in GIT_EVENTS and not sys.stdin.isatty():
@@ -73,12 +74,12 @@ class _Hook:
         if event in GIT_EVENTS:
             from growmos.delivery.moments import git_report
 
-            return git_report(store, event, graph=self.graph)
+            return masked(git_report(store, event, graph=self.graph))
         if event == "command" and call.command:
             from growmos.delivery.moments import command
 
             if reason := command(store, call.command):
-                return dialects.deny(call, reason)
+                return dialects.deny(call, masked(reason))
         edits = _edits(store.root, call, event)
         if event in dialects.BEFORE_A_TOOL and not edits:
             return ""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from growmos.agents import dialects, sessions
 from growmos.agents.calls import Call
+from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.delivery import moments
 from growmos.graph.graph_use import GraphMode
@@ -32,7 +33,7 @@ class Exchange:
         self.is_said_once = False
 
     def _add(self, *texts: str) -> None:
-        self.session.waiting = "\n".join(filter(None, [self.session.waiting, *texts]))
+        self.session.waiting = "\n".join(filter(None, [self.session.waiting, *map(masked, texts)]))
 
     def _take(self, last_line: str = "") -> str:
         """As many waiting lines as the client passes on whole. The others wait for the next hook."""

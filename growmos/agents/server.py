@@ -17,6 +17,7 @@ from growmos import __version__
 from growmos.agents.tools import TOOL_SETS, TOOLS
 from growmos.base import git, inputs
 from growmos.base.errors import GrowmosError
+from growmos.base.secrets import masked
 from growmos.base.store import Store, open_repository, open_store
 from growmos.base.text import clipped, listed, one_line, printable
 from growmos.pipeline.packets import Packet
@@ -112,12 +113,10 @@ class Service:
             opened=self.opened.setdefault(store.root, {}),
         )
         result = TOOLS[name].function(store, **arguments)
+        text = masked(result.render())
         # A packet is sized when it is made, and is of no use in part.
-        text = (
-            result.render()
-            if isinstance(result, Packet)
-            else clipped(result.render(), RESULT_TOKENS, "narrow the request")
-        )
+        if not isinstance(result, Packet):
+            text = clipped(text, RESULT_TOKENS, "narrow the request")
         lines = [text, *(f"warning: {one_line(warning, 400)}" for warning in warnings[:20])]
         if root or (store.root / ".git").is_file() or (store.root / ".git/worktrees").is_dir():
             lines.append(f"(root: {store.root})")

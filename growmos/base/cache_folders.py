@@ -1,6 +1,7 @@
 """Where caches lie, and clearing them away."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +19,19 @@ def user_cache() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("growmos", appauthor=False)
+
+
+def make_private(folder: Path) -> None:
+    """Make a folder if it is missing, and shut other users out of it. On Windows it keeps its parent's rights."""
+    if sys.platform == "win32":
+        folder.mkdir(parents=True, exist_ok=True)
+        return
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mode = folder.stat().st_mode
+    if mode & 0o077:
+        with suppress(OSError):  # It is another user's, or the file system has no modes.
+            folder.chmod(mode & 0o700)
 
 
 def unused(paths: Iterable[Path], seconds: float = UNUSED_SECONDS) -> Iterator[Path]:

@@ -1,4 +1,8 @@
-"""The lines that a change removes and adds: in an edit, in the working tree, or in a commit."""
+"""The lines that a change removes and adds: in an edit, in the working tree, or in a commit.
+
+Files that the gate leaves out have no lines here. Lines are not masked, since patterns must see them as they are: show
+one through `secrets.masked_line`.
+"""
 
 import codecs
 import os
@@ -8,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growmos.base import git, limits
+from growmos.base.files import holds_home_folder
+from growmos.base.gate import Gate
 from growmos.base.store import FOLDER
 
 # These give one format, whatever the user's git settings are.
@@ -100,8 +106,17 @@ def parse(patch: bytes) -> list[Hunk]:
     return hunks
 
 
-def text_of(root: Path, path: str) -> str:
-    """A file's text. Empty for a link, and for a file that is missing, binary or too large to be source."""
+def _readable_hunks(gate: Gate, patch: bytes) -> list[Hunk]:
+    return [hunk for hunk in parse(patch) if not gate.reason(hunk.path)]
+
+
+def text_of(root: Path, path: str, gate: Gate | None = None) -> str:
+    """Return a file's text. It is empty for a link, and for a file that is left out, missing, binary or too large.
+
+    To read many files quickly, pass the same `gate` for all.
+    """
+    if (gate or Gate(root)).reason(path):
+        return ""
     file = root / path
     try:
         if file.is_symlink() or not file.is_file() or file.stat().st_size > limits.DOCUMENT_BYTES:
@@ -114,18 +129,24 @@ def text_of(root: Path, path: str) -> str:
 
 def new_files(root: Path, commit: str | None) -> list[str]:
     """The files that `git diff` does not see: the untracked ones, or all where there is no commit yet."""
-    listing = ["--others", "--exclude-standard"]
+    listing = [] if holds_home_folder(root) else ["--others", "--exclude-standard"]
     if commit is None:
         listing.append("--cached")
+    if not listing:
+        return []
     return git.paths(root, "ls-files", "-z", *listing, *_OUTSIDE_THE_STORE) or []
 
 
 def since(root: Path, commit: str | None, untracked: Sequence[str] | None = None) -> list[Hunk]:
     """What the working tree changes since a commit, with all its untracked files or only the given ones."""
     patch = git.run(root, "diff", *_PATCH, commit, *_OUTSIDE_THE_STORE) if commit else b""
-    hunks = parse(patch or b"")
-    for path in new_files(root, commit) if untracked is None else untracked:
-        if added := lines_of(text_of(root, path)):
+    gate = Gate(root)
+    hunks = _readable_hunks(gate, patch or b"")
+    if untracked is None:
+        untracked = new_files(root, commit)
+    for path in untracked:
+        added = lines_of(text_of(root, path, gate))
+        if added:
             hunks.append(Hunk(os.fsencode(path).decode(errors="replace"), 1, [], added))
     return hunks
 
@@ -137,4 +158,8 @@ def of_commits(root: Path, commits: Iterable[str], paths: Sequence[str] = ()) ->
     output = git.run(root, "diff-tree", "--stdin", "-r", *_PATCH, *pathspec, stdin=wanted) or b""
     # Every line of a patch starts with a mark or a keyword, so a bare hash starts the next commit.
     _, *parts = re.split(rb"(?m)^([0-9a-f]{40,64})\n", output)
-    return {commit.decode(): parse(patch) for commit, patch in zip(parts[::2], parts[1::2], strict=True)}
+    gate = Gate(root)
+    hunks = {}
+    for commit, patch in zip(parts[::2], parts[1::2], strict=True):
+        hunks[commit.decode()] = _readable_hunks(gate, patch)
+    return hunks

@@ -9,19 +9,45 @@ from growmos.base.errors import GrowmosError
 from growmos.base.store import FOLDER
 
 
+def home_folder() -> Path:
+    return Path(os.path.realpath(os.path.expanduser("~")))
+
+
+def holds_home_folder(root: Path) -> bool:
+    """Whether the repository is the user's home folder, as for dotfiles, or lies around it."""
+    return home_folder().is_relative_to(root)
+
+
+def listed_files(root: Path) -> list[str]:
+    """Return every file that git does not ignore. Outside git, every file that is not in a hidden folder.
+
+    In the home folder, whatever is untracked is personal, so only tracked files are listed.
+    """
+    is_home = holds_home_folder(root)
+    options = ["--cached"] if is_home else ["--cached", "--others", "--exclude-standard"]
+    found = git.paths(root, "ls-files", "-z", *options, "--", ".", f":!{FOLDER}")
+    if found is not None:
+        return found
+    if git.is_inside_repository(root):  # A walk would take in the files that git ignores.
+        raise GrowmosError(f"git cannot list the files of {root}", "install git, or run `git status` there to see why")
+    if is_home:
+        return []
+    found = []
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        found += [Path(folder, name).relative_to(root).as_posix() for name in files]
+    return found
+
+
+def is_utf8(path: str) -> bool:
+    """Whether a file's name is text. One that is not could not be written into the log."""
+    return path.isascii() or path == path.encode(errors="replace").decode()
+
+
 @tracking.tracked
 def repository_files(root: Path) -> list[str]:
-    """Every file that git does not ignore. Outside git, every file that is not in a hidden folder."""
-    found = git.paths(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ".", f":!{FOLDER}")
-    if found is None and git.is_inside_repository(root):  # A walk would take in the files that git ignores.
-        raise GrowmosError(f"git cannot list the files of {root}", "install git, or run `git status` there to see why")
-    if found is None:
-        found = []
-        for folder, folders, files in os.walk(root):
-            folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-            found += [Path(folder, name).relative_to(root).as_posix() for name in files]
-    # A name that is not UTF-8 could not be written into the log.
-    return sorted({path for path in found if path.isascii() or path == path.encode(errors="replace").decode()})
+    """Return the names of the repository's files, sorted. To read files, use `gate.readable_files`."""
+    return sorted(set(filter(is_utf8, listed_files(root))))
 
 
 def matcher(patterns: list[str], label: str) -> Callable[[str], bool]:

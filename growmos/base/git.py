@@ -1,9 +1,12 @@
 """Runs git."""
 
+import errno
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from growmos.base import tracking
@@ -23,11 +26,30 @@ _REFUSAL = re.compile(
 )
 
 
+@cache
+def _find_program(search_path: str) -> str:
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in search_path.split(os.pathsep):
+        file = os.path.join(folder.strip('"'), name)
+        if os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.X_OK):
+            return file
+    raise FileNotFoundError(errno.ENOENT, "git is not on the PATH")
+
+
+def program() -> str:
+    """Return git's absolute path. Raises `FileNotFoundError` if it is not installed.
+
+    Given only the name, Windows would run a `git.exe` in the current folder, which may be anyone's repository. So
+    would any system whose PATH has a relative or empty entry.
+    """
+    return _find_program(os.environ.get("PATH", os.defpath))
+
+
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git printed, or None where it said no, found no repository or is not installed."""
     # Without optional locks, `git status` leaves the index alone and cannot get in a commit's way.
-    command = ["git", "--no-optional-locks", "-c", "core.quotepath=off", *arguments]
     try:
+        command = [program(), "--no-optional-locks", "-c", "core.quotepath=off", *arguments]
         done = subprocess.run(
             command, cwd=root, input=stdin, capture_output=True, check=False, env=os.environ | {"LANGUAGE": "en"}
         )

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from growmos.base import git, globs, tracking
-from growmos.base.files import repository_files
+from growmos.base.files import holds_home_folder, repository_files
 from growmos.base.store import FOLDER
 
 _AGENT_SET_UP = (
@@ -39,7 +39,9 @@ def _differing(root: Path, since: str, until: str | None) -> list[str]:
         *filter(None, [since, until]),
         *outside_the_store,
     )
-    new = None if until else git.paths(root, "ls-files", "-z", "--others", "--exclude-standard", *outside_the_store)
+    new = None
+    if not until and not holds_home_folder(root):
+        new = git.paths(root, "ls-files", "-z", "--others", "--exclude-standard", *outside_the_store)
     return sorted({path.encode(errors="replace").decode() for path in (known or []) + (new or [])})
 
 
@@ -57,20 +59,81 @@ def _from_root(root: Path, path: Path) -> str | None:
     """A link keeps its own name, unless only its target lies in the repository."""
     path = Path(os.path.abspath(path))
     spellings = Path(os.path.realpath(path.parent), path.name), Path(os.path.realpath(path))
-    return next((each.relative_to(root).as_posix() for each in spellings if each.is_relative_to(root)), None)
+    for spelling in spellings:
+        if spelling.is_relative_to(root):
+            return spelling.relative_to(root).as_posix()
+    # On macOS, `realpath` keeps the letter case in which the root itself was typed.
+    depth = len(root.parts)
+    typed_root = Path(*spellings[0].parts[:depth])
+    if _folded(str(typed_root)) == _folded(str(root)) and typed_root.exists() and typed_root.samefile(root):
+        return Path(*spellings[0].parts[depth:]).as_posix()
+    return None
+
+
+def _folded(path: str) -> str:
+    """Return the form in which paths are equal if they differ only in letter case or Unicode form."""
+    if path.isascii():
+        return path.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", path).lower()
+
+
+def _only_match(name: str, names: Collection[str]) -> str | None:
+    """Return the name if it is among the names, or else the only one that is another spelling of it."""
+    if name in names:
+        return name
+    folded = _folded(name)
+    alike = {each for each in names if _folded(each) == folded}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _as_on_disk(root: Path, path: str, *, must_exist: bool) -> str:
+    """Respell each part of a path as its folder lists it. With `must_exist`, only where the system takes both."""
+    parts = path.split("/")
+    folder = str(root)
+    for index, part in enumerate(parts):
+        try:
+            found = _only_match(part, os.listdir(folder))
+        except (OSError, ValueError):
+            break
+        if found is None or (must_exist and not os.path.lexists(f"{folder}/{part}")):
+            break
+        parts[index] = found
+        folder += f"/{found}"
+    return "/".join(parts)
+
+
+def _as_git_spells(root: Path, path: str, *, must_exist: bool) -> str:
+    """Correct a path's letter case and Unicode form, since a path that is stored otherwise would never match."""
+    on_disk = _as_on_disk(root, path, must_exist=must_exist)
+    if on_disk == path and (path.isascii() or not os.path.lexists(root / path)):
+        return path
+    # Git may differ from the disk: on macOS it composes accents, and it misses a rename that only changes case.
+    depth = path.count("/") + 1
+    known = {"/".join(file.split("/")[:depth]) for file in repository_files(root)}
+    return _only_match(on_disk, known) or on_disk
 
 
 def repository_path(root: Path, given: str) -> str:
     """A file or folder as the log spells it, whether or not it exists."""
     given = slashed(given.strip())
-    is_here = os.path.exists(given) or os.path.isabs(given)
-    return (is_here and _from_root(root, Path(given))) or given.rstrip("/")
+    is_absolute = os.path.isabs(given)
+    path = given.rstrip("/")
+    if is_absolute or os.path.exists(given):
+        path = _from_root(root, Path(given)) or path
+    # An absolute path comes from a tool, which may be about to create it as it is spelled.
+    return _as_git_spells(root, path, must_exist=is_absolute)
 
 
 def as_ref(root: Path, given: str) -> str:
     """The same for a source, which may be a label: anything but a file of the repository stays as given."""
-    tried = (base / spelling for base in (Path.cwd(), root) for spelling in (given, slashed(given)))
-    return next(filter(None, (_from_root(root, path) for path in tried if os.path.isfile(path))), given)
+    for base in (Path.cwd(), root):
+        for file in (base / given, base / slashed(given)):
+            path = _from_root(root, file) if os.path.isfile(file) else None
+            if path:
+                return _as_git_spells(root, path, must_exist=True)
+    return given
 
 
 def absent(root: Path, paths: Iterable[str]) -> set[str]:

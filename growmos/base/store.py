@@ -137,8 +137,9 @@ class Store(msgspec.Struct):
         self._refuse_a_way_out(self.outside or self.folder)
         if self.cache.is_symlink():
             raise GrowmosError(f"{FOLDER}/cache is a link, and old files in it are swept", "remove the link")
-        if not self.cache.is_dir():
-            self.cache.mkdir(parents=True, exist_ok=True)
+        is_new = not self.cache.is_dir()
+        cache_folders.make_private(self.cache)  # It holds the text of files that others may not read.
+        if is_new:
             # Keeps the cache out of git on branches from before `init` too.
             (self.cache / ".gitignore").write_bytes(b"*\n")
         if self.outside and not (self.outside / cache_folders.ORIGIN).exists():
@@ -153,7 +154,7 @@ class Store(msgspec.Struct):
         """Put a file in place whole, or not at all."""
         self._refuse_a_way_out(path.parent)
         if self.personal and not path.is_relative_to(self.cache):  # The cache may be on another file system.
-            self.personal.mkdir(parents=True, exist_ok=True)
+            cache_folders.make_private(self.personal)
             draft = self.personal / f"tmp-{os.urandom(8).hex()}"
         else:
             draft = self.scratch()

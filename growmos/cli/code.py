@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import CODE_RELATIONS, IMPACT_DEPTH, SCOPE_BUDGET
+from growmos.base.secrets import masked_value
 from growmos.base.text import inert_json
 from growmos.cli.common import amount, command, write_out
 
@@ -35,7 +36,7 @@ def _with_jsonl(function: Callable[..., Result]) -> Callable[..., Result | None]
             return result
         lines = []
         summary = {"type": "summary"}
-        for key, value in msgspec.to_builtins(result).items():
+        for key, value in msgspec.to_builtins(masked_value(result)).items():
             if isinstance(value, list):
                 for item in value:
                     fields = item if isinstance(item, dict) else {"text": item}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import click
 
 from growmos.base.parameters import Amount
+from growmos.base.secrets import masked, masked_value
 from growmos.base.text import inert_json, printable
 from growmos.cli import terminal
 
@@ -50,9 +51,10 @@ def write_out(text: str) -> None:
 
 
 def show(text: str) -> None:
-    """Print text: in colour on a terminal, and never with control characters."""
+    """Print text: in colour on a terminal, and never with secrets or control characters."""
     if not text:
         return
+    text = masked(text)
     if terminal.is_for_a_person(sys.stdout):
         terminal.print_styled(text)
     else:
@@ -63,7 +65,7 @@ def _present(result: "Result") -> None:
     """Print a result as a table if it has one and stdout is a terminal, or else as text."""
     table = result.table() if terminal.is_for_a_person(sys.stdout) else None
     if table and table[1]:
-        terminal.print_table(*table)
+        terminal.print_table(*masked_value(table))
     else:
         show(result.render())
 
@@ -71,7 +73,7 @@ def _present(result: "Result") -> None:
 def as_json(value: object) -> str:
     import msgspec
 
-    return inert_json(msgspec.json.format(msgspec.json.encode(value)).decode()) + "\n"
+    return inert_json(msgspec.json.format(msgspec.json.encode(masked_value(value))).decode()) + "\n"
 
 
 def _open(access: Access, personal: bool, arguments: dict[str, Any]) -> "Store":
@@ -174,7 +176,7 @@ def wants_json() -> bool:
 
 
 def write_data(text: str) -> None:
-    """Print data such as an export: unchanged into a pipe, and without control characters on a terminal."""
+    """Print masked data, such as an export: unchanged into a pipe, and without control characters on a terminal."""
     write_out(printable(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from growmos.base.parameters import CONTEXT_BUDGET, QUERY_BUDGET, QUERY_TRIPLES, SEARCH_LIMIT, SQL_LIMIT, SQL_TIMEOUT
+from growmos.base.secrets import masked_value
 from growmos.cli.common import POSITIVE, amount, as_json, command, repo_option, show, wants_json, write_data
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def sql(
         raise click.UsageError("Give a QUERY, or --path.")
     if text == "-":
         text = inputs.read_text("-", limits.TEXT_CHARS)
-    table = sql(store, text, limit=limit, seconds=timeout, attach=attach, repos=repos)
+    table = masked_value(sql(store, text, limit=limit, seconds=timeout, attach=attach, repos=repos))
     if format_ == "table" or wants_json():
         return table
     if format_ == "markdown":

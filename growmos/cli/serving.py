@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from growmos.agents.calls import CLIENTS
-from growmos.cli.common import given_root, show
+from growmos.base.text import printable
+from growmos.cli.common import given_root, write_out
 
 if TYPE_CHECKING:
     from growmos.graph.graph_use import GraphMode
@@ -71,7 +72,8 @@ def hook(event: str, client: str | None, as_context: bool, graph: GraphMode) -> 
     from growmos.agents.hooks import run_hook
 
     outcome = run_hook(given_root(), event, client, graph=graph, as_context=as_context)
-    show(outcome.reply)
+    if outcome.reply:  # Its text is masked already, and Copilot's holds the person's prompt, which must not change.
+        write_out(printable(outcome.reply) + "\n")
     if outcome.is_late:
         sys.stdout.flush()
         sys.stderr.flush()

@@ -15,6 +15,7 @@ from functools import cached_property
 import msgspec
 
 from growmos.base import diffs, git, index_files
+from growmos.base.gate import Gate
 from growmos.base.store import Store
 from growmos.commits.log import Change, Commit, log
 from growmos.commits.position import head, is_top, shallow_boundary
@@ -121,8 +122,8 @@ class History:
         return {} if self._filter else diffs.of_commits(self.root, ids, paths)
 
     def text(self, commit: str, path: str) -> str:
-        """A file's text at a commit. Empty where it was not there, and in a partial clone."""
-        if self._filter:
+        """A file's text at a commit. Empty where it was not there or is left out, and in a partial clone."""
+        if self._filter or Gate(self.root).reason(path):
             return ""
         return (git.run(self.root, "cat-file", "blob", f"{commit}:./{path}") or b"").decode(errors="replace")
 

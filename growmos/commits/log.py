@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from growmos.base import git
+from growmos.base.secrets import masked
 
 _LOG = (
     *("-c", "log.follow=false", "-c", "grep.patternType=basic", "log"),
@@ -64,7 +65,8 @@ def log(
         header = fields[position + 1 : position + len(_FIELDS)]
         full_id, parents, date, authored, author, subject, body = (each.decode(errors="replace") for each in header)
         changes, position = _changes(fields, position + len(_FIELDS))
-        commits.append(Commit(full_id, tuple(parents.split()), date, authored, author, subject, body.strip(), changes))
+        subject, body = masked(subject), masked(body.strip())
+        commits.append(Commit(full_id, tuple(parents.split()), date, authored, author, subject, body, changes))
     return commits
 
 

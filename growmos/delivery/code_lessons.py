@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from growmos.base.budget import Budget
-from growmos.base.secrets import masked
+from growmos.base.secrets import masked_line
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
 from growmos.delivery.told import Told
@@ -47,7 +47,7 @@ def find(store: Store, told: Told, lines: Sequence[Line], for_likeness: Sequence
 
 def _entry(store: Store, match: Match, most_lines: int) -> str:
     quoted = [
-        f"  {one_line(line.path, 200)}:{line.number}: {one_line(masked(line.text.strip()), 160)}"
+        f"  {one_line(line.path, 200)}:{line.number}: {one_line(masked_line(line.text.strip()), 160)}"
         for line in match.lines[:most_lines]
     ]
     if most_lines > 1 and len(match.lines) > most_lines:

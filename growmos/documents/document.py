@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from growmos.base import secrets
 from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
 from growmos.base.store import Store
@@ -82,13 +83,24 @@ class Document:
         status = read_status(self.ref, self.text)
         return status.mark if status else ""
 
+    @cached_property
+    def _secrets(self) -> list[secrets.Secret]:
+        return secrets.secrets_in(self.text)
+
+    @cached_property
+    def _masked(self) -> "Document | None":
+        """The document as a packet shows it, if that differs."""
+        if not self._secrets:
+            return None
+        return Document(self.store, self.ref, secrets.masked(self.text), "")
+
     def excerpt(self, wanted: Sequence[Block]) -> str:
-        """Return the text of some blocks, with […] where others were left out between them."""
+        """Return the masked text of some blocks, with […] where others were left out between them."""
         parts = []
         for index, block in enumerate(wanted):
             if index and self.text[wanted[index - 1].end : block.start].strip():
                 parts.append("[…]\n\n")
-            parts.append(self.text[block.start : block.end])
+            parts.append(secrets.masked_part(self.text, self._secrets, block.start, block.end))
         text = "".join(parts).strip("\n")
         return blocks.collapse_blank_lines(text) if self.scheme else text
 
@@ -100,10 +112,19 @@ class Document:
     def _loose_finder(self) -> quotes.Finder:
         return quotes.Finder(self.text, quotes.without_markup)
 
+    def _as_shown(self, quote: str) -> "Document":
+        """Return the text in which to look for a quote. One that holds a mask was copied from the masked text."""
+        if secrets.MASK in quote and self._masked:
+            return self._masked
+        return self
+
     def line_of(self, text: str, near: int = 1) -> int | None:
         """Return the line on which the text starts, ignoring spaces: the first from `near` on, else the last."""
-        return self._exact_finder.line_of(text, near)
+        return self._as_shown(text)._exact_finder.line_of(text, near)
 
     def line_of_quote(self, quote: str, near: int = 1) -> int | None:
         """Like `line_of`, but also allow for changed markup and added final punctuation."""
-        return self.line_of(quote, near) or self._loose_finder.line_of(quote.rstrip(" .,;:。\"'”’"), near)
+        line = self.line_of(quote, near)
+        if line:
+            return line
+        return self._as_shown(quote)._loose_finder.line_of(quote.rstrip(" .,;:。\"'”’"), near)

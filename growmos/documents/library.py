@@ -108,7 +108,7 @@ class Library:
         others = [ref for ref in self._extracted_refs() if ref not in wanted]
         if others:
             wanted.update(set(others).difference(matching(self.store.config().exclude, others)))
-        return sorted(wanted)
+        return [ref for ref in sorted(wanted) if ref in self.shelf.kept or not self.shelf.gate.reason(ref)]
 
     def _extracted_refs(self) -> list[str]:
         refs = []

@@ -3,7 +3,8 @@
 import posixpath
 from collections import Counter
 
-from growmos.base.files import matching, repository_files
+from growmos.base.files import matching
+from growmos.base.gate import readable_files
 from growmos.base.presets import PRESETS, documents_in
 from growmos.base.store import Store
 from growmos.base.text import counted, listed, one_line
@@ -15,7 +16,7 @@ from growmos.languages.roles import is_foreign
 
 def _left_out(store: Store, patterns: list[str]) -> list[str]:
     """Return the files that match the patterns, and that the settings neither include nor exclude."""
-    found = matching(patterns, sorted({*repository_files(store.root)}.difference(included(store))))
+    found = matching(patterns, sorted({*readable_files(store.root)}.difference(included(store))))
     found = without_junk(store.config(), found)
     excluded = set(matching(store.config().exclude, found))
     return [path for path in found if path not in excluded and not is_foreign(path)]

@@ -7,7 +7,8 @@ from functools import cached_property
 from growmos.base import git, inputs, limits, tracking
 from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
-from growmos.base.files import inside, repository_files
+from growmos.base.files import inside
+from growmos.base.gate import Gate, readable_files, refusal
 from growmos.base.stamps import exists, note_file
 from growmos.base.store import Store
 from growmos.documents.choice import wanted_among
@@ -18,7 +19,7 @@ from growmos.documents.document import Document
 def included(store: Store) -> list[str]:
     """The files that the settings name as documents."""
     config = store.config()
-    files = repository_files(store.root)
+    files = readable_files(store.root)
     given = config.include, config.exclude, files
     return cached(store, "included", list[str], lambda: wanted_among(config, files), given)
 
@@ -29,12 +30,17 @@ class Shelf:
     def __init__(self, store: Store, kept: dict[str, str]) -> None:
         self.store = store
         self.kept = kept
+        self.gate = Gate(store.root)
         self._blobs: dict[str, bytes | None] = {}
         self._note_file = tracking.once(note_file)
         self._read: dict[str, Document | None] = {}
 
     def get(self, ref: str) -> Document | None:
         """The document, or None where it is missing or cannot be read."""
+        reason = "" if ref in self.kept else self.gate.reason(ref)
+        if reason:
+            self.store.warn(f"skipped: {refusal(ref, reason).message}")
+            return None
         if self.is_file(ref):
             self._note_file(self.store.root, ref)
         if ref not in self._read:

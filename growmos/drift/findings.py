@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from growmos.base.secrets import masked
+
 
 class Finding(msgspec.Struct):
     """A place where knowledge and code disagree."""
@@ -15,3 +17,6 @@ class Finding(msgspec.Struct):
     line: int = 0
     # What `drift --accept` takes, where the finding is about an anchor.
     id: str = ""
+
+    def __post_init__(self) -> None:
+        self.message = masked(self.message)  # It may quote a document.

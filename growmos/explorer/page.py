@@ -9,6 +9,7 @@ from string import Template
 import msgspec
 
 from growmos.base.result import Result
+from growmos.base.secrets import masked_value
 from growmos.base.store import Store
 from growmos.base.text import inert_json, one_line
 from growmos.explorer.comparison import compared
@@ -49,7 +50,7 @@ def explorer_page(store: Store, *, focus: str | None = None, diff: str | None = 
         style=style,
         script=script,
         # Without a "<", no text can end its element or open a comment.
-        content=inert_json(msgspec.json.encode(content).decode()).replace("<", "\\u003c"),
+        content=inert_json(msgspec.json.encode(masked_value(content)).decode()).replace("<", "\\u003c"),
     )
 
 

@@ -8,7 +8,6 @@ import msgspec
 
 from growmos.base import git
 from growmos.base.cache import Check
-from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.commits.history import History
 from growmos.commits.log import Commit
@@ -22,7 +21,7 @@ _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id|cc): .*\n?", re.I | re.M)
 
 
 def _passage(commit: Commit) -> Passage:
-    message = masked(f"{commit.subject}\n{_TRAILER.sub('', commit.body)}").strip()[:_LONGEST_MESSAGE]
+    message = f"{commit.subject}\n{_TRAILER.sub('', commit.body)}".strip()[:_LONGEST_MESSAGE]
     details = msgspec.json.encode([commit.date, commit.author])
     return Passage("commit", commit.id, message, details=details)
 

@@ -5,6 +5,7 @@ import re
 
 from growmos.base.errors import GrowmosError
 from growmos.base.files import inside
+from growmos.base.gate import Gate
 from growmos.base.paths import repository_path
 from growmos.base.text import listed, near_names
 from growmos.index.symbols import Declared, Index
@@ -22,6 +23,7 @@ def find(index: Index, given: str) -> list[Declared]:
         and inside(index.root, path)
         and os.path.isfile(index.root / path)
     ):
+        Gate(index.root).require(path)
         raise GrowmosError(f"{path} has text search only, since its language has no grammar", "use `growmos ask`")
     if path in index.paths:
         found = list(index.in_file(path).values())

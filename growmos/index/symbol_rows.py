@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from blake3 import blake3
 
 from growmos.base import limits
+from growmos.base.secrets import masked_value
 from growmos.index.tree import WorkingTree
 from growmos.languages.grammars import language_of, parse
 
@@ -39,7 +40,8 @@ def read_symbols(root: Path, path: str, known_digest: str) -> tuple[str, Parsed]
         while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
             node = inner
         problem = f"read in part: the parser stumbles at line {node.start_point[0] + 1}"
-    return digest, Parsed(problem, symbols, list(map(tuple, found.imports)), list(map(tuple, found.uses)))
+    parsed = Parsed(problem, symbols, list(map(tuple, found.imports)), list(map(tuple, found.uses)))
+    return digest, masked_value(parsed)
 
 
 class SymbolRows:

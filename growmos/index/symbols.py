@@ -13,6 +13,7 @@ from typing import NamedTuple
 from growmos.base import index_files
 from growmos.base.paths import spelled_place
 from growmos.base.result import Result
+from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
 from growmos.base.workers import spread
@@ -87,7 +88,8 @@ class Index:
         return self.symbols("name = ? AND kind <> 'file'", name)
 
     def _lines(self, path: str) -> list[str]:
-        return tree.text_of(tree.WorkingTree(self.root).read(path, LARGEST_FILE)[0]).split("\n")
+        source, _ = tree.WorkingTree(self.root).read(path, LARGEST_FILE)
+        return masked(tree.text_of(source)).split("\n")
 
     def source(self, symbol: Declared, last_line: int | None = None) -> str:
         return "\n".join(self.lines(symbol.path)[symbol.start_line - 1 : last_line or symbol.end_line])

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from growmos.base import git, limits
-from growmos.base.files import inside, repository_files
+from growmos.base.files import holds_home_folder, inside, is_utf8, listed_files, repository_files
+from growmos.base.gate import UNTRACKED_AT_HOME, Gate
 from growmos.base.stamps import stamp
 from growmos.base.store import FOLDER
 
@@ -44,13 +45,27 @@ class WorkingTree:
         self.root = root
 
     def stamps(self, wanted: Callable[[str], object] = bool) -> dict[str, str]:
-        """Something that changes with each file's content, checked-out submodules included.
+        """Return a stamp for each file that may be read, in checked-out submodules too. It changes with the content.
 
         A nested clone is listed with a closing slash, so that it can be named as left out.
         """
-        return {
-            path: NESTED_CLONE if path.endswith("/") else stamp(status) for path, status in _statuses(self.root, wanted)
-        }
+        gate = Gate(self.root)
+        stamps = {}
+        for path, status in _statuses(self.root, wanted):
+            if not gate.reason(path):
+                stamps[path] = NESTED_CLONE if path.endswith("/") else stamp(status)
+        return stamps
+
+    def left_out(self) -> dict[str, str]:
+        """Return the reason for each file that `stamps` does not list."""
+        gate = Gate(self.root)
+        reasons = {path: gate.reason(path) for path, _ in _statuses(self.root, bool)}
+        for path in listed_files(self.root):
+            if not is_utf8(path):
+                reasons[os.fsencode(path).decode(errors="backslashreplace")] = "its name is not UTF-8"
+        if holds_home_folder(self.root):  # To name them would be to walk through all of it.
+            reasons["*"] = UNTRACKED_AT_HOME
+        return {path: reason for path, reason in reasons.items() if reason}
 
     def ahead(self, paths: list[str]) -> Iterator[str]:
         return iter(paths)
@@ -85,7 +100,7 @@ class CommittedTree:
         self._fetched: dict[str, bytes | None] = {}
 
     def stamps(self) -> dict[str, str]:
-        return {path: blob for path, (blob, _) in self.blobs.items()}
+        return {path: self.blobs[path][0] for path in Gate(self.root).allowed(self.blobs)}
 
     def ahead(self, paths: list[str]) -> Iterator[str]:
         """The paths, with their content fetched many at a time."""

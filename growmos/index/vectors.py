@@ -15,7 +15,7 @@ from typing import Any
 from zlib import crc32
 
 from growmos.base.background import start_detached
-from growmos.base.cache_folders import remove, user_cache
+from growmos.base.cache_folders import make_private, remove, user_cache
 from growmos.base.errors import GrowmosError
 from growmos.base.index_files import is_unavailable
 from growmos.base.store import print_warning, untracked
@@ -59,7 +59,7 @@ class Vectors:
         """Run `work` on the file and commit. A damaged file is replaced. Returns False if the file cannot be used."""
         for _ in range(2):
             try:
-                self.file.parent.mkdir(parents=True, exist_ok=True)
+                make_private(self.file.parent)
                 with closing(sqlite3.connect(self.file, timeout=2)) as db:
                     db.execute("PRAGMA synchronous = OFF")
                     db.execute("CREATE TABLE IF NOT EXISTS vectors (key UNIQUE, vector, checksum)")

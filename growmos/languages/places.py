@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from growmos.base import git, tracking
 from growmos.base.files import inside
+from growmos.base.gate import Gate
 from growmos.base.paths import spelled_place
+from growmos.base.secrets import masked
 from growmos.base.stamps import note_file
 from growmos.languages import fingerprints
 from growmos.languages.extract import Symbol, declarations, unnumbered
@@ -103,7 +105,7 @@ class Place:
         return self.file.source
 
     def text(self) -> str:
-        return self._source().decode(errors="replace")
+        return masked(self._source().decode(errors="replace"))
 
 
 class Code:
@@ -114,13 +116,17 @@ class Code:
         self.commit = commit
         self._files: dict[str, SourceFile | None] = {}
         self._note_file = tracking.once(note_file)
+        self.gate = Gate(root)
 
     @cached_property
     def is_left_out(self) -> Callable[[str], bool]:
-        """Tells whether a sparse checkout or an absent submodule hides a path. Such code cannot be judged here."""
-        return git.left_out(self.root)
+        """Tells whether the gate, a sparse checkout or an absent submodule hides a path, so it cannot be judged."""
+        is_hidden = git.left_out(self.root)
+        return lambda path: bool(self.gate.reason(path)) or is_hidden(path)
 
     def file(self, path: str) -> SourceFile | None:
+        if self.gate.reason(path):
+            return None
         if not self.commit:
             self._note_file(self.root, path)
         if path not in self._files:

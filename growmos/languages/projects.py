@@ -12,6 +12,7 @@ from typing import Any
 from growmos.base import inputs, limits
 from growmos.base.errors import GrowmosError
 from growmos.base.files import inside
+from growmos.base.gate import Gate
 
 
 def folders_above(path: str) -> list[str]:
@@ -62,9 +63,13 @@ class Projects:
         """Return the files directly in a folder that have one of the suffixes."""
         return tuple(path for path in self.folders.get(folder, ()) if path.endswith(suffixes))
 
+    @cached_property
+    def _gate(self) -> Gate:
+        return Gate(self.root)
+
     def _read(self, path: str, parse: Callable[[str], Any]) -> Any:
         real = inside(self.root, path) if self.exists(path) else None
-        if not real:
+        if not real or self._gate.reason(path):
             return None
         try:
             return parse(inputs.read_text(real, limits.DOCUMENT_BYTES, path))

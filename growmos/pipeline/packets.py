@@ -8,6 +8,7 @@ import msgspec
 
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
+from growmos.base.secrets import masked
 from growmos.base.store import FOLDER, Store
 from growmos.base.text import count_tokens, counted, one_line
 from growmos.documents.prompts import prompt
@@ -72,6 +73,9 @@ class Packet(Result):
     kind: str | None
     text: str
     meta: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        self.text = masked(self.text)
 
     def render(self) -> str:
         return self.text

@@ -10,6 +10,7 @@ import msgspec
 from growmos.base import inputs, limits
 from growmos.base.errors import GrowmosError
 from growmos.base.files import inside, repository_files
+from growmos.base.gate import CREDENTIALS, Gate, holds_credentials, refusal
 from growmos.base.paths import as_ref
 from growmos.base.result import Result
 from growmos.base.store import Store
@@ -131,6 +132,14 @@ def add_sources(store: Store, sources: Sequence[kinds.Source]) -> Added:
     )
 
 
+def _require_readable(store: Store, ref: str) -> None:
+    """Refuse a file that the gate leaves out. Outside the repository, only its name is judged."""
+    if inside(store.root, ref) and not os.path.isabs(ref):
+        Gate(store.root).require(ref)
+    elif holds_credentials(Path(os.path.realpath(ref)).as_posix()):
+        raise refusal(ref, CREDENTIALS)
+
+
 def _source(store: Store, given: str, name: str | None, tracked: set[str]) -> kinds.Source:
     """Read one argument of `add`. A text file in git is stored by path; anything else with its text."""
     if re.match(r"https?://", given, re.IGNORECASE):
@@ -147,6 +156,8 @@ def _source(store: Store, given: str, name: str | None, tracked: set[str]) -> ki
             f"{given} is a folder", "name its files, or add a pattern with `growmos config include --add`"
         )
     ref = given if given == "-" else as_ref(store.root, given)
+    if given != "-":
+        _require_readable(store, ref)
     if ref in tracked and inside(store.root, ref) is None:
         raise GrowmosError(f"{ref} leads out of the repository", "copy the file in, or add its real path")
     path = store.root / ref if ref in tracked else Path(os.path.abspath(given))

@@ -10,7 +10,7 @@ from typing import Any
 from growmos.base import diffs, terms
 from growmos.base.config import Config
 from growmos.base.errors import GrowmosError
-from growmos.base.files import repository_files
+from growmos.base.gate import readable_files
 from growmos.base.parameters import CONTEXT_BUDGET
 from growmos.base.secrets import masked
 from growmos.base.store import Store
@@ -75,12 +75,12 @@ def _samples(store: Store, lesson: Record, files: set[str]) -> list[str]:
     words = set(terms.content_terms(lesson.summary))
     scored = []
     for path in [path for path in lesson.files if path in files][:_FILES_SAMPLED]:
-        for number, line in enumerate(diffs.lines_of(diffs.text_of(store.root, path)), 1):
+        for number, line in enumerate(diffs.lines_of(masked(diffs.text_of(store.root, path))), 1):
             shared = len(words.intersection(terms.content_terms(line[:300])))
             if shared:
                 scored.append((shared, f"{path}:{number}: {line.strip()[:300]}"))
     best = nlargest(_LINES_SAMPLED, scored, key=lambda each: each[0])
-    return ["  " + one_line(masked(line), 200) for _, line in best]
+    return ["  " + one_line(line, 200) for _, line in best]
 
 
 def _kinds_of_file(store: Store, files: set[str]) -> str:
@@ -99,7 +99,7 @@ def _tasks(store: Store, lessons: Iterator[Record]) -> Iterator[Task]:
     group = list(islice(lessons, _LESSONS_PER_PACKET))
     if not group:
         return
-    files = set(filter(is_source, repository_files(store.root)))
+    files = set(filter(is_source, readable_files(store.root)))
     kinds = _kinds_of_file(store, files)
     while group:
         lines = []

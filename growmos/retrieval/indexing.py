@@ -13,6 +13,7 @@ from growmos.base.text import counted, listed
 from growmos.index import database
 from growmos.index.download import fetch_chosen
 from growmos.index.meaning import Meaning
+from growmos.index.tree import WorkingTree
 from growmos.retrieval.ranking.sources import SHARDS, open_shards
 
 
@@ -50,7 +51,8 @@ def index(store: Store, *, rebuild: bool = False) -> Indexed:
     meaning = Meaning(store)
     vectors = meaning.vectors if meaning.of("") is not None else None
     with open_shards(store, all_scopes=True) as shards:
-        skipped = [Skipped(*pair) for pair in shards["files"].problems().items()]
+        reasons = shards["files"].problems() | WorkingTree(store.root).left_out()
+        skipped = [Skipped(path, reason) for path, reason in sorted(reasons.items())]
         done = Indexed(len(shards["files"].sources), sum(each.size for each in shards.values()), 0, skipped)
         backlog: list[str] = []
         gists: list[int] = []

@@ -9,6 +9,7 @@ from growmos.base import cache_folders, diffs, git
 from growmos.base.errors import GrowmosError
 from growmos.base.paths import changed_files
 from growmos.base.store import Store, find_root, open_store, refuse_hidden_store
+from growmos.base.text import listed
 from growmos.documents.library import Library
 from growmos.events.files import CommittedFiles
 from growmos.projections.snapshots import snapshot
@@ -85,6 +86,9 @@ class Change:
 
     @cached_property
     def hunks(self) -> list[diffs.Hunk]:
+        left_out = [path for path in self.files if self.now.shelf.gate.reason(path)]
+        if left_out:
+            self.store.warn(f"not checked against lessons, since growmos may not read them: {listed(left_out)}")
         return diffs.since(self.store.root, self.base)
 
     @cached_property

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from growmos.base.files import repository_files
+from growmos.base.gate import readable_files
 from growmos.drift.documents import document_findings
 from growmos.drift.documents.repository import Repository
 from growmos.formats.decision_records import headings_of, record_key
@@ -55,7 +55,7 @@ def broken_documents(change: Change, before: Baseline) -> Iterator[Finding]:
 
 def related_decisions(change: Change) -> Iterator[Related]:
     """The decision records in force that name a changed file by its path."""
-    for path in repository_files(change.store.root):
+    for path in readable_files(change.store.root):
         if not record_key(path) or path in change.touched:
             continue
         document = change.now.shelf.get(path)

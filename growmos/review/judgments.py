@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from growmos.base import diffs, git
-from growmos.base.secrets import masked
+from growmos.base.secrets import masked_line
 from growmos.base.store import FOLDER, Store
 from growmos.base.text import squeezed
 from growmos.formats.blocks import text_hash
@@ -47,7 +47,7 @@ class Pair(NamedTuple):
 
 def as_shown(text: str) -> str:
     """A line as a judge sees it, in the form in which its quote is compared."""
-    return squeezed(masked(text)[:_LINE_CHARS])
+    return squeezed(masked_line(text)[:_LINE_CHARS])
 
 
 class _FileChange:
@@ -78,7 +78,7 @@ class _FileChange:
                 lines.append(f" {self.added[number]}")
             elif number <= len(self.text):
                 lines.append(f" {self.text[number - 1]}")
-        return "\n".join(masked(line)[: _LINE_CHARS + 1] for line in lines)
+        return "\n".join(masked_line(line)[: _LINE_CHARS + 1] for line in lines)
 
 
 def pairs(store: Store, code: NewCode) -> Iterator[Pair]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from growmos.base.secrets import masked
+from growmos.base.secrets import masked, masked_line
 from growmos.base.text import counted, one_line
 from growmos.lessons.matching import Match
 from growmos.lessons.passages import Lesson
@@ -18,7 +18,7 @@ _MOST_NOTES = 10
 
 
 def _code(line: Line) -> str:
-    return one_line(masked(line.text.strip()), 160)
+    return one_line(masked_line(line.text.strip()), 160)
 
 
 def _finding(code: str, severity: Severity, message: str, lesson: Lesson, line: Line) -> Finding:

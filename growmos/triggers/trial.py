@@ -7,8 +7,8 @@ from contextlib import suppress
 import msgspec
 
 from growmos.base import diffs
-from growmos.base.files import repository_files
-from growmos.base.secrets import masked
+from growmos.base.gate import Gate, readable_files
+from growmos.base.secrets import masked_line
 from growmos.base.store import Store
 from growmos.base.text import counted, one_line
 from growmos.commits.history import History
@@ -69,9 +69,10 @@ def _sample(store: Store, paths: Sequence[str]) -> list[str]:
 
 
 def _lines_of(store: Store, paths: Sequence[str]) -> list[Line]:
+    gate = Gate(store.root)
     lines = []
     for path in paths:
-        for number, text in enumerate(diffs.lines_of(diffs.text_of(store.root, path)), 1):
+        for number, text in enumerate(diffs.lines_of(diffs.text_of(store.root, path, gate)), 1):
             if text.strip():
                 lines.append(Line(path, number, text))
     return lines
@@ -99,7 +100,7 @@ def _examples(lines: Sequence[Line]) -> list[str]:
     """A few lines, from different files as far as there are any."""
     first_of_each_file = list({line.path: line for line in reversed(lines)}.values())[::-1]
     chosen = list(dict.fromkeys([*first_of_each_file[:_EXAMPLES], *lines[:_EXAMPLES]]))[:_EXAMPLES]
-    return [one_line(f"{line.path}:{line.number}: {masked(line.text.strip())}", 200) for line in chosen]
+    return [one_line(f"{line.path}:{line.number}: {masked_line(line.text.strip())}", 200) for line in chosen]
 
 
 def _matches_anything(triggers: Triggers) -> bool:
@@ -136,7 +137,7 @@ def try_triggers(store: Store, fields_by_lesson: Mapping[str, Mapping[str, Seque
 
 def _trials(store: Store, lessons: Mapping[str, Triggers]) -> dict[str, Trial]:
     scopes = {triggers.scope: triggers for triggers in lessons.values()}
-    files = repository_files(store.root)
+    files = readable_files(store.root)
     in_scope = {scope: list(filter(triggers.covers, files)) for scope, triggers in scopes.items()}
     tried = {scope: _sample(store, paths) for scope, paths in in_scope.items()}
     commits = _recent_commits(store, lambda path: any(each.covers(path) for each in scopes.values()))

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from growmos.base.errors import GrowmosError
-from growmos.base.files import matching, repository_files
+from growmos.base.files import matching
+from growmos.base.gate import readable_files
 from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import clipped, counted, listed
@@ -34,7 +35,7 @@ class Survey:
 
     @cached_property
     def files(self) -> list[str]:
-        return repository_files(self.store.root)
+        return readable_files(self.store.root)
 
     @cached_property
     def _project_files(self) -> list[str]:
@@ -46,7 +47,7 @@ class Survey:
         try:
             if not (self.store.root / ref).is_file():
                 return ""
-            return read_text(self.store, ref)
+            return masked(read_text(self.store, ref))
         except GrowmosError as error:
             self.store.warn(f"skipped: {error.message}")
             return ""
@@ -83,7 +84,7 @@ class Survey:
                 found.append(ref)
         lines = []
         for ref in found[:_MAX_MANIFESTS]:
-            text = masked(self._text(ref)).strip()
+            text = self._text(ref).strip()
             lines.append(f"{ref}:\n{clipped(text, 700, 'read the file')}")
         if len(found) > _MAX_MANIFESTS:
             lines.append(f"Others: {listed(found[_MAX_MANIFESTS:], 20)}")

@@ -108,7 +108,7 @@ class Repository:
         wanted = {path for path in (*documents, *self.wiki) if format_of(path)}
         wanted.update(path for path in self.files if is_instructions(path) and not is_foreign(path))
         paths = []
-        for path in sorted(wanted & self.files):
+        for path in self.library.shelf.gate.allowed(sorted(wanted & self.files)):
             # CLAUDE.md is often a link to AGENTS.md, which is checked once.
             if not _TEMPLATE.search(path) and not os.path.islink(f"{self.store.root}/{path}"):
                 paths.append(path)

@@ -7,6 +7,7 @@ import msgspec
 
 from growmos.base.errors import GrowmosError
 from growmos.base.result import Result
+from growmos.base.secrets import masked_value
 from growmos.base.store import Store
 from growmos.base.text import counted, inert_json, one_line
 from growmos.exchange import graph_json
@@ -79,12 +80,14 @@ def export(
 
 def _text(store: Store, format_: str, focus: str | None, hops: int) -> str:
     if format_ == "json":
-        return inert_json(msgspec.json.format(msgspec.json.encode(graph_json.export(store))).decode()) + "\n"
+        return (
+            inert_json(msgspec.json.format(msgspec.json.encode(masked_value(graph_json.export(store)))).decode()) + "\n"
+        )
     if format_ == "html":
         from growmos.explorer.page import explorer_page
 
         return explorer_page(store, focus=focus)
-    selection = select(store, focus, hops)
+    selection = masked_value(select(store, focus, hops))
     text = _WRITERS[format_](selection)
     if format_ == "mermaid" and (len(selection.edges) > diagrams.MERMAID_EDGES or len(text) > diagrams.MERMAID_CHARS):
         store.warn(

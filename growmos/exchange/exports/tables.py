@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from growmos.base.errors import GrowmosError
+from growmos.base.secrets import find_secret, masked_value
 from growmos.base.store import Store
 from growmos.exchange.exports.selection import Selection
 from growmos.marks.marker import Marker
@@ -55,7 +56,26 @@ def _write_csv(graph: Snapshot, marks: list[list[str]], folder: Path) -> None:
     for table, columns in PUBLIC_TABLES.items():
         names = ", ".join(columns)
         found = graph.column(f"SELECT json_array({names}) FROM {table} ORDER BY {names}")
-        (folder / f"{table}.csv").write_bytes(Table(columns, [json.loads(row) for row in found]).csv().encode())
+        rows = masked_value([json.loads(row) for row in found])
+        (folder / f"{table}.csv").write_bytes(Table(columns, rows).csv().encode())
+
+
+def _masked_column(graph: Snapshot, table: str, name: str, type_: str) -> str:
+    """Return SQL for a column's values without their secrets."""
+    column = f'"{name}"'
+    if "VARCHAR" not in type_ and type_ != "JSON":
+        return column
+    every = graph.column(f"SELECT DISTINCT to_json({column})::VARCHAR FROM {table} WHERE {column} IS NOT NULL")
+    if not find_secret("\n".join(every)):
+        return column
+    cases = ""
+    for encoded in filter(find_secret, every):
+        clean = masked_value(json.loads(encoded))
+        if type_ == "VARCHAR":
+            cases += f" WHEN {literal(encoded)} THEN {literal(clean)}"
+        else:
+            cases += f" WHEN {literal(encoded)} THEN {literal(json.dumps(clean))}::JSON::{type_}"
+    return f"(CASE to_json({column})::VARCHAR{cases} ELSE {column} END)" if cases else column
 
 
 def _write_parquet(graph: Snapshot, marks: list[list[str]], folder: Path) -> None:
@@ -71,10 +91,10 @@ def _write_parquet(graph: Snapshot, marks: list[list[str]], folder: Path) -> Non
             # Not every reader knows Parquet's JSON annotation, and all know text.
             columns = []
             for name, type_ in zip(rows.columns, rows.types, strict=True):
+                value = _masked_column(graph, table, name, str(type_))
                 if str(type_) == "JSON":
-                    columns.append(f'"{name}"::VARCHAR AS "{name}"')
-                else:
-                    columns.append(f'"{name}"')
+                    value += "::VARCHAR"
+                columns.append(f'{value} AS "{name}"')
             rows.project(", ".join(columns)).write_parquet(str(folder / f"{table}.parquet"), compression="snappy")
 
 

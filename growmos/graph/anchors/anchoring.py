@@ -23,6 +23,7 @@ def split_target(store: Store, target: str) -> tuple[str, str]:
 
 def find_place(code: Code, path: str, symbol: str) -> Place:
     """Return the one folder, file or symbol that is named. Otherwise raise, with a hint."""
+    code.gate.require(path)
     fitting = code.named(path, symbol)
     if len(fitting) > 1:
         raise GrowmosError(f"{symbol!r} fits several symbols: {listed(each.symbol for each in fitting)}", "name one")

@@ -13,6 +13,7 @@ import httpx2
 
 from growmos.base import limits
 from growmos.base.errors import GrowmosError
+from growmos.base.secrets import masked
 from growmos.base.text import one_line, squeezed
 from growmos.pipeline import web
 from growmos.pipeline.answers import as_answer, parse_answer
@@ -84,6 +85,7 @@ class Client:
 
     def call(self, request: ModelRequest) -> Reply:
         """Send the request and return the reply. Temporary failures are retried, with backoff."""
+        request = request._replace(instructions=masked(request.instructions), material=masked(request.material))
         body = {"model": request.model, **self.dialect.request(self.endpoint, request)}
         for attempt in range(RETRIES + 1):
             wait = None

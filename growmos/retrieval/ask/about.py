@@ -13,7 +13,6 @@ import msgspec
 from growmos.base import terms
 from growmos.base.errors import GrowmosError
 from growmos.base.paths import covers
-from growmos.base.secrets import masked
 from growmos.base.store import Store
 from growmos.base.text import listed, one_line
 from growmos.documents.shelf import Shelf
@@ -101,7 +100,7 @@ def _documents(store: Store, shelf: Shelf, files: Shard, path: str) -> Iterator[
 def _commit_hit(commit: Revert | Summary, mark: str, took_back: str = "") -> Hit:
     lines = [commit.subject]
     if commit.reason not in commit.subject:
-        lines.append(one_line(masked(commit.reason), _REASON_CHARS))
+        lines.append(one_line(commit.reason, _REASON_CHARS))
     if took_back not in commit.subject:
         lines.append(f"It took back: {took_back}")
     return Hit("commit", commit.commit, None, None, None, commit.date, "\n".join(lines), [mark])
