@@ -7,6 +7,7 @@ from itertools import product
 
 from growmos.audit.stories import LoggedEvent, logged_events
 from growmos.base.errors import GrowmosError
+from growmos.base.secrets import masked
 from growmos.base.text import listed
 from growmos.events import kinds
 from growmos.events.ids import edge_id, slug
@@ -55,7 +56,7 @@ def edge_ever(graph: Snapshot, *words: str) -> str:
 
 def find_event(graph: Snapshot, prefix: str) -> LoggedEvent:
     """The one event whose id starts with `prefix`."""
-    prefix = prefix.strip().lower()
+    prefix = masked(prefix).strip().lower()
     found = []
     if re.fullmatch("[0-9a-f]{4,40}", prefix):
         found = logged_events(graph, "starts_with(id, ?)", prefix, limit=2)

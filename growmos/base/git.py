@@ -71,8 +71,8 @@ def transfer(folder: Path, *arguments: str) -> str:
     environment |= {"LANGUAGE": "en", "GIT_LFS_SKIP_SMUDGE": "1"}
     if not os.isatty(0):
         environment["GIT_TERMINAL_PROMPT"] = "0"
-    command = ["git", "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", *arguments]
     try:
+        command = [program(), "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", *arguments]
         done = subprocess.run(
             command, cwd=folder, input=b"", capture_output=True, check=False, env=environment, timeout=_TRANSFER_SECONDS
         )

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable
 
+from growmos.base.secrets import masked
+
 # C0 and C1 controls, line separators, and the overrides that reorder text on screen.
 _CONTROLS = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
@@ -27,6 +29,8 @@ def inert_json(encoded: str) -> str:
 
 def one_line(text: str, limit: int | None = None) -> str:
     """The text on one line, so that it cannot pose as another line of output."""
+    if limit is not None and len(text) > limit:
+        text = masked(text)  # A secret that is cut short would no longer be recognised.
     if limit is not None and len(text) > limit:
         text = text[: limit - 1].rstrip() + "…"
     return _CONTROL_OR_BREAK.sub(_escape, text)

@@ -187,7 +187,7 @@ def test_redact_erases_every_copy_everywhere(repo, tmp_path):
     event = repo.json("remember", "CI", "--type", "NEW", "--desc", TOKEN, "--allow-secrets")["event"]
     leaked = repo.commit()
     clone = repo.clone(tmp_path / "clone")
-    assert TOKEN in clone.run("show", "CI").out
+    assert "[secret]" in clone.run("show", "CI").out
     ran = repo.run("redact", event[:12])
     assert "history still holds" in ran.out and TOKEN not in ran.out
     assert not any(TOKEN.encode() in path.read_bytes() for path in repo.root.glob(".growmos/**/*") if path.is_file())

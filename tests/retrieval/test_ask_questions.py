@@ -206,7 +206,7 @@ def test_it_keeps_its_budget_and_shows_the_lines_that_answer(plain, budget):
 
 def test_secrets_are_masked_and_lines_keep_their_numbers(plain):
     key = "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "MIIEow/AAKCAQEA\n\n" * 400 + "-----END RSA PRIVATE KEY-----"
-    plain.write("deploy.env", f"DEPLOY_TOKEN={TOKEN}\n{key}\nafterwards=1\n")
+    plain.write("deploy.conf", f"DEPLOY_TOKEN={TOKEN}\n{key}\nafterwards=1\n")
     plain.commit(f"Deploy with {TOKEN}")
     printed = plain.run("ask", "deploy").out
     assert printed.count("[secret]") >= 2 and TOKEN not in printed and places(plain, "AAKCAQEA") == []

@@ -15,6 +15,7 @@ from growmos.base.cache import Table, cached
 from growmos.base.errors import GrowmosError
 from growmos.base.files import repository_files
 from growmos.base.paths import folders_of
+from growmos.base.secrets import masked
 from growmos.base.store import FOLDER, Store
 from growmos.commits.history import History
 from growmos.documents.choice import wanted_among
@@ -131,7 +132,7 @@ class Repository:
 
         def read() -> Page | None:
             text = self.text(path)
-            return None if text is None else read_page(path, text)
+            return None if text is None else read_page(path, masked(text))
 
         if path not in self._pages:
             try:

@@ -80,9 +80,8 @@ def export(
 
 def _text(store: Store, format_: str, focus: str | None, hops: int) -> str:
     if format_ == "json":
-        return (
-            inert_json(msgspec.json.format(msgspec.json.encode(masked_value(graph_json.export(store)))).decode()) + "\n"
-        )
+        encoded = msgspec.json.encode(masked_value(graph_json.export(store)))
+        return inert_json(msgspec.json.format(encoded).decode()) + "\n"
     if format_ == "html":
         from growmos.explorer.page import explorer_page
 
