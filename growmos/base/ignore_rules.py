@@ -5,7 +5,7 @@ import re
 import sys
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from growmos.base import inputs, limits, tracking
 from growmos.base.errors import GrowmosError
@@ -77,7 +77,7 @@ class Rules:
     def _spec(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec
 
-        valid = []
+        valid: list[Any] = []
         for pattern in self._patterns:
             try:
                 valid += GitIgnoreSpec.from_lines([pattern], backend="simple").patterns

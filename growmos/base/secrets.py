@@ -202,7 +202,7 @@ def secrets_in(text: str) -> list[Secret]:
 
 def masked_part(text: str, secrets: Iterable[Secret], start: int, end: int) -> str:
     """Return `text[start:end]` without the secrets of the whole text, even one that begins before `start`."""
-    parts = []
+    parts: list[str] = []
     position = start
     for secret in secrets:
         last = min(secret.end, end)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from growmos.base.diffs import Hunk
 from growmos.base.paths import repository_path
+from growmos.base.secrets import masked_line
 from growmos.base.store import Store
 from growmos.commits.history import History
 from growmos.mining import wording
@@ -53,7 +54,7 @@ def _excerpt(hunks: Sequence[Hunk]) -> list[str]:
     lines = []
     for hunk in hunks:
         for mark, texts in (("-", hunk.removed), ("+", hunk.added)):
-            lines += [f"{mark} {shortened(text, _LINE_CHARS)}" for text in texts[:4] if text.strip()]
+            lines += [f"{mark} {shortened(masked_line(text), _LINE_CHARS)}" for text in texts[:4] if text.strip()]
         if len(lines) >= _LINES_SHOWN:
             break
     return lines[:_LINES_SHOWN]

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from growmos.base.gate import Gate
+from growmos.base.secrets import masked_line
 from growmos.base.store import Store
 from growmos.base.text import squeezed
 from growmos.mining import wording
@@ -48,10 +50,12 @@ def _why_left_out(thread: Thread, position: int, mergers: set[str], *, outsiders
     return ""
 
 
-def _remark(thread: Thread, position: int) -> Remark:
+def _remark(thread: Thread, position: int, gate: Gate) -> Remark:
     comment = thread.comments[position]
     later = [each for each in thread.comments[position + 1 :] if not each.is_bot and not each.is_hidden]
-    context = [thread.code]
+    context = []
+    if not gate.reason(thread.path or ""):
+        context += map(masked_line, thread.code.split("\n"))
     weight = 0.0
     if position:
         context.append(f"in reply to: {squeezed(shortened(thread.comments[position - 1].text, _NEIGHBOUR_CHARS))}")
@@ -75,6 +79,7 @@ def collect(store: Store, given: Path | None, *, outsiders: bool) -> Collection:
         threads = list(fetched_threads(store))
     # GitHub calls a maintainer a mere contributor if their membership is private.
     mergers = {thread.merged_by for thread in threads if thread.merged_by}
+    gate = Gate(store.root)
     collection = Collection()
     for thread in threads:
         for position in range(len(thread.comments)):
@@ -82,5 +87,5 @@ def collect(store: Store, given: Path | None, *, outsiders: bool) -> Collection:
             if why:
                 collection.left_out[why] += 1
             else:
-                collection.remarks.append(_remark(thread, position))
+                collection.remarks.append(_remark(thread, position, gate))
     return collection

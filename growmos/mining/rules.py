@@ -6,6 +6,7 @@ from pathlib import Path
 from growmos.base import inputs, limits
 from growmos.base.errors import GrowmosError
 from growmos.base.files import inside, repository_files
+from growmos.base.gate import Gate
 from growmos.base.paths import repository_path
 from growmos.base.store import Store
 from growmos.exchange.rules import Rule, read_rules
@@ -59,6 +60,7 @@ def _chosen_files(store: Store, given: Path | None) -> list[str]:
 
 
 def _rules_in(store: Store, path: str) -> list[Rule]:
+    Gate(store.root).require(path)
     real = inside(store.root, path)
     if real is None:
         raise GrowmosError(f"{path} is a link that leads out of the repository", "copy the file in")

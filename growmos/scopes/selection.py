@@ -7,7 +7,7 @@ from pathlib import Path
 from growmos.base import git
 from growmos.base.cache_folders import cache_outside
 from growmos.base.errors import GrowmosError
-from growmos.base.files import repository_files
+from growmos.base.gate import readable_files
 from growmos.base.store import Store, find_root, open_repository
 from growmos.base.text import listed
 from growmos.scopes.links import ALL, HERE, as_linked, open_link
@@ -44,11 +44,11 @@ def is_folder_of_clones(store: Store) -> bool:
 
 
 def nested_clones(store: Store) -> list[str]:
-    """The paths of the clones inside a repository or a folder, but for those that git ignores."""
+    """The paths of the clones inside a repository or a folder, but for those that are ignored."""
     if is_folder_of_clones(store):
         return [each.relative_to(store.root).as_posix() for each in _clones_below(store.root)]
     # Git lists an untracked repository with a closing slash.
-    folders = [path.removesuffix("/") for path in repository_files(store.root) if path.endswith("/")]
+    folders = [path.removesuffix("/") for path in readable_files(store.root) if path.endswith("/")]
     return [path for path in folders if _is_clone(store.root / path)]
 
 
