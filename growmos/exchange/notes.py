@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from growmos.base import inputs, limits
 from growmos.base.errors import GrowmosError
 from growmos.base.files import repository_files
+from growmos.base.gate import Gate
 from growmos.base.store import Store
 from growmos.base.text import listed, squeezed
 from growmos.documents.wiki_pages import Page, parse_page
@@ -132,6 +133,7 @@ def import_notes(store: Store, folder: Path, *, dry_run: bool = False) -> Import
     importer = Importer(store, "notes", dry_run=dry_run)
     lessons = LessonWriter(importer)
     files = set(repository_files(store.root))
+    gate = Gate(store.root)
     personal = []
     keys = set()
     for path in paths:
@@ -139,6 +141,9 @@ def import_notes(store: Store, folder: Path, *, dry_run: bool = False) -> Import
             if not path.resolve().is_relative_to(folder.resolve()):
                 raise GrowmosError("it is a link that leads out of the folder", "copy the file in")
             origin = f"{Path(os.path.abspath(folder)).name}/{path.relative_to(folder).as_posix()}"
+            real = path.resolve()
+            if real.is_relative_to(store.root):
+                gate.require(real.relative_to(store.root).as_posix())
             saved = inputs.read_text(path, limits.DOCUMENT_BYTES)
             place = _rule_place(store, path, saved)
             if place:

@@ -17,6 +17,7 @@ import msgspec
 
 from growmos.base import git, limits
 from growmos.base.errors import GrowmosError
+from growmos.base.secrets import masked_value
 from growmos.base.store import Store
 from growmos.base.text import one_line
 from growmos.formats.blocks import text_hash
@@ -263,7 +264,7 @@ class _Download:
 
     def add(self, page: _Page) -> None:
         with open(self.file, "ab") as file:
-            file.write(b"\n" + msgspec.json.encode(page))
+            file.write(b"\n" + msgspec.json.encode(masked_value(page)))
         self._take(page)
 
 

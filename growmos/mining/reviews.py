@@ -53,7 +53,7 @@ def _why_left_out(thread: Thread, position: int, mergers: set[str], *, outsiders
 def _remark(thread: Thread, position: int, gate: Gate) -> Remark:
     comment = thread.comments[position]
     later = [each for each in thread.comments[position + 1 :] if not each.is_bot and not each.is_hidden]
-    context = []
+    context: list[str] = []
     if not gate.reason(thread.path or ""):
         context += map(masked_line, thread.code.split("\n"))
     weight = 0.0
