@@ -18,6 +18,8 @@ _RULE_END = re.compile(r"[.!;:](?:\s|$)|\s[-–—→]+\s|,? (?:because|since|so
 # A "not" after one of these says when the rule applies, and not what to do.
 _CONDITION = re.compile(r"\b(?:if|when|whenever|unless|until|where|while|that|which|who)\b")
 _DENIAL = re.compile(r"\b(?:never|not(?! always| only| just)|no longer|avoid)\b")
+# A quick test: no rule without one of these denies anything.
+_MAY_DENY = re.compile(r"never|not|n['’]t|no longer|avoid|instead of|rather than|prefer")
 _DIRECTIVE = re.compile(r"^(?:always|never|do not|avoid)\b|\b(?:must|should)\b")
 _CHOICE = re.compile(
     r"(?P<verb>\w+) (?P<chosen>.+?)(?:,? instead of|,? rather than|, not|, never| and not) (?P<refused>.+?)"
@@ -64,8 +66,12 @@ def claims_of(text: str) -> set[Claim]:
     return {Claim(words, holds=not denials)} if words and denials <= 1 else set()
 
 
+def _text_of(fields: Mapping[str, Any]) -> str:
+    return str(fields.get("content") or fields.get("title") or fields.get("description") or "")[:_LONGEST_RULE]
+
+
 def _claims_in(fields: Mapping[str, Any]) -> set[Claim]:
-    text = str(fields.get("content") or fields.get("title") or fields.get("description") or "")
+    text = _text_of(fields)
     if fields.get("type") in _STATING_TYPES or _DIRECTIVE.search(_rule(text)):
         return claims_of(text)
     return set()
@@ -93,14 +99,18 @@ def _overlap(own: list[str], others: list[str]) -> bool:
 
 def opposite_pairs(lessons: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
     """Given each lesson's fields by id, the pairs that say opposite things of the same code. Ids are in order."""
-    lessons_by_claim = defaultdict(list)
+    deniers = defaultdict(list)
     for key, fields in lessons.items():
+        if _MAY_DENY.search(_text_of(fields).lower()):
+            for claim in _claims_in(fields):
+                if not claim.holds:
+                    deniers[claim.words].append(key)
+    if not deniers:
+        return
+    for affirmer, fields in lessons.items():
         for claim in _claims_in(fields):
-            lessons_by_claim[claim].append(key)
-    for claim, deniers in lessons_by_claim.items():
-        if claim.holds:
-            continue
-        for affirmer in lessons_by_claim.get(Claim(claim.words, holds=True), ()):
-            for denier in deniers:
-                if affirmer != denier and _overlap(_places(lessons[affirmer]), _places(lessons[denier])):
+            if not claim.holds:
+                continue
+            for denier in deniers.get(claim.words, ()):
+                if affirmer != denier and _overlap(_places(fields), _places(lessons[denier])):
                     yield min(affirmer, denier), max(affirmer, denier)
