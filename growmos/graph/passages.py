@@ -15,7 +15,7 @@ from growmos.base.store import Store
 from growmos.graph.anchors.watch import by_subject
 from growmos.graph.standing import disputed
 from growmos.index.passages import Passage
-from growmos.index.shards import Content, Shard, Sources, open_shard
+from growmos.index.shards import Content, Shard, Sources, TopUp, open_shard
 from growmos.projections.literals import among
 
 if TYPE_CHECKING:
@@ -82,7 +82,11 @@ class Knowledge:
         )
 
     def shard(
-        self, name: str, sources: Callable[[Store, Snapshot], Sources] | None = None, given: str = ""
+        self,
+        name: str,
+        sources: Callable[[Store, Snapshot], Sources] | None = None,
+        given: str = "",
+        top_up: TopUp | None = None,
     ) -> AbstractContextManager[Shard]:
         """Open one of the graph's own shards, or one whose content `sources` gives.
 
@@ -93,7 +97,7 @@ class Knowledge:
             return sources(self.store, self.graph) if sources else self.sources(name)
 
         file = name if self.store.at is None else f"{name}_past"
-        return open_shard(self.store, file, survey, self._check, self._past() + given)
+        return open_shard(self.store, file, survey, self._check, self._past() + given, top_up)
 
     def sources(self, name: str) -> Sources:
         """The content of one of the graph's own shards."""

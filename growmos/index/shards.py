@@ -231,12 +231,31 @@ class Shard:
         return str(self.db.execute("PRAGMA database_list").fetchone()[2])
 
 
+# Gives the passages that a shard lacks, or None if it is too far behind.
+TopUp = Callable[[Shard], list[Passage] | None]
+
+
+def _add_until_the_next_survey(store: Store, db: sqlite3.Connection, passages: list[Passage]) -> None:
+    """No survey lists these sources, so the next one drops them."""
+    if not passages:
+        return
+    added = {f"added {passage.id}": [passage] for passage in passages}
+    stamps = dict(db.execute("SELECT key, stamp FROM sources")) | dict.fromkeys(added, "added")
+    database.follow(store, db, stamps, lambda wanted: (("added", added.get(key, [])) for key in wanted), Shard(db))
+
+
 def open_shard(
-    store: Store, name: str, survey: Callable[[], Sources], check: Check | None = None, given: str = ""
+    store: Store,
+    name: str,
+    survey: Callable[[], Sources],
+    check: Check | None = None,
+    given: str = "",
+    top_up: TopUp | None = None,
 ) -> AbstractContextManager[Shard]:
     """Open a shard, brought up to date. `survey` gives each source's stamp and the means to read them.
 
-    With a `check`, the survey is spared while `given` and the inputs that it read are unchanged.
+    With a `check`, the survey is spared while `given` and the inputs that it read are unchanged. With `top_up`,
+    the survey is left to the next reader if that gives the few passages which are missing.
     """
 
     def is_current(state: str) -> bool:
@@ -246,7 +265,10 @@ def open_shard(
         return made_for == given and check.holds(proof)
 
     def refresh(db: sqlite3.Connection) -> Shard:
-        if check is None:
+        if top_up and (missing := top_up(Shard(db))) is not None:
+            tracking.distrust()
+            _add_until_the_next_survey(store, db, missing)
+        elif check is None:
             tracking.distrust()
             database.follow(store, db, *survey(), Shard(db))
         elif not is_current(database.state_of(db)):

@@ -24,6 +24,7 @@ from growmos.graph.passages import Knowledge
 from growmos.index.passages import Passage
 from growmos.index.shards import Shard, Sources
 from growmos.lessons import lesson_types, reading
+from growmos.projections.literals import among
 from growmos.triggers.patterns import Triggers
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 # Lessons are compared and replaced in buckets, so that one write costs a small part of a large store.
 _BUCKETS = 512
+_LEAST_SIZE_TO_LAG = 1000
+_MOST_LAGGING = 50
 _LONGEST_SHOWN = 2000
 _NOT_WORDS = ("name", "title", "tags", "tier", "status", "origin", "evidence", "confidence", "relates_to", "supersedes")
 
@@ -172,10 +175,23 @@ def sources_of(sourced: Iterable[tuple[reading.Record, Snapshot]]) -> Sources:
     return stamps, lambda wanted: ((stamps[bucket], map(_prepared, buckets[bucket])) for bucket in wanted)
 
 
-def lesson_shard(knowledge: Knowledge) -> AbstractContextManager[Shard]:
-    """Open the shard of one store's own lessons, brought up to date. `scoped` has that of all scopes."""
+def lesson_shard(knowledge: Knowledge, *, may_lag: bool = False) -> AbstractContextManager[Shard]:
+    """Open the shard of one store's own lessons, brought up to date. `scoped` has that of all scopes.
+
+    With `may_lag`, a large shard only gains the lessons that it lacks, and its others may be out of date.
+    """
 
     def sources(store: Store, graph: Snapshot) -> Sources:
         return sources_of((record, graph) for record in indexed(store, graph))
 
-    return knowledge.shard("lessons", sources)
+    def lacking(shard: Shard) -> list[Passage] | None:
+        if shard.size < _LEAST_SIZE_TO_LAG:
+            return None
+        graph = knowledge.graph
+        ids = set(graph.column(f"SELECT id FROM records WHERE {reading.IN_FORCE}")).difference(shard.ids().values())
+        if len(ids) > _MOST_LAGGING:
+            return None
+        records = reading.as_written(graph, knowledge.store.config(), among("id", ids)) if ids else []
+        return list(map(_passage, records, as_lessons([(record, graph) for record in records])))
+
+    return knowledge.shard("lessons", sources, top_up=lacking if may_lag else None)

@@ -276,7 +276,8 @@ class _Recorder:
             return
         meaning = Meaning(self.store)
         meaning.prepare()
-        with lesson_shard(Knowledge(self.store, self.graph)) as shard:
+        # This warning is only advice, and `next` finds any pair that it misses.
+        with lesson_shard(Knowledge(self.store, self.graph), may_lag=True) as shard:
             known = similar.Lessons(shard, meaning)
             for entry in self.reworded[:_MOST_COMPARED]:
                 fields = self.drafted[entry.id]
@@ -286,6 +287,9 @@ class _Recorder:
                 entry.near = known.close_to(said, fields.get("supersedes", ()))
             meaning.catch_up()
         near = reading.lessons_by_id(self.graph, self.config, (key for each in self.reworded for key in each.near))
+        near = {key: other for key, other in near.items() if other.is_in_force()}
+        for entry in self.reworded:
+            entry.near = [key for key in entry.near if key in near]
         for other in near.values():
             self.store.warn(
                 f"this is close to {other.line(other.domain, chars=200)}, and may repeat or oppose it: "

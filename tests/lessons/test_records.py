@@ -232,3 +232,13 @@ def test_a_record_follows_its_file_through_renames(repo):
 def test_a_mistyped_filter_is_pointed_out(repo, slip):
     record(repo, "A rule")
     assert f"{slip[-1]!r}: there are " in repo.run("records", "list", *slip).err
+
+
+def test_a_large_store_still_warns_of_the_lesson_recorded_just_before(repo, monkeypatch):
+    monkeypatch.setattr("growmos.lessons.passages._LEAST_SIZE_TO_LAG", 1)
+    record(repo, "Close the pool")
+    record(repo, "Name queries by their table")
+    first = record(repo, "Refund orders through the ledger service")
+    assert repo.json("record", "db", "Refund all orders through the ledger")["records"][0]["near"] == [first]
+    found = [hit["id"] for hit in repo.json("ask", "refund orders", "--kind", "lesson")["hits"]]
+    assert found.count(first) == 1 and len(found) == 2
