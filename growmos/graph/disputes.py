@@ -91,7 +91,7 @@ def plain_opposites(graph: Snapshot) -> list[tuple[str, str]]:
                 unjudged.append((first, second))
         return unjudged
 
-    return graph.cached("plain-opposites", list[tuple[str, str]], find)
+    return graph.cached("plain-opposites", list[tuple[str, str]], find, ("record", "revise", "verdict"))
 
 
 def _opposed_lessons(graph: Snapshot) -> Iterator[Dispute]:

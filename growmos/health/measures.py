@@ -22,6 +22,8 @@ from growmos.pipeline.misquotes import facts_to_quote
 from growmos.pipeline.profiles import profiles_due
 from growmos.projections.snapshots import snapshot
 
+_OF_LESSONS = ("record", "revise", "anchor")
+
 
 def drift_signals(library: Library) -> list[str]:
     """Apart from the other signals, since it parses code, for which a hook has no time."""
@@ -72,7 +74,7 @@ def status_of(library: Library) -> Status:
         schema_version=schema_of(graph).version,
         events=graph.value("SELECT count(*) FROM log"),
         uncommitted_events=uncommitted_events(store),
-        domains=graph.cached("domains", list[Domain], lambda: domain_summaries(graph, store.config())),
+        domains=graph.cached("domains", list[Domain], lambda: domain_summaries(graph, store.config()), _OF_LESSONS),
     )
     wiki = (library.shelf.get(ref) for ref in library.refs if ref.startswith(WIKI) and ref != ROUTER)
     signals = [

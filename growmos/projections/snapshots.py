@@ -27,7 +27,7 @@ from growmos.events.clocks import moment
 from growmos.events.envelope import Event
 from growmos.events.files import CommittedFiles, LogFiles, Problem, Reader, WorkingFiles, log_names
 from growmos.events.manifests import Manifest
-from growmos.projections.literals import literal
+from growmos.projections.literals import among, literal
 from growmos.projections.sweeping import clear_redacted, empty_cache, sweep
 
 T = TypeVar("T")
@@ -162,16 +162,32 @@ class Snapshot:
         self.memo[name] = found, Check(self.store).proof(reads)
         return found
 
-    def cached(self, name: str, shape: type[T], compute: Callable[[], T]) -> T:
-        """As `remembered`, and for the working tree's graph it is kept between runs too."""
+    def cached(self, name: str, shape: type[T], compute: Callable[[], T], kinds: Sequence[str] = ()) -> T:
+        """As `remembered`, and for the working tree's graph it is kept between runs too.
+
+        A result that rests only on events of some `kinds` outlasts writes of any other.
+        """
 
         def read() -> T:
+            with tracking.ignored(), tracking.recording() as reads:
+                found = compute()
+            tracking.add({key: answer for key, answer in reads.items() if key not in self.reads})
+            if not kinds:
+                tracking.add(self.reads)
+            return found
+
+        def kept() -> T:
             tracking.add(self.reads)
-            return compute()
+            events = None
+            if kinds:
+                events = self.value(
+                    f"SELECT bit_xor(hash(id, file))::VARCHAR FROM live_log WHERE {among('kind', kinds)}"
+                )
+            return cached(self.store, name, shape, read, events, self._check())
 
         if self.cutoff is not None or not isinstance(self.files, WorkingFiles) or self.manifest.problems:
             return self.remembered(name, compute)
-        return self.remembered(name, lambda: cached(self.store, name, shape, read, check=self._check()))
+        return self.remembered(name, kept)
 
     def _check(self) -> Check:
         return Check(self.store, self.reads)
