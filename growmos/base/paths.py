@@ -149,7 +149,7 @@ def absent(root: Path, paths: Iterable[str]) -> set[str]:
 
 
 def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Path | None = None) -> bool:
-    """Whether the path is one of the files (which may be globs) or a folder of one, or lies in one of the directories.
+    """Whether the path is one of the files (which may be globs) or lies in one of the directories, or holds either.
 
     With `root`, the path is as someone typed it: where neither spelling is another file's, the last parts will do.
     """
@@ -164,7 +164,11 @@ def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Pa
             return True
         if root and (is_short_for(path, file) or is_short_for(file, path)):
             return True
-    return any(f"{path}/".startswith(f"{folder.rstrip('/')}/") for folder in directories)
+    for directory in directories:
+        folder = f"{directory.rstrip('/')}/"
+        if f"{path}/".startswith(folder) or folder.startswith(f"{path}/"):
+            return True
+    return False
 
 
 def folders_of(path: str) -> list[str]:

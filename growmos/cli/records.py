@@ -279,6 +279,16 @@ def move(store: Store, cited: str, domain: str, reason: str) -> Result:
     return edit(store, cited, {"domain": domain}, reason=reason)
 
 
+@command("writes", group=records, personal=True)
+@_ids
+@_reason
+def confirm(store: Store, ids: tuple[str, ...], reason: str) -> Result:
+    """Say that lessons still hold, which clears `stale` and `drifted`."""
+    from growmos.lessons.editing import confirm
+
+    return confirm(store, ids, reason)
+
+
 def _status_command(name: str, status: str, text: str) -> None:
     """Add a `records` subcommand that gives lessons this status. `text` is its help."""
 

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     lines: list[str]
 
 
-def _patched(value: Any, patch: Any) -> Any:
+def patched(value: Any, patch: Any) -> Any:
     """Apply a JSON merge patch, as the `records` table does."""
     if not isinstance(patch, dict):
         return patch
@@ -30,7 +30,7 @@ def _patched(value: Any, patch: Any) -> Any:
         if inner is None:
             result.pop(key, None)
         else:
-            result[key] = _patched(result.get(key), inner)
+            result[key] = patched(result.get(key), inner)
     return result
 
 
@@ -51,7 +51,7 @@ class _Lessons:
     def fields(self, lesson: str) -> Fields:
         fields: Fields = {}
         for event in self._live(lesson):
-            fields = _patched(fields, event.data.fields)
+            fields = patched(fields, event.data.fields)
         return fields
 
     def status(self, lesson: str) -> str:

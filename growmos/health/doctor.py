@@ -1,6 +1,7 @@
 """`doctor`: whether the graph is in a state to be relied on. Every item can fail."""
 
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple
@@ -15,17 +16,24 @@ from growmos.documents.library import Library
 from growmos.documents.passed_over import missing_patterns
 from growmos.drift.survey import Survey
 from growmos.events.files import Reader
+from growmos.graph import standing
+from growmos.graph.anchors.watch import Watch
 from growmos.graph.disputes import disputes
 from growmos.graph.schema import schema_of
 from growmos.health.measures import status_of
 from growmos.index.meaning import Meaning
 from growmos.index.model import chosen_model
+from growmos.lessons import doubts
+from growmos.lessons.passages import indexed
+from growmos.lessons.reach import ways_to_agents
+from growmos.lessons.scoped import lessons_in_scopes
 from growmos.lessons.upkeep import invalid_lessons
 from growmos.pipeline.evaluation import evaluate, gold_spelling
 from growmos.pipeline.gold import gold_files
 from growmos.pipeline.reviews import days_since_review
 from growmos.projections.literals import among
 from growmos.projections.snapshots import distrust_cache, snapshot
+from growmos.scopes.others import other_scopes
 
 Level = Literal["ok", "warn", "fail"]
 _MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}
@@ -186,11 +194,33 @@ class _Doctor:
         invalid = self.graph.cached("invalid-lessons", list[str], validate)
         if invalid:
             return Finding("warn", f"against today's settings: {listed(invalid, 3)}", "growmos records edit ID")
-        if neglected := [str(domain) for domain in self.status.domains if domain.stale or domain.crowded]:
-            return Finding("warn", listed(neglected, 3), "growmos records prune, or growmos records compact")
-        return Finding(
-            "ok", f"{counted(sum(domain.records for domain in self.status.domains), 'record')}, all valid and fresh"
-        )
+        crowded = [str(domain) for domain in self.status.domains if domain.crowded]
+        if crowded:
+            return Finding("warn", listed(crowded, 3), "growmos records prune, or growmos records compact")
+        return Finding("ok", f"{counted(sum(domain.records for domain in self.status.domains), 'lesson')}, all valid")
+
+    def lessons_in_doubt(self) -> Finding:
+        lessons = standing.watched(Watch(self.store, self.graph), indexed(self.store, self.graph))
+        doubted = list(filter(doubts.is_in_doubt, lessons))
+        unchecked = "" if self.store.at is None else " (the past is not checked against the code)"
+        if not doubted:
+            return Finding("ok", f"no lesson is drifted, disputed or stale{unchecked}")
+        counts = Counter(mark for lesson in doubted for mark in lesson.marks())
+        marks = ", ".join(f"{counts[mark]:,} {mark}" for mark in doubts.MARKS_OF_DOUBT if counts[mark])
+        detail = f"{counted(len(doubted), 'lesson')} ({marks}){unchecked}: {listed([each.id for each in doubted], 3)}"
+        commands = f"`{doubts.CONFIRM} ID`, `{doubts.CORRECT} ID` or `{doubts.RETIRE} ID`"
+        return Finding("warn", detail, f"`growmos view` or `growmos show ID` says why; then {commands}")
+
+    def lesson_reach(self) -> Finding:
+        if self.store.at is not None:
+            return Finding("ok", "not checked: the past has no working tree")
+        lessons = lessons_in_scopes(self.graph, other_scopes(self.store, personal=False))
+        unreached = [key for key, ways in ways_to_agents(self.store, lessons).items() if not ways]
+        if not unreached:
+            return Finding("ok", "the brief, a file, an entity or a trigger brings every lesson")
+        # No warning: `--strict` must not start to fail on an upgrade.
+        detail = f"no brief, file, entity or trigger brings {counted(len(unreached), 'lesson')}: {listed(unreached, 3)}"
+        return Finding("ok", detail, f"{doubts.WRITE_TRIGGERS} ID")
 
     def ties_to_code(self) -> Finding:
         if self.store.at is not None:
@@ -239,6 +269,8 @@ _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
     "Record disagreements": _Doctor.record_disagreements,
     "Ties to code": _Doctor.ties_to_code,
     "Embedding model": _Doctor.embedding_model,
+    "Lessons in doubt": _Doctor.lessons_in_doubt,
+    "Lessons out of reach": _Doctor.lesson_reach,
 }
 
 

@@ -197,8 +197,8 @@ def status_fields(status: str, reason: str) -> dict[str, Any]:
     }
 
 
-def set_status(store: Store, cited: Sequence[str], status: str, reason: str = "") -> Revised:
-    """Archive, restore ("active") or delete lessons, all of one scope."""
+def _lessons_to_change(store: Store, cited: Sequence[str]) -> tuple[Store, dict[str, Record]]:
+    """Return the one store that holds these lessons, and the lessons by id."""
     holders = [store_to_change_lesson(store, key) for key in cited]
     if len({holder.home for holder in holders}) > 1:
         for holder, key in zip(holders, cited, strict=True):
@@ -211,6 +211,31 @@ def set_status(store: Store, cited: Sequence[str], status: str, reason: str = ""
     for key in cited:
         lesson = find_lesson(graph, config, key)
         lessons[lesson.id] = lesson
+    return store, lessons
+
+
+def confirm(store: Store, cited: Sequence[str], reason: str = "") -> Revised:
+    """Say that lessons still hold. Stating their words again restarts their shelf life, and renews their anchors."""
+    store, lessons = _lessons_to_change(store, cited)
+    graph = snapshot(store)
+    reader = FieldReader(store, graph, store.config())
+    events: list[kinds.Data] = []
+    lines = []
+    for lesson in lessons.values():
+        wording = {name: value for name, value in lesson.fields.items() if kinds.is_wording(name)}
+        events.append(revision(graph, lesson.id, wording, reason))
+        events += reader.anchors(lesson.id, reworded=True)
+        lines.append(f"✓ confirmed: {reading.lesson_line(lesson.type, lesson.summary, [lesson.id], 100)}")
+        gone = Watch(store, graph).gone(lesson.id)
+        if gone:
+            store.warn(f"{lesson.id} stays drifted, since {listed(gone)} is gone: see `growmos show {lesson.id}`")
+    return Revised(writer.append(store, events)[0], list(lessons), lines)
+
+
+def set_status(store: Store, cited: Sequence[str], status: str, reason: str = "") -> Revised:
+    """Archive, restore ("active") or delete lessons, all of one scope."""
+    store, lessons = _lessons_to_change(store, cited)
+    graph = snapshot(store)
     events = []
     lines = []
     for lesson in lessons.values():

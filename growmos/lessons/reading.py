@@ -20,7 +20,7 @@ from growmos.commits.file_history import Tree, Written
 from growmos.events import kinds
 from growmos.events.files import WorkingFiles
 from growmos.graph import standing
-from growmos.graph.anchors.watch import Anchor, by_subject
+from growmos.graph.anchors.watch import PAST_IS_UNCHECKED, Anchor, by_subject
 from growmos.lessons import lesson_types
 from growmos.projections.literals import among
 
@@ -204,13 +204,17 @@ class LessonCode:
             return False
         if not lesson.files and not lesson.directories:
             return True
-        return self.has_changed(lesson)
+        return bool(self.changed_paths(lesson))
 
-    def has_changed(self, lesson: Record) -> bool:
-        """Whether its files changed since it was last worded. Anchored ones are left to the drift check."""
+    def changed_paths(self, lesson: Record) -> list[str]:
+        """Return its paths that changed since it was last worded. Anchored ones are left to the drift check."""
+        if not self.tree:
+            if self.graph.store.at is not None:
+                self.graph.store.warn(PAST_IS_UNCHECKED)
+            return []
         anchored = set(map(self._anchored_path, self.anchors.get(lesson.id, ())))
         paths = (path for path in lesson.files + lesson.directories if path not in anchored)
-        return any(self.tree and self.tree.has_changed(path, self.worded(lesson)) for path in paths)
+        return [path for path in paths if self.tree.has_changed(path, self.worded(lesson))]
 
 
 def stated_confidence(fields: dict[str, Any]) -> float:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from growmos.projections.snapshots import Snapshot
 
 PAGE = "page:"
+PAST_IS_UNCHECKED = "a past state is not checked against the code, so `stale` and `drifted` marks may be missing"
 
 
 class Anchor(msgspec.Struct):
@@ -76,8 +77,12 @@ class Watch:
     def __init__(self, store: Store, known: Snapshot | dict[str, list[Anchor]]) -> None:
         self.store = store
         self.anchors: dict[str, list[Anchor]] = {}
-        if store.at is None:  # A past state has no working tree to drift from.
-            self.anchors = known if isinstance(known, dict) else by_subject(known)
+        self._unchecked: dict[str, list[Anchor]] = {}
+        anchored = known if isinstance(known, dict) else by_subject(known)
+        if store.at is None:
+            self.anchors = anchored
+        else:  # A past state has no working tree to drift from.
+            self._unchecked = anchored
 
     @cached_property
     def _code(self) -> Code:
@@ -107,7 +112,14 @@ class Watch:
 
     def drifted(self, subject: str) -> list[str]:
         """Return the subject's anchored places whose code has changed or is gone."""
+        if subject in self._unchecked:
+            self.store.warn(PAST_IS_UNCHECKED)
         return [anchor.place() for anchor in self.anchors.get(subject, ()) if not self._holds(anchor)]
+
+    def gone(self, subject: str) -> list[str]:
+        """Return those of the subject's drifted places that are no longer there."""
+        drifted = [anchor for anchor in self.anchors.get(subject, ()) if not self._holds(anchor)]
+        return [anchor.place() for anchor in drifted if not self._place(anchor)]
 
     def drifted_among(self, subjects: Sequence[str]) -> list[str]:
         """Like `drifted` for many subjects. The results are saved, so unchanged files are not parsed again."""

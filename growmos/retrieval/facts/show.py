@@ -1,6 +1,7 @@
 """`show`: one entity, edge or lesson, with what is known of it."""
 
 import json
+import shlex
 
 import msgspec
 
@@ -16,7 +17,9 @@ from growmos.graph.disputes import Side, rivals
 from growmos.graph.edges import EDGE_ID, find_edge_id
 from growmos.graph.names import find_entity
 from growmos.lessons import reading
+from growmos.lessons.doubts import CONFIRM, RETIRE, Doubt, correction, doubts_of
 from growmos.lessons.holders import store_with_lesson
+from growmos.lessons.revisions import Revision, byline, histories
 from growmos.marks.marker import Marker
 from growmos.projections.literals import among
 from growmos.projections.snapshots import snapshot
@@ -82,20 +85,40 @@ class LessonCard(Result):
 
     record: reading.Record
     against: list[Side] = []
+    history: list[Revision] = []
+    doubts: list[Doubt] = []
 
     def payload(self) -> object:
-        return msgspec.structs.asdict(self.record) | {"against": self.against}
+        more = {"against": self.against, "history": self.history, "doubts": self.doubts}
+        return msgspec.structs.asdict(self.record) | more
 
     def render(self) -> str:
         lesson = self.record
-        day = (lesson.recorded or "undated")[:10]
-        lines = [lesson.line(f"{lesson.tier}; confidence {lesson.confidence}; by {lesson.author}, {day}", chars=120)]
+        authors = byline(lesson.author, lesson.recorded, self.history)
+        lines = [lesson.line(f"{lesson.tier}; confidence {lesson.confidence}; {authors}", chars=120)]
         for key, value in lesson.fields.items():
             lines.append(f"  {key}: {json.dumps(value, ensure_ascii=False)}")
         for outcome in lesson.outcomes:
             lines.append(f"  outcome: {json.dumps(outcome, ensure_ascii=False)}")
+        lines += [f"  {revision}" for revision in self.history[1:]]
         lines += _dispute_lines(self.against)
+        lines += self._doubt_lines()
         return "\n".join(map(one_line, lines))
+
+    def _doubt_lines(self) -> list[str]:
+        """Why the lesson is in doubt, and the commands that settle that."""
+        lesson = self.record
+        lines = [f"  {doubt.mark}: {doubt.why}" for doubt in self.doubts]
+        if not lines or lesson.repo:  # A linked repository's lessons are changed there.
+            return lines
+        commands = {}
+        if any(doubt.can_confirm for doubt in self.doubts):
+            commands["Confirm it"] = f"{CONFIRM} {shlex.quote(lesson.id)}"
+        for doubt in self.doubts:
+            commands |= doubt.commands
+        commands["Correct it"] = correction(lesson)
+        commands["Retire it"] = f"{RETIRE} {shlex.quote(lesson.id)}"
+        return lines + [f"    {label}: {command}" for label, command in commands.items()]
 
 
 class EdgeCard(Result):
@@ -133,8 +156,12 @@ def show(
 def show_lesson(store: Store, cited: str) -> LessonCard:
     store = store_with_lesson(store, cited)
     graph = snapshot(store)
-    (lesson,) = standing.watched(Watch(store, graph), [reading.find_lesson(graph, store.config(), cited)])
-    return LessonCard(lesson, rivals(graph, lesson.id))
+    config = store.config()
+    watch = Watch(store, graph)
+    (lesson,) = standing.watched(watch, [reading.find_lesson(graph, config, cited)])
+    history = histories(graph, config, [lesson.id]).get(lesson.id, [])
+    doubts = doubts_of(graph, watch, [lesson]).get(lesson.id, [])
+    return LessonCard(lesson, rivals(graph, lesson.id), history, doubts)
 
 
 def show_entity(store: Store, name: str) -> EntityCard:
