@@ -29,7 +29,8 @@ def blocks(name, language):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    assert "replays agree" in Repo(folder).run("demo", "tour").out
+    tour = Repo(folder).run("demo", "tour").out
+    assert "replays agree" in tour and "LESSON_BROKEN send.py:2" in tour
     return Repo(folder / "tour")
 
 

@@ -24,6 +24,7 @@ from growmos.retrieval.ask.operation import ask
 from growmos.retrieval.facts.query import query
 from growmos.retrieval.indexing import index
 from growmos.retrieval.sql import sql
+from growmos.review.operation import review
 from growmos.setup.settings import create_store
 
 SAMPLE = bundled("examples/tidewater")
@@ -45,11 +46,21 @@ _LESSONS = [
         "about": ["Herald"],
     },
 ]
+_RULE = "Never print a phone number, since a vendor reads our logs"
+_FORBID = r"print\(.*phone"
+_BREACH = 'def send(phone, text):\n    print("sending to", phone)\n'
 
 
 class Stop(msgspec.Struct):
+    """One command of the tour, with what happened before it."""
+
     command: str
     output: str
+    note: str = ""
+
+    def __str__(self) -> str:
+        shown = f"$ growmos {self.command}\n{self.output}"
+        return f"{self.note}\n{shown}" if self.note else shown
 
 
 class Tour(Result):
@@ -65,7 +76,7 @@ class Tour(Result):
     def render(self) -> str:
         opening = "Tidewater is a fictional company. Its documents are now a graph, committed twice: v1 and v2."
         closing = f"Look around: cd {shlex.quote(self.root)}"
-        return "\n\n".join([opening, *(f"$ growmos {stop.command}\n{stop.output}" for stop in self.stops), closing])
+        return "\n\n".join([opening, *map(str, self.stops), closing])
 
 
 def _git(root: Path, *arguments: str) -> None:
@@ -124,6 +135,23 @@ def advance_to_v2(store: Store) -> None:
     _commit(store.root, "v2")
 
 
+def _rule_stops_a_change(root: Path) -> list[Stop]:
+    """Record a rule and review a change that breaks it, in a clone, so that the demo's folder stays at v2."""
+    with tempfile.TemporaryDirectory(prefix="growmos-demo-", ignore_cleanup_errors=True) as folder:
+        clone = Path(folder).resolve()
+        _git(root, "clone", ".", str(clone))
+        store = Store(clone).quiet(client="demo")
+        recorded = record(store, [{"domain": "privacy", "text": _RULE, "forbid": [_FORBID]}])
+        _commit(clone, "rule")
+        (clone / "send.py").write_text(_BREACH, encoding="utf-8")
+        reviewed = review(store, "HEAD")
+    command = shlex.join(["record", "privacy", _RULE, "--forbid", _FORBID])
+    return [
+        Stop(command, recorded.render(), "In a clone, someone records a rule that the code cannot show:"),
+        Stop("review", reviewed.render(), "Someone who never heard it then writes send.py:"),
+    ]
+
+
 def run_demo(folder: Path | None = None) -> Tour:
     """Build the sample in an empty or temporary folder, and return the output of some commands on it."""
     root = folder or Path(tempfile.mkdtemp(prefix="growmos-demo-"))
@@ -140,4 +168,5 @@ def run_demo(folder: Path | None = None) -> Tour:
         f'sql "{_SQL}"': sql(store, _SQL),
         "verify": verified,
     }
-    return Tour(str(store.root), [Stop(command, result.render()) for command, result in stops.items()], verified.ok)
+    tour = [Stop(command, result.render()) for command, result in stops.items()]
+    return Tour(str(store.root), tour + _rule_stops_a_change(store.root), verified.ok)
