@@ -42,9 +42,10 @@ def each_repository(store: Store, repositories: Mapping[str, Store], work: Calla
 def _shortlist(likelihoods: Mapping[str, float]) -> list[str]:
     """The repositories to rank, likeliest first. The one that is asked in is always among them."""
     ranked = sorted(likelihoods, key=lambda name: -likelihoods[name])
-    likely = sum(likelihood >= _LIKELY for likelihood in likelihoods.values())
-    count = min(max(likely, _FEWEST_RANKED), _MOST_RANKED)
-    return [name for place, name in enumerate(ranked) if place < count or name == HERE]
+    others = [name for name in ranked if name != HERE]
+    likely = sum(likelihoods[name] >= _LIKELY for name in others)
+    left_out = others[min(max(likely, _FEWEST_RANKED), _MOST_RANKED) :]
+    return [name for name in ranked if name not in left_out]
 
 
 def _merged(found: Mapping[str, Findings], likelihoods: Mapping[str, float]) -> Findings:

@@ -96,7 +96,9 @@ def state_of(scopes: Sequence[Scope]) -> str:
 
 def lessons_in_scopes(graph: Snapshot, scopes: Sequence[Scope]) -> list[Lesson]:
     """The lessons in force, best first, for a caller that has the team's snapshot open and needs no index."""
-    return passages.best_first(passages.as_lessons(joined(graph, _in_force(graph), scopes)))
+    lessons = joined(graph, _in_force(graph), scopes)
+    with tracking.ignored():  # This reads each store again, the others among them.
+        return passages.best_first(passages.as_lessons(lessons))
 
 
 def shard_of_all_scopes(knowledge: Knowledge, *, personal: bool = True) -> AbstractContextManager[Shard]:
@@ -106,7 +108,9 @@ def shard_of_all_scopes(knowledge: Knowledge, *, personal: bool = True) -> Abstr
         return passages.lesson_shard(knowledge)
 
     def sources(store: Store, graph: Snapshot) -> Sources:
-        return passages.sources_of(joined(graph, passages.indexed(store, graph), scopes))
+        lessons = joined(graph, passages.indexed(store, graph), scopes)
+        with tracking.ignored():  # This reads each store again, the others among them.
+            return passages.sources_of(lessons)
 
     is_private = any(scope.store.personal for scope in scopes)
     return knowledge.shard("lessons_all" if is_private else "lessons_shared", sources, state_of(scopes))

@@ -66,6 +66,21 @@ def test_a_handbooks_general_lessons_hold_in_the_brief_the_hooks_and_review(link
     assert not book.git("status", "--porcelain", "--ignored")
 
 
+def test_warm_hooks_open_no_graph_and_still_see_each_change(linked):
+    linked.run("record", "style", "Keep answers short.", "--personal")
+
+    def every_hook():
+        return hook(linked, "session-start"), edit_hook(linked, "app.py", "print(1)\n"), command_hook(linked, "ls")
+
+    cold = every_hook()
+    with mock.patch("growmos.projections.snapshots.located", side_effect=AssertionError):
+        assert every_hook() == cold
+    for scope in ([], ["--personal"]):
+        key = linked.json("record", "style", f"No printing {scope}.", "--forbid", "print", *scope)["id"]
+        brief, denial, _ = every_hook()
+        assert key in brief and key in denial
+
+
 def test_a_committed_link_reads_nothing_until_the_user_agrees(linked, book, tmp_path, monkeypatch):
     as_another_user(monkeypatch, tmp_path)
     linked.write("app.py", "print(1)\n")
