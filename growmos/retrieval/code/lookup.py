@@ -20,6 +20,8 @@ _CONSTRUCTORS = ("__init__", "constructor")
 
 
 class Shown(msgspec.Struct, omit_defaults=True):
+    """A declaration with its source."""
+
     id: str
     name: str
     kind: str
@@ -38,17 +40,30 @@ class Shown(msgspec.Struct, omit_defaults=True):
     def text(self) -> str:
         # The margin keeps code from posing as a line of the output's own.
         lines = [f"|{line}" for line in self.source.split("\n")]
-        rest = [f"… {counted(self.end_line - self.cut_after, 'more line')}"] if self.cut_after else []
-        return "\n".join([self.heading(), *lines, *rest])
+        if self.cut_after:
+            lines.append(f"… {counted(self.end_line - self.cut_after, 'more line')}")
+        return "\n".join([self.heading(), *lines])
 
 
 def shown(index: Index, symbol: Declared, last_line: int | None = None) -> Shown:
-    cut = last_line if last_line and last_line < symbol.end_line else None
-    place = symbol.path, symbol.start_line, symbol.end_line
-    return Shown(symbol.id, symbol.name, symbol.kind, *place, index.source(symbol, cut), cut)
+    """Return the declaration with its source, up to `last_line` if that is given."""
+    if last_line and last_line >= symbol.end_line:
+        last_line = None
+    source = index.source(symbol, last_line)
+    return Shown(
+        symbol.id, symbol.name, symbol.kind, symbol.path, symbol.start_line, symbol.end_line, source, last_line
+    )
+
+
+def _notes(*notes: str, guessed: bool) -> str:
+    if guessed:
+        notes += ("guessed",)
+    return f"[{'; '.join(notes)}]"
 
 
 class Flow(msgspec.Struct):
+    """A call, or another use of one declaration by another."""
+
     source: str
     target: str
     kind: str
@@ -60,12 +75,16 @@ class Flow(msgspec.Struct):
         return cls(link.source.id, link.target.id, link.kind, link.line, link.guessed)
 
     def text(self) -> str:
-        return one_line(f"{self.source} --{self.kind}--> {self.target}  [line {self.line}{'; guessed' * self.guessed}]")
+        notes = _notes(f"line {self.line}", guessed=self.guessed)
+        return one_line(f"{self.source} --{self.kind}--> {self.target}  {notes}")
 
 
 def section(title: str, lines: Iterable[str]) -> list[str]:
+    """Return the lines indented under a title, or nothing if there are none."""
     body = [f"  {line}" for line in lines]
-    return [f"{title}:", *body] if body else []
+    if not body:
+        return []
+    return [f"{title}:", *body]
 
 
 class Sources(Result):
@@ -77,12 +96,17 @@ class Sources(Result):
 
 @mending
 def get(store: Store, ids: Sequence[str]) -> Sources:
+    """Return the source of each declaration that the ids, names or places stand for."""
     with open_index(store) as index:
-        found = dict.fromkeys(symbol for given in ids for symbol in find(index, given))
-        return Sources([shown(index, symbol) for symbol in found])
+        found: list[Declared] = []
+        for given in ids:
+            found += find(index, given)
+        return Sources([shown(index, symbol) for symbol in dict.fromkeys(found)])
 
 
 class Answer(Result):
+    """The declarations that a name stands for, and the calls to or from them."""
+
     relation: str
     symbols: list[Shown]
     flows: list[Flow]
@@ -90,43 +114,56 @@ class Answer(Result):
     def render(self) -> str:
         if self.relation == "where-defined":
             return "\n".join(symbol.heading() for symbol in self.symbols)
-        nothing = f"no {'callers' if self.relation == 'who-calls' else 'calls'} found for "
-        return "\n".join(flow.text() for flow in self.flows) or nothing + listed(each.id for each in self.symbols)
+        if self.flows:
+            return "\n".join(flow.text() for flow in self.flows)
+        sought = "callers" if self.relation == "who-calls" else "calls"
+        return f"no {sought} found for {listed(each.id for each in self.symbols)}"
 
 
 def _with_members(index: Index, symbol: Declared) -> list[Declared]:
-    found = [symbol, *filter(symbol.holds, index.in_file(symbol.path).values())]
+    """Return the declaration and all that belongs to it."""
+    in_file = index.in_file(symbol.path).values()
+    found = [symbol, *filter(symbol.holds, in_file)]
     if symbol.kind in TYPES:  # Rust's and Go's methods stand outside their type.
-        found += [
-            each for each in index.in_file(symbol.path).values() if each.qualified.startswith(f"{symbol.qualified}.")
-        ]
+        found += [each for each in in_file if each.qualified.startswith(f"{symbol.qualified}.")]
     return list(dict.fromkeys(found))
 
 
-def _callers(calls: Calls, symbol: Declared) -> list[Link]:
-    links = calls.incoming(symbol) if symbol.name else []
-    if symbol.name in _CONSTRUCTORS:
-        links = links + [link for link in calls.incoming(calls.index.symbol(symbol.parent)) if link.kind == "calls"]
+def _calls_to(calls: Calls, symbols: Iterable[Declared]) -> list[Link]:
+    """Return the links to the declarations. Making an object calls its constructor."""
+    links: list[Link] = []
+    for symbol in symbols:
+        if symbol.name:
+            links += calls.incoming(symbol)
+        if symbol.name in _CONSTRUCTORS:
+            links += [link for link in calls.incoming(calls.index.symbol(symbol.parent)) if link.kind == "calls"]
     return links
 
 
 @mending
 def query(store: Store, relation: str, name: str) -> Answer:
+    """Say where a name is defined, who calls it, or what it calls."""
     if relation not in CODE_RELATIONS:
         raise GrowmosError(f"there is no relation {relation!r}", "choose where-defined, who-calls or what-calls")
     with open_index(store) as index:
-        calls, found = Calls(index), find(index, name)
-        links = []
-        if relation == "who-calls":
-            asked = [each for one in found for each in (_with_members(index, one) if one.kind == "file" else [one])]
-            links = [link for symbol in asked for link in _callers(calls, symbol)]
-        elif relation == "what-calls":
-            links = [link for one in found for each in _with_members(index, one) for link in calls.outgoing(each)]
+        calls = Calls(index)
+        found = find(index, name)
+        links: list[Link] = []
+        for symbol in found:
+            if relation == "who-calls" and symbol.kind == "file":
+                links += _calls_to(calls, _with_members(index, symbol))
+            elif relation == "who-calls":
+                links += _calls_to(calls, [symbol])
+            elif relation == "what-calls":
+                for member in _with_members(index, symbol):
+                    links += calls.outgoing(member)
         symbols = [shown(index, symbol, symbol.start_line) for symbol in found]
         return Answer(relation, symbols, [Flow.of(link) for link in dict.fromkeys(links)])
 
 
 class Caller(msgspec.Struct):
+    """A declaration that reaches the target in `depth` calls, the first of them to `via`."""
+
     id: str
     path: str
     line: int
@@ -135,47 +172,73 @@ class Caller(msgspec.Struct):
     # Whether any link on the way here is a guess.
     guessed: bool
 
+    def text(self) -> str:
+        notes = _notes(f"line {self.line}", f"uses {self.via}", guessed=self.guessed)
+        return one_line(f"{'  ' * (self.depth - 1)}{self.id}  {notes}")
+
 
 class Impact(Result):
+    """What a change to the targets could affect."""
+
     targets: list[str]
     callers: list[Caller]
     importers: list[str]
     knowledge: list[str]
 
     def render(self) -> str:
-        callers = (
-            one_line(
-                f"{'  ' * (each.depth - 1)}{each.id}  [line {each.line}; uses {each.via}{'; guessed' * each.guessed}]"
-            )
-            for each in self.callers
-        )
-        head = f"{listed(self.targets)}: {counted(len(self.callers), 'caller')}"
-        if guessed := sum(each.guessed for each in self.callers):
-            head += f", {guessed:,} of them guessed"
-        importers = section("Imported by", map(one_line, self.importers))
-        return "\n".join([head, *section("Knowledge", self.knowledge), *section("Callers", callers), *importers])
+        heading = f"{listed(self.targets)}: {counted(len(self.callers), 'caller')}"
+        guessed = sum(each.guessed for each in self.callers)
+        if guessed:
+            heading += f", {guessed:,} of them guessed"
+        lines = [heading]
+        lines += section("Knowledge", self.knowledge)
+        lines += section("Callers", map(Caller.text, self.callers))
+        lines += section("Imported by", map(one_line, self.importers))
+        return "\n".join(lines)
+
+
+def _callers_within(calls: Calls, changed: list[Declared], depth: int) -> dict[Declared, Caller]:
+    """Return the direct and indirect callers, nearest first. At each depth, guesses and tests come last."""
+    callers: dict[Declared, Caller] = {}
+    seen = set(changed)
+
+    def is_guessed(link: Link) -> bool:
+        return link.guessed or (link.target in callers and callers[link.target].guessed)
+
+    frontier = changed
+    for distance in range(1, depth + 1):
+        links = [(is_guessed(link), link) for link in _calls_to(calls, frontier)]
+        frontier = []
+        for guessed, link in sorted(links, key=lambda pair: (pair[0], pair[1].source.aside)):
+            source = link.source
+            if source not in seen:
+                seen.add(source)
+                frontier.append(source)
+                callers[source] = Caller(source.id, source.path, link.line, distance, link.target.qualified, guessed)
+        if not frontier:
+            break
+    return callers
+
+
+def _importers(calls: Calls, files: set[str]) -> list[str]:
+    """Return the other files that import any of these."""
+    if not files:
+        return []
+    imports = calls.index.db.execute("SELECT DISTINCT path, local, module FROM imports WHERE module <> ''").fetchall()
+    importers = {path for path, local, module in imports if files & calls.imported_files(path, local, module)}
+    return sorted(importers - files)
 
 
 @mending
 def impact(store: Store, target: str, depth: int = IMPACT_DEPTH.default) -> Impact:
+    """Return the target's callers up to `depth` calls away, its importers, and the knowledge tied to it and them."""
     with open_index(store) as index:
-        calls, found = Calls(index), find(index, target)
-        changed = [each for symbol in found for each in _with_members(index, symbol)]
-        seen, callers = dict.fromkeys(changed, False), []
-        front = changed
-        for distance in range(1, IMPACT_DEPTH.fit(depth, store.warn) + 1):
-            links = [link for symbol in front for link in _callers(calls, symbol)]
-            doubts = [(link.guessed or seen.get(link.target, False), link) for link in links]
-            front = []
-            for guessed, link in sorted(doubts, key=lambda pair: (pair[0], pair[1].source.aside)):
-                if (user := link.source) not in seen:
-                    seen[user] = guessed
-                    front.append(user)
-                    callers.append(Caller(user.id, user.path, link.line, distance, link.target.qualified, guessed))
-            if not front:
-                break
-        files = {symbol.path for symbol in found if symbol.kind == "file"}
-        rows = index.db.execute("SELECT DISTINCT path, local, module FROM imports WHERE module <> ''") if files else ()
-        importers = {path for path, local, module in list(rows) if files & calls.imported_files(path, local, module)}
-    knowledge = knowledge_at(store, [(symbol.path, symbol.qualified) for symbol in seen])
-    return Impact([symbol.id for symbol in found], callers, sorted(importers - files), knowledge)
+        calls = Calls(index)
+        found = find(index, target)
+        changed: list[Declared] = []
+        for symbol in found:
+            changed += _with_members(index, symbol)
+        callers = _callers_within(calls, changed, IMPACT_DEPTH.fit(depth, store.warn))
+        importers = _importers(calls, {symbol.path for symbol in found if symbol.kind == "file"})
+    knowledge = knowledge_at(store, [(symbol.path, symbol.qualified) for symbol in [*changed, *callers]])
+    return Impact([symbol.id for symbol in found], list(callers.values()), importers, knowledge)
