@@ -1,16 +1,14 @@
 """Runs git."""
 
-import errno
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
 from growmos.base import tracking
 from growmos.base.errors import GrowmosError
+from growmos.base.programs import find_program
 from growmos.base.stamps import exists
 
 LOWEST_VERSION = 2, 30
@@ -26,30 +24,11 @@ _REFUSAL = re.compile(
 )
 
 
-@cache
-def _find_program(search_path: str) -> str:
-    name = "git.exe" if sys.platform == "win32" else "git"
-    for folder in search_path.split(os.pathsep):
-        file = os.path.join(folder.strip('"'), name)
-        if os.path.isabs(file) and os.path.isfile(file) and os.access(file, os.X_OK):
-            return file
-    raise FileNotFoundError(errno.ENOENT, "git is not on the PATH")
-
-
-def program() -> str:
-    """Return git's absolute path. Raises `FileNotFoundError` if it is not installed.
-
-    Given only the name, Windows would run a `git.exe` in the current folder, which may be anyone's repository. So
-    would any system whose PATH has a relative or empty entry.
-    """
-    return _find_program(os.environ.get("PATH", os.defpath))
-
-
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """What git printed, or None where it said no, found no repository or is not installed."""
     # Without optional locks, `git status` leaves the index alone and cannot get in a commit's way.
     try:
-        command = [program(), "--no-optional-locks", "-c", "core.quotepath=off", *arguments]
+        command = [find_program("git"), "--no-optional-locks", "-c", "core.quotepath=off", *arguments]
         done = subprocess.run(
             command, cwd=root, input=stdin, capture_output=True, check=False, env=os.environ | {"LANGUAGE": "en"}
         )
@@ -72,7 +51,14 @@ def transfer(folder: Path, *arguments: str) -> str:
     if not os.isatty(0):
         environment["GIT_TERMINAL_PROMPT"] = "0"
     try:
-        command = [program(), "-c", f"core.hooksPath={os.devnull}", "-c", "protocol.ext.allow=never", *arguments]
+        command = [
+            find_program("git"),
+            "-c",
+            f"core.hooksPath={os.devnull}",
+            "-c",
+            "protocol.ext.allow=never",
+            *arguments,
+        ]
         done = subprocess.run(
             command, cwd=folder, input=b"", capture_output=True, check=False, env=environment, timeout=_TRANSFER_SECONDS
         )

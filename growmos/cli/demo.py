@@ -12,7 +12,7 @@ import msgspec
 from growmos.audit.diff import diff
 from growmos.base import inputs
 from growmos.base.errors import GrowmosError
-from growmos.base.git import program
+from growmos.base.programs import find_program
 from growmos.base.result import Result
 from growmos.base.store import Store, bundled
 from growmos.health.verify import verify
@@ -85,7 +85,7 @@ def _git(root: Path, *arguments: str) -> None:
     clean |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     who = ["-c", "user.name=Tidewater demo", "-c", "user.email=demo@tidewater.example"]
     try:
-        subprocess.run([program(), *who, *arguments], cwd=root, env=clean, capture_output=True, check=True)
+        subprocess.run([find_program("git"), *who, *arguments], cwd=root, env=clean, capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         raise GrowmosError(f"the demo could not run git: {error}", "install git") from None
 

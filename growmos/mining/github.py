@@ -17,6 +17,7 @@ import msgspec
 
 from growmos.base import git, limits
 from growmos.base.errors import GrowmosError
+from growmos.base.programs import find_program
 from growmos.base.secrets import masked_value
 from growmos.base.store import Store
 from growmos.base.text import one_line
@@ -120,8 +121,8 @@ def token_variables(host: str) -> tuple[str, ...]:
 def _token_of_gh(host: str) -> str:
     # With one of these set, `gh` would give it for any host.
     variables = {name: value for name, value in os.environ.items() if name not in _PUBLIC_TOKENS + _ENTERPRISE_TOKENS}
-    command = ["gh", "auth", "token", f"--hostname={host}"]
     try:
+        command = [find_program("gh"), "auth", "token", f"--hostname={host}"]
         done = subprocess.run(command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
     except (OSError, subprocess.TimeoutExpired):
         return ""
