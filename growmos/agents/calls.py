@@ -15,7 +15,7 @@ _SHELLS = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
 
 
 class Call(NamedTuple):
-    """What a client said, in one spelling."""
+    """A hook's input, in the same form for every client."""
 
     client: str
     # The client that the hook's command names, which may be another.
@@ -40,7 +40,7 @@ class Call(NamedTuple):
 
     @property
     def may_edit(self) -> bool:
-        """VS Code runs a tool's hook for every tool, whatever the matcher says."""
+        """Whether the tool may edit files. VS Code runs a hook for every tool, whatever the matcher says."""
         return not self.tool or bool(_EDITING.search(self.tool))
 
     @property
@@ -52,6 +52,7 @@ class Call(NamedTuple):
 
     @property
     def tool_folder(self) -> str:
+        """The folder in which the tool runs."""
         return os.path.join(self.folder, text_at(self.arguments, "workdir", "dir_path", "working_directory", "cwd"))
 
 
@@ -73,8 +74,8 @@ def text_at(source: dict[str, Any], *keys: str) -> str:
     return ""
 
 
-def _speaker(registered: str | None, said: dict[str, Any]) -> str:
-    """Several clients also run the hooks that are registered for Claude Code, and Grok those for Cursor."""
+def _calling_client(registered: str | None, said: dict[str, Any]) -> str:
+    """Detect the client. Several also run the hooks that are registered for Claude Code, and Grok those for Cursor."""
     if registered in (None, "claude", "cursor") and "GROK_HOOK_EVENT" in os.environ:
         return "grok"
     if registered not in (None, "claude"):
@@ -108,6 +109,7 @@ def _arguments(said: dict[str, Any]) -> dict[str, Any]:
 
 
 def _payload(sent: bytes) -> dict[str, Any]:
+    """Parse a hook's JSON. Anything but an object counts as empty."""
     try:
         # On Windows, Cursor opens with one byte-order mark, or two.
         said = json.loads(sent.decode(errors="replace").lstrip("\ufeff"))
@@ -116,12 +118,18 @@ def _payload(sent: bytes) -> dict[str, Any]:
     return said if isinstance(said, dict) else {}
 
 
+def _must_stop(said: dict[str, Any]) -> bool:
+    was_kept_going = any(said.get(key) for key in ("stop_hook_active", "stopHookActive", "loop_count"))
+    is_ending = text_at(said, "reason") not in ("", "end_turn") or text_at(said, "status") in ("aborted", "error")
+    return was_kept_going or is_ending
+
+
 def read_call(registered: str | None, sent: bytes) -> Call:
     """Read a hook's input. `registered` is the client that the hook's command names."""
     said = _payload(sent)
     whole_prompt = text_at(said, "prompt")
     prompt = after_machine_text(whole_prompt)
-    client = _speaker(registered, said)
+    client = _calling_client(registered, said)
     session = text_at(said, "session_id", "sessionId", "conversation_id")
     agent = text_at(said, "agent_id", "agentId")
     if agent and "parentAgentId" in said:
@@ -139,7 +147,5 @@ def read_call(registered: str | None, sent: bytes) -> Call:
         tool=text_at(said, "tool_name", "toolName"),
         arguments=_arguments(said),
         is_resumed=said.get("source") == "resume",
-        must_stop=any(said.get(key) for key in ("stop_hook_active", "stopHookActive", "loop_count"))
-        or text_at(said, "reason") not in ("", "end_turn")
-        or text_at(said, "status") in ("aborted", "error"),
+        must_stop=_must_stop(said),
     )

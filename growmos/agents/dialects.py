@@ -67,10 +67,14 @@ def inject(call: Call, event: str, text: str) -> str:
         return json.dumps({"additional_context": text})
     if call.outgoing:
         return json.dumps({"modifiedTransformedPrompt": f"{call.outgoing}\n\n{text}"})
-    name = (_EVENT_NAMES | _GEMINI_NAMES if call.client == "gemini" else _EVENT_NAMES)[event]
+    name = _EVENT_NAMES[event]
+    if call.client == "gemini":
+        name = _GEMINI_NAMES.get(event, name)
     reply: dict[str, object] = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
     # Copilot's CLI reads the top level, and VS Code reads the nested key, from one file of hooks.
-    return json.dumps(reply | {"additionalContext": text} if call.client == "copilot" else reply)
+    if call.client == "copilot":
+        reply["additionalContext"] = text
+    return json.dumps(reply)
 
 
 def warn(call: Call, event: str, text: str) -> str:
@@ -94,8 +98,10 @@ def deny(call: Call, reason: str) -> str:
     if call.client == "windsurf":
         return json.dumps({"decision": "block", "reason": reason})
     denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    reply = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
-    return json.dumps({**reply, **denial} if call.client == "copilot" else reply)
+    reply: dict[str, object] = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+    if call.client == "copilot":
+        reply.update(denial)
+    return json.dumps(reply)
 
 
 def keep_going(call: Call, reason: str, *, as_context: bool) -> str:
@@ -106,7 +112,7 @@ def keep_going(call: Call, reason: str, *, as_context: bool) -> str:
         return json.dumps({"followup_message": reason})
     if call.client == "claude" and as_context:
         return inject(call, "stop", reason)
-    block = {"decision": "block", "reason": reason}
-    return json.dumps(
-        block | {"hookSpecificOutput": {"hookEventName": "Stop", **block}} if call.client == "copilot" else block
-    )
+    reply: dict[str, object] = {"decision": "block", "reason": reason}
+    if call.client == "copilot":
+        reply["hookSpecificOutput"] = {"hookEventName": "Stop", **reply}
+    return json.dumps(reply)

@@ -32,6 +32,8 @@ _NOT_CHECKED = (
 
 
 class Outcome(NamedTuple):
+    """What a hook prints."""
+
     reply: str
     # The hook ran out of time, and its thread is still at work.
     is_late: bool = False
@@ -59,13 +61,17 @@ class _Hook:
     def _answer(self) -> str:
         if self.event not in GIT_EVENTS and not sys.stdin.isatty():
             self.call = read_call(self.client, sys.stdin.buffer.read())
-        call, event = self.call, self.event
+        call = self.call
+        event = self.event
         start = (self.start or Path(call.folder if os.path.isdir(call.folder) else ".")).resolve()
         root = find_root(start)
         if root and holds_unimported_store(root):
             advice = "This repository has a growmos 0.1 store: run `growmos import growmos`."
-            return dialects.inject(call, event, advice) if event == "session-start" else ""
-        store = self.store = Store(root) if root else repository_with_personal_memory(start)
+            if event == "session-start":
+                return dialects.inject(call, event, advice)
+            return ""
+        store = Store(root) if root else repository_with_personal_memory(start)
+        self.store = store
         if store is None or (event in GIT_EVENTS and not root):
             return ""
         if not root:
@@ -78,7 +84,8 @@ class _Hook:
         if event == "command" and call.command:
             from growmos.delivery.moments import command
 
-            if reason := command(store, call.command):
+            reason = command(store, call.command)
+            if reason:
                 return dialects.deny(call, masked(reason))
         edits = _edits(store.root, call, event)
         if event in dialects.BEFORE_A_TOOL and not edits:
@@ -102,7 +109,7 @@ def _edits(root: Path, call: Call, event: str) -> list[Edit]:
 
 
 def _warm_in_background(store: Store, graph: GraphMode) -> None:
-    """A cache that takes longer to build than a hook may run would otherwise never be built."""
+    """Build the caches in another process. One that takes longer than a hook may run would never be built."""
     from growmos.base.background import start_detached
 
     if time.time() - (store.recall("warming.json", float) or 0) > _WARMING_SECONDS:
@@ -111,6 +118,7 @@ def _warm_in_background(store: Store, graph: GraphMode) -> None:
 
 
 def _warm(store: Store, graph: GraphMode) -> None:
+    """Run the hooks' usual work once, which fills the caches."""
     from growmos.delivery import moments
     from growmos.delivery.told import Told
 

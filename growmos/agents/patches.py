@@ -47,6 +47,18 @@ def _add_line(file: FilePatch, line: str) -> None:
         file.changes[-1].new.append(text)
 
 
+def _start_file(files: list[FilePatch], action: str, name: str) -> None:
+    """Take in a header of `apply_patch`'s format."""
+    if action == "Move to" and files:
+        files[-1] = files[-1]._replace(target=name)
+    elif action == "Add File":
+        files.append(FilePatch("", name, []))
+    elif action == "Delete File":
+        files.append(FilePatch(name, "", []))
+    else:
+        files.append(FilePatch(name, name, []))
+
+
 def parse(patch: str) -> list[FilePatch]:
     """The files that a patch changes, in its order."""
     files: list[FilePatch] = []
@@ -54,15 +66,11 @@ def parse(patch: str) -> list[FilePatch]:
     is_unified = not any(map(_FILE_HEADER.match, lines))
     at = 0
     while at < len(lines) and not lines[at].startswith("*** End Patch"):
-        line, following = lines[at], "".join(lines[at + 1 : at + 2])
-        if header := _FILE_HEADER.match(line):
-            action, name = header[1], header[2].strip()
-            if action == "Move to" and files:
-                files[-1] = files[-1]._replace(target=name)
-            else:
-                files.append(
-                    FilePatch("" if action == "Add File" else name, "" if action == "Delete File" else name, [])
-                )
+        line = lines[at]
+        following = "".join(lines[at + 1 : at + 2])
+        header = _FILE_HEADER.match(line)
+        if header:
+            _start_file(files, header[1], header[2].strip())
         elif is_unified and line.startswith("--- ") and following.startswith("+++ "):
             files.append(FilePatch(_diff_path(line, "a/"), _diff_path(following, "b/"), []))
             at += 1
@@ -73,15 +81,18 @@ def parse(patch: str) -> list[FilePatch]:
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    """Where these lines next stand. Like the clients, it overlooks the space around a line."""
-    text = "".join(f"\n{line.strip()}" for line in lines[start:]) + "\n"
-    at = text.find("".join(f"\n{line.strip()}" for line in wanted) + "\n")
-    return None if at < 0 else start + text.count("\n", 0, at)
+    """Return the index at which the wanted lines next stand. As in the clients, space around a line is ignored."""
+    text = "\n".join(["", *map(str.strip, lines[start:]), ""])
+    at = text.find("\n".join(["", *map(str.strip, wanted), ""]))
+    if at < 0:
+        return None
+    return start + text.count("\n", 0, at)
 
 
 def apply(before: str, changes: list[Change]) -> tuple[str, str]:
     """The text before and after the changes. One whose place is not found is put at the end of both."""
-    lines, start = lines_of(before), 0
+    lines = lines_of(before)
+    start = 0
     unplaced_old: list[str] = []
     unplaced_new: list[str] = []
     for heading, old, new in changes:

@@ -1,4 +1,4 @@
-"""Takes each hook to its moment in `delivery`, and gets what is said there to the agent as its client allows."""
+"""Asks `delivery` what to say at each hook, and passes that to the agent in the way that its client allows."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ class Exchange:
         self.is_said_once = False
 
     def _add(self, *texts: str) -> None:
+        """Mask the texts, and put them in line to be shown."""
         self.session.waiting = "\n".join(filter(None, [self.session.waiting, *map(masked, texts)]))
 
     def _take(self, last_line: str = "") -> str:
@@ -53,6 +54,7 @@ class Exchange:
         return dialects.inject(self.call, self.event, self._take())
 
     def start(self, graph: GraphMode) -> str:
+        """Give the brief, unless a resumed conversation still holds it."""
         if dialects.resumes_with_brief(self.call) and self.session.has_started:
             return self.catch_up()
         if not self.call.session:
@@ -68,6 +70,7 @@ class Exchange:
         return self._inject()
 
     def compact(self) -> str:
+        """Forget what was shown, since the agent has lost it."""
         moments.compacted(self.told)
         self.session.waiting = ""
         return ""
@@ -79,7 +82,9 @@ class Exchange:
         return self._inject()
 
     def prompt(self) -> str:
-        own_reason, self.session.stop_reason = self.session.stop_reason, ""
+        """Begin a turn, and give the lessons that bear on the person's prompt."""
+        own_reason = self.session.stop_reason
+        self.session.stop_reason = ""
         if self.call.is_notice or (own_reason and own_reason in self.call.prompt):
             return ""
         moments.begin_turn(self.store, self.told)
@@ -89,13 +94,14 @@ class Exchange:
         return self._inject()
 
     def read(self, paths: Sequence[str]) -> str:
+        """Give the lessons for the files that were read."""
         if self._hears():
             self._add(moments.owed_lessons(self.store, self.told))
             self._add(moments.read(self.store, self.told, paths))
         return self._inject()
 
     def edit(self, edits: Sequence[Edit]) -> str:
-        """Injected text reaches the agent only after the edit, so what must come first holds the edit once."""
+        """Deny a forbidden edit. Injected text arrives only after an edit, so what must come first holds it once."""
         owed = ""
         met = set(self.told.met)
         if self.call.session:
@@ -107,7 +113,8 @@ class Exchange:
             self.told.met = met
 
         if advice.forbidden:
-            earlier, self.session.waiting = self.session.waiting, ""
+            earlier = self.session.waiting
+            self.session.waiting = ""
             self._add(advice.forbidden, earlier, owed)
             return dialects.deny(self.call, self._take())
         self._add(owed, advice.for_files, advice.for_code)
@@ -118,6 +125,7 @@ class Exchange:
         return self._inject()
 
     def stop(self, graph: GraphMode, *, as_context: bool) -> str:
+        """Keep the agent going if there is something that it must hear first."""
         if self.call.must_stop or not moments.may_hold_a_stop(self.store):
             return ""
         self._add(moments.stop(self.store, self.told, graph=graph))

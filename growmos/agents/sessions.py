@@ -30,15 +30,17 @@ class Session(msgspec.Struct):
 
 
 def _name(call: Call) -> str:
+    """Return the session's file name in the cache, without a suffix."""
     agent = "" if call.agent == call.session else call.agent
     return f"sessions/{blake3(ascii((call.session, agent)).encode()).hexdigest(8)}"
 
 
 def _new(store: Store, call: Call) -> Session:
-    """A subagent is owed the lessons, unless it has inherited a conversation that holds them."""
+    """Start a session. A subagent is owed the lessons, unless it inherited a conversation that holds them."""
     if not call.agent:
         return Session()
-    if parent := forked_from(call):
+    parent = forked_from(call)
+    if parent:
         inherited = store.recall(f"{_name(call._replace(agent=parent))}.json", Session)
         if inherited:
             return Session(inherited.told)

@@ -42,7 +42,8 @@ def _unquoted(word: str) -> str:
 def paths_read(root: Path, call: Call) -> list[str]:
     """The files that a tool was given: by name, or as words of a shell command."""
     folder = call.tool_folder
-    if named := text_at(call.arguments, *_PATH_KEYS):
+    named = text_at(call.arguments, *_PATH_KEYS)
+    if named:
         names = [named]
     else:
         words = map(_unquoted, re.findall(_WORD, call.command[:_COMMAND_CHARS]))
@@ -60,6 +61,7 @@ class _Draft:
         self.edits: dict[str, Edit] = {}
 
     def open(self, name: str) -> Edit:
+        """Return the file's edit so far. Its path is empty outside the repository."""
         path = _inside(self.root, self.folder, name)
         if not path:
             return Edit("", "", "")
@@ -74,9 +76,12 @@ class _Draft:
 
     def write(self, name: str, text: str, *, append: bool = False) -> None:
         edit = self.open(name)
-        self.put(edit._replace(after=edit.after + text if append else text))
+        if append:
+            text = edit.after + text
+        self.put(edit._replace(after=text))
 
     def replace(self, name: str, step: dict[str, Any]) -> None:
+        """Apply a step that replaces one text with another."""
         path, before, after = self.open(name)
         old = text_at(step, *_OLD_KEYS).replace("\r\n", "\n")
         new = text_at(step, *_NEW_KEYS).replace("\r\n", "\n")
@@ -85,7 +90,7 @@ class _Draft:
             self.put(Edit(path, before, after.replace(old, new, -1 if everywhere else 1)))
         elif old or new:
             # Clients also match loosely, and insert. The lines are still known, though not their place.
-            self.put(Edit(path, _below(before, old), _below(after, new)))
+            self.put(Edit(path, _appended(before, old), _appended(after, new)))
 
     def replace_cell(self, name: str, step: dict[str, Any]) -> None:
         """A notebook's code is quoted in JSON, so the cell's own text stands for the file."""
@@ -95,6 +100,7 @@ class _Draft:
         self.put(Edit(path, old, new))
 
     def patch(self, text: str) -> None:
+        """Apply a patch, which may change several files."""
         for file in patches.parse(text):
             source = self.open(file.source)
             before, after = patches.apply(source.after, file.changes)
@@ -108,13 +114,14 @@ class _Draft:
             self.put(Edit(self.open(file.target).path, before, after))
 
 
-def _below(text: str, more: str) -> str:
+def _appended(text: str, more: str) -> str:
     if text and more and not text.endswith("\n"):
         return f"{text}\n{more}"
     return text + more
 
 
 def _cell(notebook: str, cell_id: str) -> str:
+    """Return the source of a notebook's cell, or ""."""
     try:
         for number, cell in enumerate(json.loads(notebook)["cells"]):
             if cell_id in (cell.get("id"), f"cell-{number}"):
@@ -128,7 +135,9 @@ def edits_of_tool(root: Path, call: Call) -> list[Edit]:
     """What an editing tool would change. A file whose new text cannot be told comes as unchanged."""
     draft = _Draft(root, call.tool_folder)
     steps = call.arguments.get("edits") or call.arguments.get("replacements")
-    for step in steps if isinstance(steps, list) else [call.arguments]:
+    if not isinstance(steps, list):
+        steps = [call.arguments]
+    for step in steps:
         if not isinstance(step, dict):
             continue
         name = text_at(step, *_PATH_KEYS) or text_at(call.arguments, *_PATH_KEYS)
@@ -148,7 +157,8 @@ def _shell_lines(command: str) -> Iterator[tuple[str, str]]:
     lines = iter(command.replace("\r\n", "\n").split("\n"))
     for line in lines:
         body = []
-        if opening := _HERE_DOCUMENT.search(line):
+        opening = _HERE_DOCUMENT.search(line)
+        if opening:
             for inner in lines:
                 if inner.strip() == opening[1]:
                     break
@@ -165,9 +175,12 @@ def edits_of_command(root: Path, call: Call) -> list[Edit]:
         line = line[:_COMMAND_CHARS]
         for folder in _CHANGE_OF_FOLDER.findall(line):
             draft.folder = _expanded(draft.folder, folder)
-        if body and _PATCHING.search(line):
+        if not body:
+            continue
+        writing = _WRITING.search(line)
+        if _PATCHING.search(line):
             draft.patch(body)
-        elif body and (writing := _WRITING.search(line)):
+        elif writing:
             target = _expanded("", writing[2] or writing[4])
             draft.write(target, body, append=writing[1] == ">>" or bool(writing[3]))
     return list(draft.edits.values())

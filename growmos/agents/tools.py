@@ -36,6 +36,8 @@ Effect = Literal["reads", "compares", "writes", "ends"]
 
 
 class Tool(NamedTuple):
+    """One MCP tool."""
+
     function: Callable[..., Result]
     # One that "reads" takes `at`. One that "compares" reads too, but names its own moments.
     effect: Effect
@@ -52,14 +54,14 @@ TOOL_SETS = {
 
 
 def offer(name: str, effect: Effect, function: Callable[..., Result], description: str, *only: str) -> None:
-    """Offer a function with its own defaults. It takes what it requires, and of the rest `only` these."""
+    """Register a function as a tool, with its required parameters and the optional ones named in `only`."""
     _, *parameters = inspect.signature(function, eval_str=True).parameters.values()
     taken = [each for each in parameters if each.default is each.empty or each.name in only]
     TOOLS[f"growmos_{name}"] = Tool(function, effect, description, taken)
 
 
 def tool(effect: Effect) -> Callable[[Function], Function]:
-    """For a tool whose arguments are not its operation's."""
+    """Register a wrapper as a tool. Its docstring is the description."""
 
     def register(function: Function) -> Function:
         every = inspect.signature(function).parameters
@@ -96,6 +98,7 @@ offer("status", "reads", status, "Show the graph's health and the work that wait
 
 
 def _for_mcp(packet: Packet) -> Packet:
+    """Add to a packet how to answer it through MCP."""
     if packet.kind:
         arguments = json.dumps({"kind": packet.kind, **packet.meta["arguments"]}, ensure_ascii=False)
         packet.text += f"\n\nOr call growmos_apply with the answer as `payload`, and {arguments}"

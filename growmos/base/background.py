@@ -7,6 +7,7 @@ from contextlib import suppress
 
 
 def start_detached(module: str, *arguments: str) -> None:
+    """Run a Python module in a process of its own, and do not wait for it."""
     # Without -P, a `click.py` in the repository would be imported in place of ours.
     command = [sys.executable, "-P", "-m", module, *arguments]
     flags = 0

@@ -37,11 +37,14 @@ class Check:
         self._readers: dict[type, object] = {Store: store}
 
     def proof(self, reads: Reads) -> Proof | None:
-        """What to save with a result. None where it read what cannot be checked again, or another repository."""
-        own = None, self.store.root, self.store.home
-        if not all(answer and read.root in own for read, answer in reads.items()):
-            return None
-        return [(read.function, read.arguments, answer) for read, answer in reads.items()]
+        """Return the inputs to save with a result. None if one cannot be checked, or is another repository's."""
+        own_roots = None, self.store.root, self.store.home
+        proof = []
+        for read, answer in reads.items():
+            if not answer or read.root not in own_roots:
+                return None
+            proof.append((read.function, read.arguments, answer))
+        return proof
 
     def holds(self, proof: Proof) -> bool:
         """Whether each input answers as it did. If so, they count as read by the computation in progress."""
@@ -57,6 +60,7 @@ class Check:
         return True
 
     def _ask(self, name: str, arguments: str) -> str:
+        """Call an input again, and return its answer's fingerprint."""
         try:
             if name not in self._functions:
                 self._functions[name] = self._input(name)
@@ -73,6 +77,7 @@ class Check:
         return partial(function, *self._first_argument(function.__wrapped__))
 
     def _first_argument(self, function: Callable[..., Any]) -> list[object]:
+        """Return the argument that tells an input where the repository is, as a list of one or none."""
         if not function.__code__.co_argcount:
             return []
         parameter = function.__code__.co_varnames[0]
@@ -108,16 +113,19 @@ class Table(Generic[T]):
     """
 
     def __init__(self, store: Store, name: str, shape: type[T], check: Check | None = None) -> None:
-        self._store, self._name = store, f"results/{name}.json"
+        self._store = store
+        self._name = f"results/{name}.json"
         self._check = check or Check(store)
         self._decode = msgspec.json.Decoder(shape).decode
         saved = store.recall(self._name, _File)
-        self._entries = saved.entries if saved and saved.code == code_version() else {}
+        self._entries: dict[str, _Entry] = {}
+        if saved and saved.code == code_version():
+            self._entries = saved.entries
         self._now = int(time.time())
         self._is_changed = False
 
     def find(self, key: str, given: object = None) -> T | None:
-        """The kept result, if it still holds."""
+        """Return the kept result if its inputs are unchanged, or else None."""
         entry = self._entries.get(key)
         if entry is None or entry.given != tracking.fingerprint(given):
             return None
@@ -128,7 +136,8 @@ class Table(Generic[T]):
 
     def put(self, key: str, value: T, reads: Reads, given: object = None) -> None:
         """Keep a result that was computed from these reads."""
-        proof, parameters = self._check.proof(reads), tracking.fingerprint(given)
+        proof = self._check.proof(reads)
+        parameters = tracking.fingerprint(given)
         if value is None or proof is None or not parameters:
             return
         encode = msgspec.json.encode
@@ -140,7 +149,7 @@ class Table(Generic[T]):
         self._is_changed = True
 
     def get(self, key: str, compute: Callable[[], T], given: object = None) -> T:
-        """The kept result, or else a new one."""
+        """Return the kept result, or compute and keep a new one."""
         value = self.find(key, given)
         if value is None:
             with tracking.recording() as reads:
@@ -161,6 +170,6 @@ class Table(Generic[T]):
 def cached(
     store: Store, name: str, shape: type[T], compute: Callable[[], T], given: object = None, check: Check | None = None
 ) -> T:
-    """What `compute` returns, from the cache while `given` and all that it read are unchanged."""
+    """Return what `compute` returns, from the cache while `given` and all that it read are unchanged."""
     with Table(store, name, shape, check) as table:
         return table.get("", compute, given)

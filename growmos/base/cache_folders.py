@@ -15,7 +15,7 @@ ORIGIN = "origin"
 
 
 def user_cache() -> Path:
-    """The folder that all of a user's repositories share."""
+    """Return the cache folder that all of a user's repositories share."""
     from platformdirs import user_cache_path
 
     return user_cache_path("growmos", appauthor=False)
@@ -35,6 +35,7 @@ def make_private(folder: Path) -> None:
 
 
 def unused(paths: Iterable[Path], seconds: float = UNUSED_SECONDS) -> Iterator[Path]:
+    """Yield the paths that have not been modified for so many seconds."""
     for path in paths:
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - seconds and not path.parent.is_symlink():
@@ -42,7 +43,7 @@ def unused(paths: Iterable[Path], seconds: float = UNUSED_SECONDS) -> Iterator[P
 
 
 def remove(paths: Iterable[Path]) -> int:
-    """Returns the bytes freed."""
+    """Delete files and folders, skipping any that cannot be. Returns the bytes freed."""
     import shutil
 
     freed = 0
@@ -59,7 +60,7 @@ def remove(paths: Iterable[Path]) -> int:
 
 
 def cache_outside(*folders: Path) -> Path:
-    """The user's cache of what is read from these folders. Asking for a new one clears away those that lie unused."""
+    """Return the user's cache for these folders. If it is a new one, first delete those that lie unused."""
     folder = user_cache() / "repositories" / blake3(b"\0".join(map(os.fsencode, folders))).hexdigest(8)
     try:
         os.utime(folder)

@@ -12,6 +12,8 @@ Positive = Annotated[int, msgspec.Meta(ge=1, le=10**9)]
 
 
 class Provider(msgspec.Struct):
+    """The model service that `ingest` calls."""
+
     name: str = ""
     base_url: str = ""
     extract_model: str = ""
@@ -19,10 +21,12 @@ class Provider(msgspec.Struct):
 
 
 class RecordType(msgspec.Struct, omit_defaults=True):
+    """A type of lesson that the team defines."""
+
     extends: str = ""
     required: list[str] = []
     optional: list[str] = []
-    # Two records of one domain and type are the same when this field is.
+    # Two lessons of one domain and type are the same when this field is.
     dedup_key: str = ""
     summary: str = ""
     # Each field's former names.
@@ -30,6 +34,8 @@ class RecordType(msgspec.Struct, omit_defaults=True):
 
 
 class DomainRules(msgspec.Struct, omit_defaults=True):
+    """What a domain demands of its lessons."""
+
     allowed_types: list[str] = []
     required_fields: list[str] = []
 
@@ -46,6 +52,8 @@ class Link(msgspec.Struct, omit_defaults=True):
 
 
 class Config(msgspec.Struct):
+    """The settings, with their defaults. docs/concepts.md explains each."""
+
     preset: str = "software"
     include: list[str] = msgspec.field(default_factory=INCLUDE.copy)
     exclude: list[str] = msgspec.field(default_factory=EXCLUDE.copy)
@@ -70,4 +78,5 @@ class Config(msgspec.Struct):
     repos: dict[str, Link] = {}
 
     def is_stale(self, tier: str, days_old: int) -> bool:
+        """Whether a lesson of this tier and age is past its shelf life."""
         return tier in self.shelf_life and days_old > self.shelf_life[tier]

@@ -59,13 +59,14 @@ def lines_of(text: str) -> list[str]:
 
 
 def without_formatting(line: str) -> str:
-    """The line as it is compared with another."""
+    """Return the line without what a formatter may change, for comparing it with another."""
     return line.translate(_FORMATTING)
 
 
 def of_edit(edit: Edit) -> Hunk:
     """The edit as one hunk, from its first changed line to its last."""
-    before, after = lines_of(edit.before), lines_of(edit.after)
+    before = lines_of(edit.before)
+    after = lines_of(edit.after)
     shortest = min(len(before), len(after))
     head = tail = 0
     while head < shortest and before[head] == after[head]:
@@ -84,6 +85,7 @@ def _path_in(header: bytes) -> str:
 
 
 def _take(lines: Iterator[bytes], count: int) -> list[str]:
+    """Read so many lines of a hunk, without their marks."""
     taken: list[str] = []
     while len(taken) < count:
         line = next(lines, b"")
@@ -94,12 +96,15 @@ def _take(lines: Iterator[bytes], count: int) -> list[str]:
 
 def parse(patch: bytes) -> list[Hunk]:
     """The hunks of a patch with no lines of context."""
-    hunks, path = [], ""
+    hunks = []
+    path = ""
     lines = iter(patch.split(b"\n"))
     for line in lines:
         if line.startswith((b"--- ", b"+++ ")):
             path = _path_in(line) or path
-        elif header := _HUNK_HEADER.match(line):
+            continue
+        header = _HUNK_HEADER.match(line)
+        if header:
             removed = _take(lines, int(header[1] or 1))
             added = _take(lines, int(header[3] or 1))
             hunks.append(Hunk(path, int(header[2]), removed, added))
@@ -129,7 +134,9 @@ def text_of(root: Path, path: str, gate: Gate | None = None) -> str:
 
 def new_files(root: Path, commit: str | None) -> list[str]:
     """The files that `git diff` does not see: the untracked ones, or all where there is no commit yet."""
-    listing = [] if holds_home_folder(root) else ["--others", "--exclude-standard"]
+    listing = []
+    if not holds_home_folder(root):
+        listing += ["--others", "--exclude-standard"]
     if commit is None:
         listing.append("--cached")
     if not listing:
@@ -138,7 +145,7 @@ def new_files(root: Path, commit: str | None) -> list[str]:
 
 
 def since(root: Path, commit: str | None, untracked: Sequence[str] | None = None) -> list[Hunk]:
-    """What the working tree changes since a commit, with all its untracked files or only the given ones."""
+    """Return the working tree's changes since a commit, with all its untracked files or only the given ones."""
     patch = git.run(root, "diff", *_PATCH, commit, *_OUTSIDE_THE_STORE) if commit else b""
     gate = Gate(root)
     hunks = _readable_hunks(gate, patch or b"")
@@ -152,7 +159,7 @@ def since(root: Path, commit: str | None, untracked: Sequence[str] | None = None
 
 
 def of_commits(root: Path, commits: Iterable[str], paths: Sequence[str] = ()) -> dict[str, list[Hunk]]:
-    """What each of these commits changed, in `paths` if given. A merge, and a commit with no parent, are left out."""
+    """Return each commit's hunks, in `paths` if given. A merge, and a commit with no parent, are left out."""
     wanted = "".join(f"{commit}\n" for commit in commits).encode()
     pathspec = ["--", *(f":(literal){path}" for path in paths)] if paths else _OUTSIDE_THE_STORE
     output = git.run(root, "diff-tree", "--stdin", "-r", *_PATCH, *pathspec, stdin=wanted) or b""

@@ -51,7 +51,7 @@ def repository_files(root: Path) -> list[str]:
 
 
 def matcher(patterns: list[str], label: str) -> Callable[[str], bool]:
-    """A test of paths against patterns that are written as in .gitignore."""
+    """Return a test of paths against .gitignore patterns. `label` names them in an error."""
     from pathspec import GitIgnoreSpec
 
     try:
@@ -63,6 +63,7 @@ def matcher(patterns: list[str], label: str) -> Callable[[str], bool]:
 
 
 def matching(patterns: list[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths that match patterns from the settings."""
     return list(filter(matcher(patterns, f"{FOLDER}/config.json"), paths))
 
 
@@ -72,7 +73,7 @@ def _lower_suffix(path: str) -> str:
 
 
 def inside(root: Path, ref: str) -> Path | None:
-    """The file's real path, unless that lies outside the repository or in git's own folder."""
+    """Return the file's real path, or None if that lies outside the repository or in git's own folder."""
     try:
         path = Path(os.path.realpath(root / ref))
     except (OSError, ValueError):

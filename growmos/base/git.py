@@ -13,6 +13,7 @@ from growmos.base.stamps import exists
 
 LOWEST_VERSION = 2, 30
 _TRANSFER_SECONDS = 600
+_SUBMODULE_MODE = "160000"
 _TRUNK_NAMES = ("main", "master", "trunk")
 # A fork is cloned from `origin`, and by custom calls the repository that it follows `upstream`.
 _TRUNK_REMOTES = ("origin", "upstream")
@@ -25,7 +26,7 @@ _REFUSAL = re.compile(
 
 
 def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git printed, or None where it said no, found no repository or is not installed."""
+    """Return what git printed, or None if it failed, found no repository or is not installed."""
     # Without optional locks, `git status` leaves the index alone and cannot get in a commit's way.
     try:
         command = [find_program("git"), "--no-optional-locks", "-c", "core.quotepath=off", *arguments]
@@ -34,9 +35,12 @@ def run(root: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
         )
     except (OSError, ValueError):
         return None
-    if done.returncode and (refusal := _REFUSAL.search(done.stderr.decode(errors="replace"))):
+    if done.returncode == 0:
+        return done.stdout
+    refusal = _REFUSAL.search(done.stderr.decode(errors="replace"))
+    if refusal:
         raise GrowmosError(f"git refuses this repository: {refusal[1]}", "run `git status`, and do as it says")
-    return done.stdout if done.returncode == 0 else None
+    return None
 
 
 def transfer(folder: Path, *arguments: str) -> str:
@@ -73,18 +77,19 @@ def transfer(folder: Path, *arguments: str) -> str:
 
 
 def require_version(root: Path) -> None:
-    """An older git takes `--end-of-options` for a ref, and so finds no commit at all."""
+    """Raise if git is too old. Such a git takes `--end-of-options` for a ref, and so finds no commit at all."""
     found = re.search(r"(\d+)\.(\d+)", line(root, "--version"))
     if found and (int(found[1]), int(found[2])) < LOWEST_VERSION:
         raise GrowmosError(f"git {found[0]} is too old", "upgrade to git {}.{} or later".format(*LOWEST_VERSION))
 
 
 def is_inside_repository(folder: Path) -> bool:
-    """By the files alone, so whether or not git will work there."""
+    """Whether there is a `.git` in or above the folder, whether or not git will work there."""
     return any((each / ".git").exists() for each in (folder, *folder.parents))
 
 
 def line(root: Path, *arguments: str) -> str:
+    """Return what git printed as stripped text, or "" if it failed."""
     return (run(root, *arguments) or b"").decode(errors="replace").strip()
 
 
@@ -95,13 +100,14 @@ def paths(root: Path, *arguments: str) -> list[str] | None:
 
 
 def find_commit(root: Path, ref: str) -> str | None:
-    """A year is a ref only where a tag or branch is called so, and never the start of a hash."""
+    """Return a ref's commit, or None. A year counts only as a tag or branch, never as the start of a hash."""
     if re.fullmatch(r"(19|20)\d\d", ref) and not line(root, "show-ref", "--", ref):
         return None
     return line(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}") or None
 
 
 def commit(root: Path, ref: str) -> str:
+    """Return a ref's commit, or raise an error that says how to get it."""
     found = find_commit(root, ref)
     if found is None:
         raise GrowmosError(f"git knows no commit {ref!r}", history_hint(root))
@@ -140,7 +146,10 @@ def _trunks(root: Path) -> list[str]:
         upstream_of[ref] = upstream
 
     def first_present(prefix: str, names: Sequence[str]) -> list[str]:
-        return [prefix + name for name in names if prefix + name in upstream_of][:1]
+        for name in names:
+            if prefix + name in upstream_of:
+                return [prefix + name]
+        return []
 
     local = first_present("refs/heads/", _TRUNK_NAMES)
     remotes = list(_TRUNK_REMOTES)
@@ -207,9 +216,11 @@ def history_hint(root: Path) -> str:
 
 
 def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
-    """The content of each named file, in one process."""
+    """Return the content of each named object, or None where it is no file. One process reads them all."""
+    if not names:
+        return []
     request = b"".join(os.fsencode(name) + b"\n" for name in names)
-    output = run(root, "cat-file", "--batch", stdin=request) if names else b""
+    output = run(root, "cat-file", "--batch", stdin=request)
     if output is None:
         raise GrowmosError("git could not read its objects", "check the repository with `git fsck`")
     contents: list[bytes | None] = []
@@ -218,11 +229,12 @@ def blobs(root: Path, names: Sequence[str]) -> list[bytes | None]:
         end = output.index(b"\n", position)
         kind, size = output[position:end].split(b" ")[-2:]
         position = end + 1
+        content = None
         if size.isdigit():
-            contents.append(output[position : position + int(size)] if kind == b"blob" else None)
+            if kind == b"blob":
+                content = output[position : position + int(size)]
             position += int(size) + 1
-        else:
-            contents.append(None)
+        contents.append(content)
     return contents
 
 
@@ -233,15 +245,17 @@ def _hidden(root: Path) -> tuple[set[str], list[str]]:
     submodules = []
     for entry in paths(root, "ls-files", "-z", "-t", "--stage", "--", ".", ":!.growmos/events") or ():
         details, _, path = entry.partition("\t")
-        if details.startswith("S "):
-            hidden.update(path[:cut] for cut, mark in enumerate(f"{path}/") if mark == "/")
-        if details[2:].startswith("160000") and not (root / path / ".git").exists():
+        if details[2:].startswith(_SUBMODULE_MODE) and not (root / path / ".git").exists():
             submodules.append(f"{path}/")
+        if details.startswith("S "):
+            while path and path not in hidden:
+                hidden.add(path)
+                path = path.rpartition("/")[0]
     return hidden, submodules
 
 
 def left_out(root: Path) -> Callable[[str], bool]:
-    """A test for the files and folders that a sparse checkout or an absent submodule hides, and are not gone."""
+    """Return a test for paths that a sparse checkout or an absent submodule hides, and that are not deleted."""
     listing = tracking.once(_hidden)
 
     def is_left_out(path: str) -> bool:

@@ -13,13 +13,14 @@ _MOST_ALTERNATIVES = 256
 
 
 def is_glob(path: str) -> bool:
-    """Square brackets alone make no glob, since `app/[id]/page.tsx` is a usual file name."""
+    """Whether a path is a pattern. Square brackets alone make none: `app/[id]/page.tsx` is a usual file name."""
     return "*" in path or "?" in path or ("{" in path and _ALTERNATIVES.search(path) is not None)
 
 
 def split_at_commas(text: str) -> list[str]:
     """Split a list of paths, keeping the commas inside braces."""
-    items, start, depth = [], 0, 0
+    items = []
+    start = depth = 0
     for mark in re.finditer("[{},]", text):
         if mark[0] == "{":
             depth += 1

@@ -58,7 +58,7 @@ class _Connection(sqlite3.Connection):
 
 
 def _version(db: sqlite3.Connection) -> int:
-    """Goes up with each of our writes."""
+    """Return the file's version number, which goes up with each of our writes."""
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
@@ -73,7 +73,7 @@ def writing(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def _check_seal(db: sqlite3.Connection, file: Path | str) -> None:
-    """A file that changed while its version did not was written by something else. Call it inside a transaction."""
+    """Raise if the file changed while its version did not, as by another program. Call it inside a transaction."""
     if not isinstance(file, Path):
         return
     # The seal is all in a name, which is neither torn nor damaged along with the file.
@@ -167,7 +167,7 @@ def _open_somehow(
 
 @contextmanager
 def opened(store: Store, name: str, tables: str, refresh: Callable[[sqlite3.Connection], T]) -> Iterator[T]:
-    """What `refresh` makes of the named file. A reader holds up writers, so open several in their names' order."""
+    """Yield what `refresh` makes of the named file. A reader holds up writers, so open several in name order."""
     db, made = _open_somehow(store, name, tables, refresh)
     try:
         with closing(db):
@@ -180,7 +180,7 @@ def opened(store: Store, name: str, tables: str, refresh: Callable[[sqlite3.Conn
 
 
 def mending(read: Callable[P, T]) -> Callable[P, T]:
-    """Run a read again where it meets damage halfway."""
+    """Decorate a read, so that it is run once more if it meets a damaged index halfway."""
 
     @wraps(read)
     def run(*arguments: P.args, **options: P.kwargs) -> T:

@@ -21,29 +21,29 @@ _NOT_A_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.DOTALL)
 
 
 def read_text(path: str | Path, limit: int, label: str = "") -> str:
-    """The text of a file, or of stdin for `-`."""
+    """Return the text of a file, or of stdin for `-`. One over `limit` bytes is refused."""
     label = label or label_of(path)
     try:
         if path == "-":
-            raw = _read_past(sys.stdin.buffer, limit)
+            raw = _read_up_to(sys.stdin.buffer, limit)
         else:
             limits.enforce(label, Path(path).stat().st_size, limit, "bytes")
             with open(path, "rb") as file:
-                raw = _read_past(file, limit)
+                raw = _read_up_to(file, limit)
     except OSError as error:
         raise GrowmosError(f"cannot read {label}: {error.strerror}", "check the path") from None
     limits.enforce(label, len(raw), limit, "bytes")
     return decode(raw, label)
 
 
-def _read_past(file: BinaryIO, limit: int) -> bytes:
-    """In pieces, since `read(limit)` sets that much memory aside, and Windows commits all of it."""
+def _read_up_to(file: BinaryIO, limit: int) -> bytes:
+    """Read just past the limit. In pieces, since `read(limit)` reserves that much memory, and Windows commits it."""
     pieces = iter(lambda: file.read(_PIECE_BYTES), b"")
     return b"".join(islice(pieces, limit // _PIECE_BYTES + 1))
 
 
 def decode(raw: bytes, label: str) -> str:
-    """Return the text, with LF for every line end. UTF-16 is read too, since Windows PowerShell's `>` writes it."""
+    """Decode UTF-8, drop a byte-order mark and end all lines with LF."""
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
@@ -55,6 +55,7 @@ def decode(raw: bytes, label: str) -> str:
 
 
 def nests_too_deep(raw: bytes) -> bool:
+    """Whether JSON nests deeper than the limit. It is not parsed, since that could overflow the stack."""
     if raw.count(b"[") + raw.count(b"{") <= limits.JSON_DEPTH:
         return False
     steps = (1 if bracket in b"[{" else -1 for bracket in _NOT_A_BRACKET.sub(b"", raw))
@@ -62,6 +63,7 @@ def nests_too_deep(raw: bytes) -> bool:
 
 
 def parse_json(text: str, label: str, first_line: int = 1) -> Any:
+    """Parse JSON. An error names the line, counted from `first_line`."""
     if nests_too_deep(text.encode(errors="replace")):
         raise GrowmosError(f"{label} nests deeper than the limit of {limits.JSON_DEPTH} levels", "flatten it")
     try:
@@ -81,7 +83,13 @@ def parse_json(text: str, label: str, first_line: int = 1) -> Any:
 
 def _blanked(text: str, pattern: str) -> str:
     """The text with spaces for whatever matches outside strings, so that offsets and lines hold."""
-    return re.sub(f"({JSON_STRING})|{pattern}", lambda found: found[1] or re.sub(".", " ", found[0]), text)
+
+    def blank(found: re.Match[str]) -> str:
+        if found[1]:
+            return found[1]
+        return re.sub(".", " ", found[0])
+
+    return re.sub(f"({JSON_STRING})|{pattern}", blank, text)
 
 
 def without_comments(text: str) -> str:
@@ -99,7 +107,7 @@ def parse_loose_json(text: str, label: str) -> Any:
 
 
 def parse_yaml(text: str, label: str, first_line: int = 1, hint: str = "correct it and try again") -> Any:
-    """A word or number that YAML 1.1 would respell stays as typed: `no` is not false, nor `3.10` 3.1."""
+    """Parse YAML. What YAML 1.1 would respell stays as typed: `no` is not false, nor `3.10` 3.1."""
     import yaml
 
     class Loader(yaml.SafeLoader):
@@ -116,12 +124,13 @@ def parse_yaml(text: str, label: str, first_line: int = 1, hint: str = "correct 
     except (yaml.YAMLError, ValueError, LookupError, RecursionError) as error:
         cause = " ".join(str(error).split())
         if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-            label, cause = f"{label}:{first_line + error.problem_mark.line}", error.problem or cause
+            label = f"{label}:{first_line + error.problem_mark.line}"
+            cause = error.problem or cause
         raise GrowmosError(f"{label}: not valid YAML ({cause})", hint) from None
 
 
 def shaped(value: object, shape: type[T], label: str, hint: str = "correct it and try again") -> T:
-    """The value as `shape`, or an error that names the field."""
+    """Convert a parsed value to `shape`, or raise an error that names the field."""
     try:
         return msgspec.convert(value, shape, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -129,13 +138,16 @@ def shaped(value: object, shape: type[T], label: str, hint: str = "correct it an
 
 
 def read_json(path: Path, shape: type[T], label: str = "") -> T:
+    """Read a JSON file as `shape`."""
     label = label or str(path)
     return shaped(parse_json(read_text(path, limits.IMPORT_BYTES, label), label), shape, label)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. Only LF ends one: U+2028 is text."""
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    """Yield the lines that are not blank, with their numbers. Only LF ends a line: U+2028 is text."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield number, line
 
 
 def label_of(path: str | Path) -> str:

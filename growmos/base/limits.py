@@ -23,5 +23,6 @@ LOG_FILE_BYTES = 40_000_000
 
 
 def enforce(what: str, size: int, limit: int, unit: str, hint: str = "shorten it or split it up") -> None:
+    """Raise an error if the size is over the limit."""
     if size > limit:
         raise GrowmosError(f"{what} is over the limit of {limit:,} {unit}", hint)

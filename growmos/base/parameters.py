@@ -19,7 +19,7 @@ class Amount(NamedTuple, Generic[Default]):
     or_zero: bool = False
 
     def fit(self, given: Given, warn: Callable[[str], None]) -> Given:
-        """The nearest value within bounds. Only the command line refuses one outside them, as wrong usage."""
+        """Return the nearest value within bounds, with a warning. Only the command line refuses one outside them."""
         if given is None or (given == 0 and self.or_zero):
             return given
         nearest = max(self.least, min(given, self.most or given))

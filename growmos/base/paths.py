@@ -1,4 +1,4 @@
-"""How a path is spelled, which paths the work in hand touches, and whether a record concerns them."""
+"""How a path is spelled, which files have changed, and whether a lesson concerns a path."""
 
 import os
 import re
@@ -17,8 +17,10 @@ _AGENT_SET_UP = (
 
 
 def changed_files(root: Path, since: str = "HEAD", until: str | None = None) -> list[str]:
-    """The files that differ from a commit: in another, or in the working tree with its untracked files."""
-    return _differing(root, since, until) if until else _changed_since(root, since)
+    """Return the files that differ between two commits, or between one and the working tree with its new files."""
+    if until:
+        return _differing(root, since, until)
+    return _changed_since(root, since)
 
 
 @tracking.tracked
@@ -28,35 +30,26 @@ def _changed_since(root: Path, since: str) -> list[str]:
 
 def _differing(root: Path, since: str, until: str | None) -> list[str]:
     outside_the_store = ["--", ".", f":!{FOLDER}"]
-    known = git.paths(
-        root,
-        "diff",
-        "--name-only",
-        "-z",
-        "--relative",
-        "--no-renames",
-        "--end-of-options",
-        *filter(None, [since, until]),
-        *outside_the_store,
-    )
-    new = None
+    options = ["--name-only", "-z", "--relative", "--no-renames", "--end-of-options"]
+    commits = filter(None, [since, until])
+    found = git.paths(root, "diff", *options, *commits, *outside_the_store) or []
     if not until and not holds_home_folder(root):
-        new = git.paths(root, "ls-files", "-z", "--others", "--exclude-standard", *outside_the_store)
-    return sorted({path.encode(errors="replace").decode() for path in (known or []) + (new or [])})
+        found += git.paths(root, "ls-files", "-z", "--others", "--exclude-standard", *outside_the_store) or []
+    return sorted({path.encode(errors="replace").decode() for path in found})
 
 
 def files_in_hand(root: Path, since: str = "HEAD") -> list[str]:
-    """The changed files that a lesson could be about, which those that `init` wrote for agents are not."""
+    """Return the changed files that a lesson could be about. Those that `init` writes for agents are left out."""
     return [path for path in changed_files(root, since) if not re.match(_AGENT_SET_UP, path)]
 
 
 def slashed(path: str) -> str:
-    """A relative path as the log spells it, from whatever system it came."""
+    """Spell a relative path from any system as the log does."""
     return path.replace("\\", "/").removeprefix("./")
 
 
 def _from_root(root: Path, path: Path) -> str | None:
-    """A link keeps its own name, unless only its target lies in the repository."""
+    """Return the path from the root, or None outside it. A link keeps its name, unless only its target is inside."""
     path = Path(os.path.abspath(path))
     spellings = Path(os.path.realpath(path.parent), path.name), Path(os.path.realpath(path))
     for spelling in spellings:
@@ -116,7 +109,7 @@ def _as_git_spells(root: Path, path: str, *, must_exist: bool) -> str:
 
 
 def repository_path(root: Path, given: str) -> str:
-    """A file or folder as the log spells it, whether or not it exists."""
+    """Spell a file or folder as git and the log do, whether or not it exists."""
     given = slashed(given.strip())
     is_absolute = os.path.isabs(given)
     path = given.rstrip("/")
@@ -127,7 +120,7 @@ def repository_path(root: Path, given: str) -> str:
 
 
 def as_ref(root: Path, given: str) -> str:
-    """The same for a source, which may be a label: anything but a file of the repository stays as given."""
+    """Spell a source as the log does. Anything but a file of the repository, such as a label, stays as given."""
     for base in (Path.cwd(), root):
         for file in (base / given, base / slashed(given)):
             path = _from_root(root, file) if os.path.isfile(file) else None
@@ -137,14 +130,18 @@ def as_ref(root: Path, given: str) -> str:
 
 
 def absent(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those that name no file or folder, even by its last parts. What git's index still has is there.
+    """Return the paths that name no file or folder, even by its last parts. A file in git's index counts.
 
     A glob is never absent, since it also stands for files that are yet to be written.
     """
     missing = {path for path in paths if not globs.is_glob(path) and not os.path.lexists(root / path)}
-    for file in repository_files(root) if missing else ():
+    if not missing:
+        return missing
+    for file in repository_files(root):
         parts = file.split("/")
-        missing.difference_update("/".join(run) for cut in range(len(parts)) for run in (parts[cut:], parts[:cut]))
+        for cut in range(len(parts)):
+            missing.discard("/".join(parts[:cut]))
+            missing.discard("/".join(parts[cut:]))
     return missing
 
 
@@ -155,9 +152,9 @@ def covers(files: Iterable[str], directories: Iterable[str], path: str, root: Pa
     """
 
     def is_short_for(short: str, whole: str) -> bool:
-        return bool(
-            root and whole.endswith(f"/{short}") and not any(os.path.lexists(root / it) for it in (short, path))
-        )
+        if not root or not whole.endswith(f"/{short}"):
+            return False
+        return not os.path.lexists(root / short) and not os.path.lexists(root / path)
 
     for file in files:
         if f"{file}/".startswith(f"{path}/") or (globs.is_glob(file) and globs.matches((file,), path)):
@@ -177,4 +174,5 @@ def folders_of(path: str) -> list[str]:
 
 
 def spelled_place(path: str, symbol: str) -> str:
+    """Return PATH::SYMBOL, or the path alone."""
     return f"{path}::{symbol}" if symbol else path

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Preset(NamedTuple):
+    """A first schema, and the patterns for the documents to read."""
+
     purpose: str
     types: list[str]
     predicates: list[str]
@@ -16,7 +18,10 @@ _NOT_PROSE = ("*requirements*.txt", "constraints*.txt", "CMakeLists.txt", "robot
 
 def documents_in(*places: str) -> list[str]:
     """The patterns for every format of document in these places."""
-    return [*(f"{place}*.{suffix}" for place in places for suffix in _SUFFIXES), *(f"!{name}" for name in _NOT_PROSE)]
+    patterns = []
+    for place in places:
+        patterns += [f"{place}*.{suffix}" for suffix in _SUFFIXES]
+    return patterns + [f"!{name}" for name in _NOT_PROSE]
 
 
 def _preset(purpose: str, types: str, predicates: str, folders: str) -> Preset:

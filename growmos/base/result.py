@@ -19,7 +19,7 @@ class Result(msgspec.Struct):
         return None
 
     def failed(self) -> bool:
-        """Whether this is a finding, for which the command exits 1."""
+        """Whether this is a failure or a finding, for which the command exits 1."""
         return False
 
 

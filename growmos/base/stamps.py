@@ -19,7 +19,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def stamp(status: os.stat_result) -> str:
-    """Changes when the file does. Empty where it changed too lately to tell."""
+    """Return a text that changes when the file does. It is empty if the file changed too recently to tell."""
     # On Windows `st_ctime` is the time of creation, which a file that replaces another may even inherit.
     changed = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
     now = time.time_ns()
@@ -34,7 +34,9 @@ def _file_stamp(root: Path, path: str) -> str:
         status = os.stat(f"{root}/{path}")
     except (OSError, ValueError):
         return "missing"
-    return stamp(status) if stat.S_ISREG(status.st_mode) else f"type {stat.S_IFMT(status.st_mode)}"
+    if stat.S_ISREG(status.st_mode):
+        return stamp(status)
+    return f"type {stat.S_IFMT(status.st_mode)}"
 
 
 @tracking.tracked

@@ -35,6 +35,7 @@ def print_warning(message: str) -> None:
 
 
 def untracked(items: Iterable[T], label: str) -> Iterable[T]:
+    """The default for `Store.track`, which shows no progress."""
     return items
 
 
@@ -94,47 +95,58 @@ class Store(msgspec.Struct):
         return msgspec.structs.replace(self, **changes)
 
     def quiet(self, **changes: Any) -> "Store":
-        """A copy that warns of nothing, and keeps no warning from this one."""
+        """Return a copy with warnings off."""
         return self.replace(on_warning=lambda message: None, warned=set(), **changes)
 
     @tracking.tracked
     def config(self) -> Config:
+        """Return the settings."""
         if not self.config_path.exists():
             return Config()
         return inputs.read_json(self.config_path, Config, f"{FOLDER}/config.json")
 
     def saved_settings(self) -> dict[str, Any]:
-        """The settings file as it stands, to be edited: keys of other releases survive that."""
-        self.config()  # A file that is wrong is named, and left alone.
-        return inputs.read_json(self.config_path, dict[str, Any]) if self.config_path.exists() else {}
+        """Return the settings file as a plain dict, so that an edit keeps the keys of other releases."""
+        self.config()  # Raises if the file is invalid, so that it is not overwritten.
+        if not self.config_path.exists():
+            return {}
+        return inputs.read_json(self.config_path, dict[str, Any])
 
     def actor(self) -> str:
-        named = os.environ.get("GROWMOS_ACTOR") or self.client or git.line(self.root, "config", "user.name")
-        named = named or os.environ.get("GIT_AUTHOR_NAME", "")
-        return " ".join(word for word in named.split() if "@" not in word[1:])[:100] or "unknown"
+        """Return the name that events are signed with, without any email address."""
+        name = os.environ.get("GROWMOS_ACTOR") or self.client or git.line(self.root, "config", "user.name")
+        if not name:
+            name = os.environ.get("GIT_AUTHOR_NAME", "")
+        words = [word for word in name.split() if "@" not in word[1:]]
+        return " ".join(words)[:100] or "unknown"
 
     def warn(self, *messages: str) -> None:
+        """Give each warning, unless it was given already."""
         for message in messages:
             if message not in self.warned:
                 self.warned.add(message)
                 self.on_warning(masked(message))
 
     def refuse_secrets(self, *texts: str) -> None:
-        """Call it before a text is respelled, since a token in other letters is no longer recognised."""
-        if not self.allow_secrets and (kind := find_secret("\n".join(texts))):
+        """Raise if a text holds a secret. Call it before respelling one, which would hide a token's prefix."""
+        if self.allow_secrets:
+            return
+        kind = find_secret("\n".join(texts))
+        if kind:
             raise GrowmosError(
                 f"the text holds what looks like {kind}, so nothing was written",
                 "take it out; if it is no secret, run the command with --allow-secrets",
             )
 
-    def _refuse_a_way_out(self, folder: Path) -> None:
+    def _refuse_link_to_outside(self, folder: Path) -> None:
         real = Path(os.path.realpath(folder))
         writable = filter(None, [self.outside or self.root, self.personal])
         if not any(real.is_relative_to(os.path.realpath(each)) for each in writable):
             raise GrowmosError(f"{folder} leads out of the repository", "replace the link with a folder")
 
     def make_cache(self) -> Path:
-        self._refuse_a_way_out(self.outside or self.folder)
+        """Make the cache folder if it is missing, and return it."""
+        self._refuse_link_to_outside(self.outside or self.folder)
         if self.cache.is_symlink():
             raise GrowmosError(f"{FOLDER}/cache is a link, and old files in it are swept", "remove the link")
         is_new = not self.cache.is_dir()
@@ -147,12 +159,12 @@ class Store(msgspec.Struct):
         return self.cache
 
     def scratch(self, suffix: str = "") -> Path:
-        """An unused path in the cache, so that a rename from it into the cache or the repository is atomic."""
+        """Return an unused path in the cache. A rename from it into the cache or the repository is atomic."""
         return self.make_cache() / f"tmp-{os.urandom(8).hex()}{suffix}"
 
     def save(self, path: Path, content: bytes, *, durable: bool = True) -> None:
-        """Put a file in place whole, or not at all."""
-        self._refuse_a_way_out(path.parent)
+        """Write a file atomically. With `durable`, it also survives a power cut."""
+        self._refuse_link_to_outside(path.parent)
         if self.personal and not path.is_relative_to(self.cache):  # The cache may be on another file system.
             cache_folders.make_private(self.personal)
             draft = self.personal / f"tmp-{os.urandom(8).hex()}"
@@ -171,21 +183,24 @@ class Store(msgspec.Struct):
             draft.unlink(missing_ok=True)
 
     def save_json(self, path: Path, value: object) -> None:
+        """Write a JSON file. Secrets are refused only in its new lines."""
         text = json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False) + "\n"
         before = path.read_text("utf-8", "replace") if path.is_file() else ""
         self.refuse_secrets(*(line for line in text.split("\n") if line.strip(" ,") not in before))
         self.save(path, text.encode())
 
     def recall(self, name: str, shape: type[T]) -> T | None:
-        """What `keep` saved under this name, unless it is gone or damaged. Derived results belong in `base.cache`."""
+        """Return what `keep` saved, or None if it is gone or damaged. Derived results belong in `base.cache`."""
         try:
             checksum, _, content = (self.cache / name).read_bytes().partition(b"\n")
-            return msgspec.json.decode(content, type=shape) if int(checksum) == zlib.crc32(content) else None
+            if int(checksum) != zlib.crc32(content):
+                return None
+            return msgspec.json.decode(content, type=shape)
         except (OSError, ValueError, msgspec.DecodeError):
             return None
 
     def keep(self, name: str, value: object) -> bool:
-        """False where the cache cannot be written, which stops no read."""
+        """Save state in the cache, with a checksum. Returns False if the cache cannot be written."""
         content = msgspec.json.encode(value)
         try:
             self.save(self.cache / name, b"%d\n%s" % (zlib.crc32(content), content), durable=False)
@@ -195,10 +210,12 @@ class Store(msgspec.Struct):
 
 
 def write_git_files(store: Store) -> None:
+    """Add any missing lines to the store's .gitignore and .gitattributes."""
     for name, wanted in _GIT_FILES.items():
         path = store.folder / name
         present = path.read_bytes().splitlines() if path.exists() else []
-        if missing := [line.encode() for line in wanted if line.encode() not in present]:
+        missing = [line.encode() for line in wanted if line.encode() not in present]
+        if missing:
             store.save(path, b"\n".join([*present, *missing, b""]))
 
 
@@ -208,6 +225,7 @@ def holds_unimported_store(root: Path) -> bool:
 
 
 def find_root(start: Path) -> Path | None:
+    """Return the nearest folder that has a store, within the same git repository."""
     for folder in (start, *start.parents):
         if (folder / FOLDER / "config.json").exists() or (folder / FOLDER / "events").is_dir():
             return folder
@@ -216,7 +234,15 @@ def find_root(start: Path) -> Path | None:
     return None
 
 
+def _git_root(start: Path) -> Path | None:
+    for folder in (start, *start.parents):
+        if (folder / ".git").exists():
+            return folder
+    return None
+
+
 def open_store(start: Path) -> Store:
+    """Open the store in or above `start`."""
     root = find_root(start.resolve())
     if root is None:
         refuse_hidden_store(start)
@@ -230,15 +256,15 @@ def open_repository(start: Path) -> Store:
     root = find_root(start.resolve())
     if root is not None and not holds_unimported_store(root):
         return Store(root)
-    root = root or next(
-        (each for each in (start.resolve(), *start.resolve().parents) if (each / ".git").exists()), None
-    )
+    if root is None:
+        root = _git_root(start.resolve())
     if root is None:
         raise GrowmosError(f"no git repository or growmos store in or above {start.resolve()}", "run `git init`")
     return Store(root, outside=cache_folders.cache_outside(root))
 
 
 def refuse_hidden_store(start: Path) -> None:
+    """Raise if the repository has a store that a sparse checkout hides."""
     top = git.line(start, "rev-parse", "--show-toplevel")
     if top and git.left_out(Path(top))(f"{FOLDER}/config.json"):
         raise GrowmosError(f"a sparse checkout hides {FOLDER}/", f"run `git sparse-checkout add {FOLDER}`")
@@ -252,7 +278,7 @@ def refuse_unimported_store(root: Path) -> None:
 
 
 def bundled(name: str) -> Path:
-    """A folder that stands at the top of the repository and inside the wheel."""
+    """Return a folder that ships with growmos: inside the wheel, or at the top of a checkout."""
     package = Path(__file__).parent.parent
     shipped = package / "_bundled" / name
     return shipped if shipped.is_dir() else package.parent / name

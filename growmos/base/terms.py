@@ -43,18 +43,22 @@ except ImportError:
 
 
 def is_unspaced(term: str) -> bool:
+    """Whether the term is in a script that is written without spaces."""
     return not term.isascii() and re.match(f"[{_UNSPACED}]", term) is not None
 
 
 def pieces(text: str) -> list[str]:
     """The words of a text as they are spelled. A run of a script without spaces is one piece."""
     if text.isascii():
-        return _ASCII_PIECE.findall(_CONTRACTION.sub("", text) if "'" in text else text)
+        if "'" in text:
+            text = _CONTRACTION.sub("", text)
+        return _ASCII_PIECE.findall(text)
     return re.findall(_PIECE, _CONTRACTION.sub("", unicodedata.normalize("NFKC", text)))
 
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
+    """Return a word's English stem, in lower case and without accents."""
     if word.isdigit():
         return word.lstrip("0") or "0"
     word = word.casefold()
@@ -70,36 +74,53 @@ def spelled_parts(piece: str) -> Sequence[str]:
     """What a piece is made of: the words of an identifier, or the character pairs of unspaced text."""
     if is_unspaced(piece):
         return tuple(piece[index : index + 2] for index in range(max(len(piece) - 1, 1)))
-    found = _IDENTIFIER_PART.findall(piece) if piece.isascii() and piece.isalnum() else ()
-    # A commit hash is not made of words.
-    return tuple(part.casefold() for part in (found if 1 < len(found) <= 8 else [piece]))
+    if piece.isascii() and piece.isalnum():
+        words = _IDENTIFIER_PART.findall(piece)
+        if 1 < len(words) <= 8:  # With more, it is something like a commit hash.
+            return tuple(map(str.casefold, words))
+    return (piece.casefold(),)
 
 
 @lru_cache(maxsize=200_000)
 def parts(piece: str) -> tuple[str, ...]:
+    """Return the stems of a piece's parts."""
     return tuple(map(stem, spelled_parts(piece)))
 
 
 @lru_cache(maxsize=200_000)
 def piece_terms(piece: str) -> tuple[str, ...]:
+    """Return a piece's terms. An identifier gives its whole stem as well as its parts'."""
     found = parts(piece)
-    return found if len(found) == 1 or is_unspaced(piece) else (stem(piece), *found)
+    if len(found) == 1 or is_unspaced(piece):
+        return found
+    return (stem(piece), *found)
 
 
 def terms(text: str) -> list[str]:
-    return [term for piece in pieces(text) for term in piece_terms(piece)]
+    """Return all the terms of a text, in order."""
+    found: list[str] = []
+    for piece in pieces(text):
+        found += piece_terms(piece)
+    return found
 
 
 def content_terms(text: str) -> list[str]:
-    """The terms of the words that carry meaning."""
-    return [term for piece in pieces(text) if piece.lower() not in STOP_WORDS for term in piece_terms(piece)]
+    """Return the terms of a text, without those of stop words."""
+    found: list[str] = []
+    for piece in pieces(text):
+        if piece.lower() not in STOP_WORDS:
+            found += piece_terms(piece)
+    return found
 
 
 class _Spaced(dict[str, str]):
+    """A cache of each piece's terms, joined by spaces. It is quicker than `lru_cache`."""
+
     def __missing__(self, piece: str) -> str:
         if len(self) > 200_000:
             self.clear()
-        self[piece] = found = "" if piece.lower() in STOP_WORDS else " ".join(piece_terms(piece))
+        found = "" if piece.lower() in STOP_WORDS else " ".join(piece_terms(piece))
+        self[piece] = found
         return found
 
 
@@ -113,7 +134,9 @@ def spaced(text: str) -> str:
 
 def fragments(words: Sequence[str]) -> set[str]:
     """The digits and lone letters that were cut out of identifiers. The 2 of OAuth2 is no match by itself."""
-    cut = {part for word in words if word.isascii() for part in parts(word) if part.isdigit() or len(part) == 1}
+    cut: set[str] = set()
+    for word in filter(str.isascii, words):
+        cut.update(part for part in parts(word) if part.isdigit() or len(part) == 1)
     return cut.difference(map(stem, words))
 
 

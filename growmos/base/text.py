@@ -18,17 +18,17 @@ def _escape(match: re.Match[str]) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with everything that could steer a terminal spelled out."""
+    """Escape every character that could steer a terminal."""
     return _CONTROL.sub(_escape, text)
 
 
 def inert_json(encoded: str) -> str:
-    """JSON with the same value, and no character that could steer a terminal."""
+    """Escape the characters in JSON that could steer a terminal. Its value stays the same."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded)
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """The text on one line, so that it cannot pose as another line of output."""
+    """Escape line breaks and controls, so that the text cannot pose as another line, and cut it to `limit`."""
     if limit is not None and len(text) > limit:
         text = masked(text)  # A secret that is cut short would no longer be recognised.
     if limit is not None and len(text) > limit:
@@ -37,11 +37,12 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def squeezed(text: str) -> str:
+    """Replace each run of white space with one space."""
     return " ".join(text.split())
 
 
 def quoted(text: str, limit: int | None = None) -> str:
-    """Stored text inside quotation marks that it cannot close."""
+    """Put stored text inside quotation marks that it cannot close."""
     return json.dumps(one_line(squeezed(text), limit), ensure_ascii=False)
 
 
@@ -58,33 +59,36 @@ def whole_sentences(text: str, limit: int) -> str:
     text = squeezed(text)
     if len(text) <= limit:
         return text
-    ends = [found.end() for found in _SENTENCE_END.finditer(text, 0, limit + 3) if found.end() <= limit]
-    return text[: ends[-1]] if ends else ""
+    end = 0
+    for found in _SENTENCE_END.finditer(text, 0, limit + 3):
+        if found.end() <= limit:
+            end = found.end()
+    return text[:end]
 
 
 def markdown_text(text: str) -> str:
-    """Text that Markdown shows as it is. The word joiner keeps GitHub from linking or notifying."""
+    """Escape text for Markdown. The word joiner keeps GitHub from linking or notifying."""
     escaped = re.sub(r"([\\`*_\[\]<>|~&!$])", r"\\\1", one_line(text))
     return re.sub(r"([@#]|:(?=//)|www(?=\.))", "\\1&#8288;", escaped)
 
 
 def spreadsheet_text(cell: object) -> object:
-    """A cell that no spreadsheet takes for a formula."""
+    """Prefix a cell that a spreadsheet would take for a formula."""
     if isinstance(cell, str) and (cell[:1] in ("\t", "\r") or cell.lstrip()[:1] in tuple("=+-@＝＋－＠")):
         return "'" + cell
     return cell
 
 
 def count_tokens(text: str) -> int:
-    """Four ASCII characters make a token; so does any one character of three or more bytes (CJK)."""
+    """Estimate tokens: one for four ASCII characters, or for one Chinese, Japanese or Korean character."""
     if text.isascii():
-        return -(-len(text) // 4)
+        return (len(text) + 3) // 4
     wide = sum(character >= "\u2e80" for character in text)
-    return wide + -(-(len(text) - wide) // 4)
+    return wide + (len(text) - wide + 3) // 4
 
 
 def clipped(text: str, tokens: int, advice: str) -> str:
-    """As much of the text as fits, and a count of what does not."""
+    """Cut the text to a number of tokens, and add how much is missing and the advice."""
     if count_tokens(text) <= tokens:
         return text
     kept = text[: 4 * tokens]
@@ -95,29 +99,41 @@ def clipped(text: str, tokens: int, advice: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 entry" or "2 entries"."""
     if number == 1:
         return f"1 {noun}"
-    return f"{number:,} {noun[:-1]}ies" if re.search("[^aeiou]y$", noun) else f"{number:,} {noun}s"
+    if re.search("[^aeiou]y$", noun):
+        return f"{number:,} {noun[:-1]}ies"
+    return f"{number:,} {noun}s"
 
 
 def listed(items: Iterable[str], most: int = 5) -> str:
+    """Join the first items with commas, and count the rest."""
     every = list(items)
     shown = ", ".join(one_line(item, 120) for item in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+    if len(every) > most:
+        shown += f" and {len(every) - most:,} more"
+    return shown
 
 
 def arrow(source: str, predicate: str, target: str) -> str:
+    """Spell an edge."""
     return f"({one_line(source, 120)}) --[{one_line(predicate, 120)}]--> ({one_line(target, 120)})"
 
 
 def plain_value(value: object) -> str:
+    """Spell a JSON value without brackets or quotation marks."""
     if isinstance(value, dict):
         return ", ".join(f"{key} {plain_value(inner)}" for key, inner in value.items())
-    return ", ".join(map(plain_value, value)) if isinstance(value, list) else "nothing" if value is None else str(value)
+    if isinstance(value, list):
+        return ", ".join(map(plain_value, value))
+    if value is None:
+        return "nothing"
+    return str(value)
 
 
 def near_names(typed: str, known: Iterable[str], most: int = 1, least_alike: int = 60) -> list[str]:
-    """What a mistyped name may have meant, likeliest first."""
+    """Return the known names that are closest to a mistyped one, likeliest first."""
     from rapidfuzz import fuzz, process
 
     return [name for name, *_ in process.extract(typed, known, scorer=fuzz.ratio, limit=most, score_cutoff=least_alike)]

@@ -43,7 +43,9 @@ def fingerprint(value: object) -> str:
         encoded = _encode(value)
     except UnicodeError:
         return ""
-    return encoded.decode() if len(encoded) <= _LONGEST_UNHASHED else blake3(encoded).hexdigest(16)
+    if len(encoded) <= _LONGEST_UNHASHED:
+        return encoded.decode()
+    return blake3(encoded).hexdigest(16)
 
 
 def add(reads: Reads) -> None:
@@ -56,6 +58,7 @@ def add(reads: Reads) -> None:
 
 
 def is_recording() -> bool:
+    """Whether a computation is collecting its reads."""
     return _current.get() is not None
 
 
@@ -69,7 +72,7 @@ def _name(function: Callable[..., Any]) -> str:
 
 
 def answered(function: Callable[..., Any], arguments: tuple[Any, ...], answer: object) -> Reads:
-    """The record of one call of a tracked function."""
+    """Return the read that stands for one call of a tracked function."""
     root = None
     if arguments:
         root = arguments[0] if isinstance(arguments[0], Path) else arguments[0].root
@@ -111,7 +114,7 @@ def tracked(function: Callable[P, T]) -> Callable[P, T]:
 
 @contextmanager
 def checking(answers: dict[object, Any]) -> Iterator[None]:
-    """Record nothing, and ask an input about the whole repository only once, though other inputs call it in turn."""
+    """Record nothing in a block, and keep in `answers` each input that takes only the root, so it runs once."""
     outer = _shared.get()
     token = _shared.set(answers if outer is None else outer)
     try:

@@ -19,7 +19,8 @@ _MOST_WORKERS = 8
 
 
 def _start(stack: ExitStack, job: object) -> subprocess.Popen[bytes]:
-    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    command = [sys.executable, "-P", "-m", __name__]
+    pipe = subprocess.PIPE
     worker = stack.enter_context(
         subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=2**20)
     )
@@ -31,16 +32,20 @@ def _start(stack: ExitStack, job: object) -> subprocess.Popen[bytes]:
 
 
 def spread(function: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> Iterator[T]:
-    """The function's result for each tuple of arguments, in order. What a worker fails at is done here."""
-    count, done = min(os.cpu_count() or 1, _MOST_WORKERS, len(calls) // _ITEMS_PER_WORKER), 0
+    """Yield the function's result for each tuple of arguments, in order. If a worker fails, the rest runs here."""
+    count = min(os.cpu_count() or 1, _MOST_WORKERS, len(calls) // _ITEMS_PER_WORKER)
+    done = 0
     with suppress(OSError, EOFError, pickle.UnpicklingError), ExitStack() as stack:
-        workers = [_start(stack, (function, calls[first::count])) for first in range(count)] if count > 1 else []
+        workers = []
+        if count > 1:
+            workers = [_start(stack, (function, calls[first::count])) for first in range(count)]
         while workers and done < len(calls):
             results = workers[done % count].stdout
             assert results is not None
             yield pickle.load(results)
             done += 1
-    yield from (function(*arguments) for arguments in calls[done:])
+    for arguments in calls[done:]:
+        yield function(*arguments)
 
 
 if __name__ == "__main__":
