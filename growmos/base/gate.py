@@ -109,15 +109,15 @@ class Gate:
         listing = _listing(self.root, folder)
         return _Folder([*map(Rules, listing.sources), *rules], set(listing.links), is_behind_link)
 
-    def _reason_by_name(self, path: str) -> str:
+    def _reason_by_name(self, path: str, folder: _Folder) -> str:
         # People hide the store from their search tools, and do not mean to hide it from growmos.
         if path.startswith(f"{FOLDER}/"):
             return ""
         if holds_credentials(path):
             return CREDENTIALS
-        for rules in self._folder(path.rpartition("/")[0]).rules:
+        for rules in folder.rules:
             if rules.match(self._prefix + path):
-                return str(rules.reason)
+                return rules.reason
         if self._is_home and path not in self._tracked() and os.path.isfile(self.root / path):
             return UNTRACKED_AT_HOME
         return ""
@@ -127,15 +127,17 @@ class Gate:
 
         A link is judged by its name and by where it leads. `files.inside` stops one that leaves the repository.
         """
-        reason = self._reason_by_name(path)
-        if reason:
-            return reason
         parent, _, name = path.rpartition("/")
         folder = self._folder(parent)
-        if not folder.is_behind_link and name not in folder.links:
-            return ""
+        reason = self._reason_by_name(path, folder)
+        is_link = folder.is_behind_link or name in folder.links
+        if reason or not is_link:
+            return reason
         real = inside(self.root, path)
-        reason = self._reason_by_name(real.relative_to(self.root).as_posix()) if real else ""
+        if real is None:
+            return ""
+        target = real.relative_to(self.root).as_posix()
+        reason = self._reason_by_name(target, self._folder(target.rpartition("/")[0]))
         return f"leads to a file that is left out: {reason}" if reason else ""
 
     def allowed(self, paths: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from growmos.audit.stories import LoggedEvent, logged_events
 from growmos.base import git
 from growmos.base.budget import Budget
-from growmos.base.gate import readable_files
+from growmos.base.files import repository_files
 from growmos.base.paths import files_in_hand
 from growmos.base.text import count_tokens, counted, one_line, quoted, whole_sentences
 from growmos.delivery.opening_lessons import left_out_note
@@ -84,7 +84,7 @@ def _other_sections(library: Library, scopes: Sequence[Scope], base: str) -> dic
     store, graph, marker = library.store, library.graph, Marker(library)
     sections = {}
     if store.at is None:
-        sections["This repository"] = list(outline(library.shelf, readable_files(store.root)))
+        sections["This repository"] = list(outline(library.shelf, repository_files(store.root)))
     entries = entries_of_all_scopes(graph, [scope.store for scope in scopes if scope.store.personal], last=3)
     sections["Journal"] = [_journal_line(entry) for entry in reversed(entries)]
     on_branch = among("file", set(graph.names).difference(CommittedFiles(store.root, base).names()) if base else ())

@@ -102,13 +102,14 @@ class Library:
     @cached_property
     def refs(self) -> list[str]:
         """The documents that should be in the graph. The past has no working tree to look for new ones in."""
-        wanted = set(self.added)
+        gate = self.shelf.gate
+        wanted = {ref for ref in self.added if ref in self.shelf.kept or not gate.reason(ref)}
         if self.store.at is None:
             wanted.update(shelf.included(self.store))
-        others = [ref for ref in self._extracted_refs() if ref not in wanted]
+        others = gate.allowed(ref for ref in self._extracted_refs() if ref not in wanted)
         if others:
             wanted.update(set(others).difference(matching(self.store.config().exclude, others)))
-        return [ref for ref in sorted(wanted) if ref in self.shelf.kept or not self.shelf.gate.reason(ref)]
+        return sorted(wanted)
 
     def _extracted_refs(self) -> list[str]:
         refs = []

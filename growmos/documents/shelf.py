@@ -7,8 +7,8 @@ from functools import cached_property
 from growmos.base import git, inputs, limits, tracking
 from growmos.base.cache import cached
 from growmos.base.errors import GrowmosError
-from growmos.base.files import inside
-from growmos.base.gate import Gate, readable_files, refusal
+from growmos.base.files import inside, repository_files
+from growmos.base.gate import Gate, refusal
 from growmos.base.stamps import exists, note_file
 from growmos.base.store import Store
 from growmos.documents.choice import wanted_among
@@ -17,11 +17,12 @@ from growmos.documents.document import Document
 
 @tracking.tracked
 def included(store: Store) -> list[str]:
-    """The files that the settings name as documents."""
+    """The files that the settings name as documents, and that may be read."""
     config = store.config()
-    files = readable_files(store.root)
+    files = repository_files(store.root)
     given = config.include, config.exclude, files
-    return cached(store, "included", list[str], lambda: wanted_among(config, files), given)
+    wanted = cached(store, "included", list[str], lambda: wanted_among(config, files), given)
+    return Gate(store.root).allowed(wanted)
 
 
 class Shelf:
