@@ -62,7 +62,7 @@ def replay(store: Store) -> Result:
 
 @command("plain")
 def compact(store: Store) -> Result:
-    """Delete outdated cache files. The log is never touched."""
+    """Delete outdated cache files, and the indexes of repositories that are gone. The log is never touched."""
     from growmos.health.verify import compact
 
     return compact(store)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from growmos.base.parameters import CONTEXT_BUDGET
 from growmos.base.store import Store
 from growmos.health.reports import Brief
-from growmos.health.summaries import kept_summary
+from growmos.health.summaries import cached_summary
 from growmos.scopes.others import handbooks, other_scopes
 
 if TYPE_CHECKING:
@@ -36,4 +36,4 @@ def context(
         return compose(library, scopes, missing, budget, with_documents=with_documents, client=client)
 
     name = f"brief-{budget}-{with_documents}-{client}"
-    return kept_summary(store, name, Brief, composed, "\n".join([state, *missing]))
+    return cached_summary(store, name, Brief, composed, "\n".join([state, *missing]))

@@ -1,9 +1,10 @@
-"""`doctor`: whether the graph is in a state to be relied on. Every item can fail."""
+"""`doctor`: checks whether the store can be relied on, and names the fix for each fault."""
 
 import shlex
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -37,15 +38,20 @@ from growmos.scopes.others import other_scopes
 
 Level = Literal["ok", "warn", "fail"]
 _MARKS = {"ok": "✓", "warn": "!", "fail": "✗"}
+_MAX_DISPUTES = 5
 
 
 class Finding(NamedTuple):
+    """The outcome of one check."""
+
     status: Level
     detail: str
     fix: str = ""
 
 
 class Item(msgspec.Struct):
+    """A finding with the name of its check."""
+
     item: str
     status: Level
     detail: str
@@ -53,6 +59,8 @@ class Item(msgspec.Struct):
 
 
 class Diagnosis(Result):
+    """All findings. With `strict`, a warning fails too."""
+
     items: list[Item]
     strict: bool
 
@@ -60,19 +68,25 @@ class Diagnosis(Result):
         return self.items
 
     def table(self) -> tuple[list[str], list[list[str]]]:
-        return ["check", "finding", "fix"], [[f"{_MARKS[i.status]} {i.item}", i.detail, i.fix] for i in self.items]
+        rows = [[f"{_MARKS[item.status]} {item.item}", item.detail, item.fix] for item in self.items]
+        return ["check", "finding", "fix"], rows
 
     def failed(self) -> bool:
         return any(item.status == "fail" or (self.strict and item.status == "warn") for item in self.items)
 
     def render(self) -> str:
-        return "\n".join(
-            one_line(f"{_MARKS[item.status]} {item.item:<23}{item.detail}{f' → {item.fix}' if item.fix else ''}")
-            for item in self.items
-        )
+        lines = []
+        for item in self.items:
+            line = f"{_MARKS[item.status]} {item.item:<23}{item.detail}"
+            if item.fix:
+                line += f" → {item.fix}"
+            lines.append(one_line(line))
+        return "\n".join(lines)
 
 
 class _Doctor:
+    """Each method is one check."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.config = store.config()
@@ -85,21 +99,21 @@ class _Doctor:
         files = gold_files(self.store)
         if len(files) < self.config.gold_min:
             return Finding("warn", f"{len(files)} of {self.config.gold_min} gold files", "growmos next")
-        if unreviewed := [gold.path.name for gold in files if not gold.reviewed_by]:
+        unreviewed = [gold.path.name for gold in files if not gold.reviewed_by]
+        if unreviewed:
             return Finding("warn", f"nobody reviewed {listed(unreviewed)}", "correct it, and fill in _reviewed_by")
         return Finding("ok", counted(len(files), "gold file"))
 
     def alias_map(self) -> Finding:
         """A gold name that the graph knows under another spelling is scored as a miss."""
-        spelled, scored = gold_spelling(self.store), evaluate(self.store).docs
+        spelled = gold_spelling(self.store)
+        scored = evaluate(self.store).docs
         query = "SELECT alias, name FROM aliases JOIN entities ON id = entity WHERE written <> entity"
-        pairs = self.graph.rows(query) if scored else []
-        unmapped = {
-            f"{name} → {alias}"
-            for doc in scored
-            for alias, name in pairs
-            if spelled(alias) in doc.missed_entities and spelled(name) in doc.extra_entities
-        }
+        unmapped = set()
+        if scored:
+            for doc, (alias, name) in product(scored, self.graph.rows(query)):
+                if spelled(alias) in doc.missed_entities and spelled(name) in doc.extra_entities:
+                    unmapped.add(f"{name} → {alias}")
         if unmapped:
             return Finding(
                 "warn", f"scored as misses: {listed(sorted(unmapped), 3)}", "add them to .growmos/eval/aliases.json"
@@ -110,9 +124,12 @@ class _Doctor:
         schema = schema_of(self.graph)
         known = among("type", schema.entity_types)
         query = f"SELECT DISTINCT type FROM entities WHERE NOT placeholder AND NOT {known} ORDER BY 1"
-        if strays := self.graph.column(query):
+        unknown_types = self.graph.column(query)
+        if unknown_types:
             return Finding(
-                "warn", f"types outside the schema: {listed(strays)}", f"growmos schema bump --add-type {strays[0]}"
+                "warn",
+                f"types outside the schema: {listed(unknown_types)}",
+                f"growmos schema bump --add-type {unknown_types[0]}",
             )
         return Finding("ok", f"v{schema.version}, and it has every type in use")
 
@@ -121,7 +138,8 @@ class _Doctor:
             return Finding("warn", "no daily cap", "growmos config max_docs_per_run 50")
         query = """SELECT DISTINCT ref FROM mentions WHERE kind = 'extraction'
             GROUP BY ref, event HAVING count(*) = ? ORDER BY 1"""
-        if full := self.graph.column(query, self.config.max_entities_per_doc):
+        full = self.graph.column(query, self.config.max_entities_per_doc)
+        if full:
             return Finding(
                 "warn", f"the entity cap was reached in {listed(full, 3)}", "lower chunk_chars, and extract again"
             )
@@ -148,18 +166,25 @@ class _Doctor:
                 "warn", f"{counted(len(self.unfollowed), 'rename, revert or deletion')} to follow", "growmos scan"
             )
         patterns = missing_patterns(self.store) if self.store.at is None else []
-        offer = f"growmos config include --add {shlex.quote(','.join(patterns))}" if patterns else ""
-        if new := [coverage.document.ref for coverage in self.library.pending() if not coverage.live]:
-            fix = "growmos next" + (offer and f"; for formats other than Markdown, {offer}")
+        include = ""
+        if patterns:
+            include = f"growmos config include --add {shlex.quote(','.join(patterns))}"
+        new = [coverage.document.ref for coverage in self.library.pending() if not coverage.live]
+        if new:
+            fix = "growmos next"
+            if include:
+                fix += f"; for formats other than Markdown, {include}"
             return Finding("warn", f"never extracted: {listed(new, 3)}", fix)
-        if offer:  # No warning: `--strict` must not start to fail on an upgrade.
-            return Finding("ok", "the settings leave out documents in formats other than Markdown", offer)
+        if include:  # No warning: `--strict` must not start to fail on an upgrade.
+            return Finding("ok", "the settings leave out documents in formats other than Markdown", include)
         return Finding("ok", "every document is in the graph")
 
     def connectivity(self) -> Finding:
         status = self.status
         detail = f"{status.largest_component:,} of {status.nodes:,} entities are connected"
-        return Finding("warn", detail, "growmos resolve --all") if status.is_scattered() else Finding("ok", detail)
+        if status.is_scattered():
+            return Finding("warn", detail, "growmos resolve --all")
+        return Finding("ok", detail)
 
     def summarization(self) -> Finding:
         if self.status.stale_profiles:
@@ -171,25 +196,30 @@ class _Doctor:
     def sample(self) -> Finding:
         days = days_since_review(self.graph)
         detail = "no review yet" if days is None else f"last review {counted(int(days), 'day')} ago"
-        due = self.status.edges and self.config.review_days and (days is None or days >= self.config.review_days)
-        return Finding("warn", detail, "growmos sample") if due else Finding("ok", detail)
+        is_overdue = days is None or days >= self.config.review_days
+        if self.status.edges and self.config.review_days and is_overdue:
+            return Finding("warn", detail, "growmos sample")
+        return Finding("ok", detail)
 
     def log_integrity(self) -> Finding:
         reader = Reader(self.graph.files)
         events = sum(1 for _ in reader.events(self.graph.names))
-        if problems := reader.all_problems():
+        problems = reader.all_problems()
+        if problems:
             distrust_cache(self.store, self.graph, problems)
-            if damage := [problem for problem in problems if not problem.needs_upgrade]:
+            damage = [problem for problem in problems if not problem.needs_upgrade]
+            if damage:
                 return Finding("fail", f"{counted(len(damage), 'problem')}, first {damage[0]}", "growmos verify")
             return Finding("warn", f"{counted(len(problems), 'event')} of a newer format", "upgrade growmos")
         return Finding("ok", f"{counted(events, 'event')}, every hash right")
 
     def changed_documents(self) -> Finding:
-        if changed := [coverage.document.ref for coverage in self.library.pending() if coverage.live]:
+        changed = [coverage.document.ref for coverage in self.library.pending() if coverage.live]
+        if changed:
             return Finding("warn", f"changed but not extracted: {listed(changed, 3)}", "growmos next")
         return Finding("ok", "no extracted document has changed")
 
-    def records(self) -> Finding:
+    def lessons(self) -> Finding:
         validate = partial(invalid_lessons, self.store, self.graph)
         invalid = self.graph.cached("invalid-lessons", list[str], validate)
         if invalid:
@@ -244,11 +274,14 @@ class _Doctor:
         # `--strict` is a gate in CI, where nobody has fetched the model. Only a broken one is a fault.
         return Finding("ok", "questions are matched by words only", meaning.advice)
 
-    def record_disagreements(self) -> Finding:
-        if found := disputes(self.graph):
-            told = [*map(str, found[:5]), *[f"{len(found) - 5:,} more"] * (len(found) > 5)]
+    def disagreements(self) -> Finding:
+        found = disputes(self.graph)
+        if found:
+            shown = list(map(str, found[:_MAX_DISPUTES]))
+            if len(found) > _MAX_DISPUTES:
+                shown.append(f"{len(found) - _MAX_DISPUTES:,} more")
             remedies = dict.fromkeys(each.remedy() for each in found)
-            return Finding("warn", "; ".join(told), f"settle each with {' or '.join(remedies)}")
+            return Finding("warn", "; ".join(shown), f"settle each with {' or '.join(remedies)}")
         return Finding("ok", "nothing is disputed, and no field was set two ways on two branches")
 
 
@@ -265,8 +298,8 @@ _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
     "Human sample": _Doctor.sample,
     "Log integrity": _Doctor.log_integrity,
     "Changed documents": _Doctor.changed_documents,
-    "Records": _Doctor.records,
-    "Record disagreements": _Doctor.record_disagreements,
+    "Records": _Doctor.lessons,
+    "Record disagreements": _Doctor.disagreements,
     "Ties to code": _Doctor.ties_to_code,
     "Embedding model": _Doctor.embedding_model,
     "Lessons in doubt": _Doctor.lessons_in_doubt,
@@ -275,6 +308,7 @@ _CHECKS: dict[str, Callable[[_Doctor], Finding]] = {
 
 
 def doctor(store: Store, *, strict: bool = False) -> Diagnosis:
+    """Run every check. One that raises is reported as failed, and the others still run."""
     examiner = _Doctor(store)
     items = []
     for name, examine in _CHECKS.items():

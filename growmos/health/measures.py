@@ -26,7 +26,7 @@ _OF_LESSONS = ("record", "revise", "anchor")
 
 
 def drift_signals(library: Library) -> list[str]:
-    """Apart from the other signals, since it parses code, for which a hook has no time."""
+    """Return a notice if anchors have drifted. `status_of` leaves it out, since a hook has no time to parse code."""
     drifted = len(Watch(library.store, library.graph).drifted_among(watched_subjects(library.graph)))
     return [f"{counted(drifted, 'anchor')} adrift: growmos drift"] if drifted else []
 
@@ -40,7 +40,8 @@ def trend(store: Store, commits: int = 4) -> list[Point]:
     def health_at(commit: str) -> Health:
         return health(snapshot(store.quiet(at=commit)))
 
-    points, check = [], Check(store)
+    points = []
+    check = Check(store)
     for commit in reversed(History(store, tip).select(f"-{commits}", "--first-parent", paths=[EVENTS_PATH])):
         found = cached(store, f"health/{commit.id}", Health, partial(health_at, commit.id), check=check)
         points.append(Point(commit.id[:10], commit.date, found))
@@ -48,11 +49,12 @@ def trend(store: Store, commits: int = 4) -> list[Point]:
 
 
 def log_signals(library: Library, uncommitted: int) -> list[str]:
-    """What is amiss with the log itself, which concerns a team with no graph too."""
+    """Return notices about the log itself. These also concern a team that has no graph."""
     signals = []
     problems = library.graph.manifest.problems
     newer = sum(problem.needs_upgrade for problem in problems)
-    if damaged := len(problems) - newer:
+    damaged = len(problems) - newer
+    if damaged:
         signals.append(f"{counted(damaged, 'unusable line')} in the log: growmos verify")
     if newer:
         signals.append(f"{counted(newer, 'event')} of a newer format: upgrade growmos")
@@ -61,8 +63,22 @@ def log_signals(library: Library, uncommitted: int) -> list[str]:
     return signals
 
 
+def _unfilled_pages(library: Library) -> int:
+    """Count the wiki pages that are still templates."""
+    count = 0
+    for ref in library.refs:
+        if not ref.startswith(WIKI) or ref == ROUTER:
+            continue
+        page = library.shelf.get(ref)
+        if page and is_unfilled(page.ref, page.text):
+            count += 1
+    return count
+
+
 def status_of(library: Library) -> Status:
-    store, graph = library.store, library.graph
+    """Return the store's counts, and a notice for each kind of work that waits."""
+    store = library.store
+    graph = library.graph
     unfollowed = library.reconcile() if store.at is None else []
     pending = library.pending()
     refs = graph.column("SELECT DISTINCT ref FROM sources WHERE status <> 'retired'")
@@ -76,14 +92,13 @@ def status_of(library: Library) -> Status:
         uncommitted_events=uncommitted_events(store),
         domains=graph.cached("domains", list[Domain], lambda: domain_summaries(graph, store.config()), _OF_LESSONS),
     )
-    wiki = (library.shelf.get(ref) for ref in library.refs if ref.startswith(WIKI) and ref != ROUTER)
     signals = [
         (len(unfollowed), "document change", "to follow: growmos scan"),
         (found.pending_sources, "document", "to extract: growmos next"),
         (len(facts_to_quote(library)), "fact", "without a quote that its text holds: growmos next"),
         (found.provisional, "name", "to resolve: growmos next"),
         (found.stale_profiles, "profile", "stale or missing: growmos next"),
-        (sum(is_unfilled(each.ref, each.text) for each in wiki if each), "wiki page", "to fill: growmos next"),
+        (_unfilled_pages(library), "wiki page", "to fill: growmos next"),
     ]
     found.signals = log_signals(library, found.uncommitted_events)
     found.signals += [f"{counted(number, noun)} {advice}" for number, noun, advice in signals if number]

@@ -9,12 +9,16 @@ from growmos.lessons.domains import Domain
 
 
 class Point(msgspec.Struct):
+    """The graph's shape at one commit."""
+
     commit: str
     date: str
     health: Health
 
 
 class Status(Health):
+    """The graph's shape, with counts of the store and notices of the work that waits."""
+
     sources: int
     pending_sources: int
     stale_profiles: int
@@ -33,17 +37,19 @@ class Status(Health):
             f"{self.isolated:,} isolated, density {self.density}, "
             f"{counted(self.surface_forms, 'name')} ({self.compression_ratio} per entity)",
         ]
-        lines += [f"records in {domain}" for domain in self.domains[:20]]
+        lines += [f"lessons in {domain}" for domain in self.domains[:20]]
         if len(self.trend) > 1:
-            moves = (
-                f"{label} {' → '.join(f'{getattr(point.health, key):,}' for point in self.trend)}"
-                for key, label in (("nodes", "entities"), ("edges", "edges"), ("components", "components"))
-            )
+            moves = []
+            for key, label in (("nodes", "entities"), ("edges", "edges"), ("components", "components")):
+                counts = [f"{getattr(point.health, key):,}" for point in self.trend]
+                moves.append(f"{label} {' → '.join(counts)}")
             lines.append(f"over the last {len(self.trend)} commits that changed it: {'; '.join(moves)}")
         return "\n".join(lines + [f"! {signal}" for signal in self.signals])
 
 
 class Brief(Result):
+    """What an agent is told when its session starts."""
+
     text: str
     tokens: int
     # The hashes of the blocks that await extraction, by document.

@@ -8,14 +8,16 @@ from growmos.base.store import Store
 from growmos.events.files import is_as_committed
 from growmos.events.manifests import SUFFIX
 from growmos.health.reports import Status
-from growmos.health.summaries import kept_summary
+from growmos.health.summaries import cached_summary
 
 if TYPE_CHECKING:
     from growmos.documents.library import Library
 
 
 def status(store: Store) -> Status:
-    def measured(library: Library) -> Status:
+    """Return the store's status, from the cache if nothing has changed."""
+
+    def measure(library: Library) -> Status:
         from growmos.health.measures import drift_signals, status_of, trend
 
         found = status_of(library)
@@ -27,4 +29,4 @@ def status(store: Store) -> Status:
         from growmos.health.measures import trend
 
         trend(store)  # A fresh clone then reads the log once: today's snapshot grows from those of the trend.
-    return kept_summary(store, "status", Status, measured)
+    return cached_summary(store, "status", Status, measure)

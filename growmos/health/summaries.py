@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import GenericAlias
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from growmos.base.cache import cached
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[Library], T], given: str = "") -> T:
-    """What `summarise` makes of the store. A summary of the past is not kept."""
+def cached_summary(store: Store, name: str, shape: type[T], summarise: Callable[[Library], T], given: str = "") -> T:
+    """Return what `summarise` makes of the store, and repeat its warnings. A summary of the past is not cached."""
 
     def compute() -> tuple[T, list[str]]:
         from growmos.documents.library import Library
@@ -25,7 +26,11 @@ def kept_summary(store: Store, name: str, shape: type[T], summarise: Callable[[L
         library = Library(store.replace(on_warning=warnings.append, warned=set()), snapshot(store))
         return summarise(library), warnings
 
-    with_warnings: Any = tuple.__class_getitem__((shape, list[str]))
-    summary, warnings = cached(store, name, with_warnings, compute, given) if store.at is None else compute()
+    summary: T
+    if store.at is None:
+        shape_with_warnings: Any = GenericAlias(tuple, (shape, list[str]))
+        summary, warnings = cached(store, name, shape_with_warnings, compute, given)
+    else:
+        summary, warnings = compute()
     store.warn(*warnings)
     return summary

@@ -1,4 +1,4 @@
-"""`verify` and `replay`: read every byte of the log, and prove that the graph follows from it."""
+"""`verify`, `replay` and `compact`: check that the graph follows from the log, rebuild it, and trim the cache."""
 
 import random
 import tempfile
@@ -21,10 +21,12 @@ from growmos.projections.digest import state_digest
 from growmos.projections.snapshots import Reorder, Snapshot, distrust_cache, located, snapshot
 from growmos.projections.sweeping import empty_cache, sweep
 
-_MOST_SHOWN = 50
+_MAX_SHOWN = 50
 
 
 class Replayed(Result):
+    """The size of the log, and the digest of the graph that was rebuilt from it."""
+
     events: int
     digest: str
 
@@ -33,6 +35,8 @@ class Replayed(Result):
 
 
 class Verification(Result):
+    """What `verify` found."""
+
     ok: bool
     events: int
     digest: str
@@ -47,7 +51,7 @@ class Verification(Result):
                 f"✓ {counted(self.events, 'event')} verified; the cached, cold and shuffled replays agree\n"
                 f"digest {self.digest}"
             )
-        lines = [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MOST_SHOWN]]
+        lines = [f"✗ {one_line(str(problem))}" for problem in self.problems[:_MAX_SHOWN]]
         lines.append(f"{counted(len(self.problems), 'problem')} in {counted(self.events, 'event')}")
         if any(problem.needs_upgrade for problem in self.problems):
             lines.append("hint: upgrade growmos to read the events of a newer format; leave their files as they are")
@@ -58,18 +62,19 @@ class Verification(Result):
         return "\n".join(lines)
 
 
-def _count(graph: Snapshot) -> int:
+def _count_events(graph: Snapshot) -> int:
     return int(graph.value("SELECT count(*) FROM log"))
 
 
 def replay(store: Store) -> Replayed:
+    """Rebuild the graph from the whole log."""
     graph = located(store).rebuild()
-    store.warn(*map(str, graph.manifest.problems[:_MOST_SHOWN]))
-    if graph.manifest.problems:  # Whatever was worked out before the damage would go on hiding it.
+    store.warn(*map(str, graph.manifest.problems[:_MAX_SHOWN]))
+    if graph.manifest.problems:  # Results cached before the damage would go on hiding it.
         graph.close()
         empty_cache(store)
         graph = snapshot(store.quiet())
-    return Replayed(_count(graph), state_digest(graph))
+    return Replayed(_count_events(graph), state_digest(graph))
 
 
 def compact(store: Store) -> Message:
@@ -93,8 +98,12 @@ def verify(
     fresh: bool = False,
     allow_removed: bool = False,
 ) -> Verification:
-    quiet = store.quiet()
-    cached = snapshot(quiet)
+    """Read the whole log, and check that the cached, cold and shuffled replays agree.
+
+    `base` also checks that no event was removed since that ref, `expect` that the graph has that digest, and `fresh`
+    that no document awaits extraction.
+    """
+    cached = snapshot(store.quiet())
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
 
         def replayed(name: str, reorder: Reorder) -> Snapshot:
@@ -103,38 +112,52 @@ def verify(
             return Snapshot(elsewhere, cached.files, cached.cutoff, cached.suppressed, cached.names).rebuild(reorder)
 
         cold = replayed("cold", iter)
-        digest, events, problems = state_digest(cold), _count(cold), list(cold.manifest.problems)
+        digest = state_digest(cold)
+        events = _count_events(cold)
+        problems = list(cold.manifest.problems)
         if state_digest(replayed("shuffled", _shuffled)) != digest:
             problems.append(Problem("", 0, "a shuffled replay gives another graph, which is a bug in growmos"))
         if not problems and state_digest(cached) != digest:
             problems.append(Problem("", 0, "the cached snapshot differs from the log: run `growmos replay`"))
-        problems += [
-            Problem(
-                f"{EVENTS_PATH}/{name}",
-                number,
-                f"redacted, but still here: run `growmos redact {short(envelope.id_of(line))}`",
-            )
-            for name, number, line in copies(cold.files, set(cold.manifest.redacted))
-        ]
-        if store.at is None:
-            for note, event in Notes(store).quoting(cold.manifest.redacted):
-                problems.append(Problem(note.path, 0, f"quotes a redacted event: run `growmos redact {event}`"))
+        problems += _redacted_leftovers(store, cold)
         if base is not None:
-            since = git.merge_base(store.root, base, store.at) if store.at else git.working_tree_base(store.root, base)
-            gone = list(removals(store, since, cold))
-            allowed = [problem for problem, is_reverted in gone if is_reverted or allow_removed]
-            store.warn(*(f"allowed: {problem}" for problem in allowed[:_MOST_SHOWN]))
-            problems += [problem for problem, is_reverted in gone if not (is_reverted or allow_removed)]
+            problems += _removed_events(store, cold, base, allow_removed)
     if expect is not None and expect.strip() != digest:
         problems.append(Problem("", 0, f"the digest is {digest}, not {expect.strip()}"))
     if fresh:
-        problems += _unextracted(Library(store, cached))
+        problems += _unextracted_documents(Library(store, cached))
     distrust_cache(store, cached, cold.manifest.problems)
     return Verification(not problems, events, digest, problems)
 
 
-def _unextracted(library: Library) -> Iterator[Problem]:
-    for event in library.reconcile() if library.store.at is None else ():
-        yield Problem("", 0, f"{describe_followed(event)} (run `growmos scan`)")
+def _redacted_leftovers(store: Store, graph: Snapshot) -> Iterator[Problem]:
+    """Yield the log's lines and the change notes that still hold a redacted event."""
+    redacted = graph.manifest.redacted
+    for name, number, line in copies(graph.files, set(redacted)):
+        event = short(envelope.id_of(line))
+        yield Problem(f"{EVENTS_PATH}/{name}", number, f"redacted, but still here: run `growmos redact {event}`")
+    if store.at is None:
+        for note, event in Notes(store).quoting(redacted):
+            yield Problem(note.path, 0, f"quotes a redacted event: run `growmos redact {event}`")
+
+
+def _removed_events(store: Store, graph: Snapshot, base: str, allow_removed: bool) -> list[Problem]:
+    """Return the removals from the log since `base`. Those that are reverts, or allowed, only give a warning."""
+    since = git.merge_base(store.root, base, store.at) if store.at else git.working_tree_base(store.root, base)
+    allowed = []
+    refused = []
+    for problem, is_reverted in removals(store, since, graph):
+        if is_reverted or allow_removed:
+            allowed.append(f"allowed: {problem}")
+        else:
+            refused.append(problem)
+    store.warn(*allowed[:_MAX_SHOWN])
+    return refused
+
+
+def _unextracted_documents(library: Library) -> Iterator[Problem]:
+    if library.store.at is None:
+        for event in library.reconcile():
+            yield Problem("", 0, f"{describe_followed(event)} (run `growmos scan`)")
     for coverage in library.pending():
         yield Problem(coverage.document.ref, coverage.pending()[0].line, "not extracted yet (run `growmos next`)")
