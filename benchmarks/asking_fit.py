@@ -183,7 +183,7 @@ def fit_confidence(mode, samples):
 
 def print_thresholds(judged):
     print("\nSTRONG: right among the strong, and strong among the right")
-    for least in (0.5, 0.6, 0.65, 0.7, 0.75, 0.8):
+    for least in (0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85):
         cells = []
         for group, pairs in sorted(judged.items()):
             strong = [right for chance, right in pairs if chance >= least]

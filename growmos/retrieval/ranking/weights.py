@@ -15,16 +15,16 @@ class Weights(NamedTuple):
 
 QUESTION = Weights(
     signals={
-        "words": 3.4,
-        "exact": 4.0,
-        "defines": 3.8,
-        "meaning": 7.1,
-        "file_words": 4.6,
-        "file_terms": 2.2,
+        "words": 3.2,
+        "exact": 4.2,
+        "defines": 4.0,
+        "meaning": 6.9,
+        "file_words": 5.0,
+        "file_terms": 1.4,
         "file_name": 1.4,
         "file_meaning": 7.2,
     },
-    traits={"lesser": 0.46, "markup": 0.9, "asked_for": 1.4},
+    traits={"lesser": 0.44, "markup": 0.88, "asked_for": 1.5},
 )
 
 REPORT = Weights(
@@ -51,12 +51,12 @@ REPORT = Weights(
 
 # The log-odds that one of the first three sources answers. `certainty.py` says what each clue is.
 CONFIDENCE = {
-    "words": {"base": -6.2, "score": 1.3, "lead": 6.4, "known": 3.4, "unknown_name": -3.0},
-    "meaning": {"base": -4.1, "lead": 3.7, "known": 1.8, "cosine": 5.3, "unknown_name": -2.5},
+    "words": {"base": -6.8, "score": 2.4, "lead": 6.0, "known": 2.3, "unknown_name": -3.4},
+    "meaning": {"base": -4.0, "lead": 3.5, "known": 1.8, "cosine": 5.3, "unknown_name": -2.5},
     "report": {"base": -0.5, "lead": 5.3},
 }
 # The least confidence of a strong match.
-STRONG = 0.75
+STRONG = 0.8
 
 # The rest is set by hand, since the sets have too few such cases to fit it.
 
