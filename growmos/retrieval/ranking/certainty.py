@@ -47,6 +47,9 @@ def match_of(ranking: Ranking, mode: str) -> Match:
     closest = max(each.cosine or 0 for each in ranking.found)
     if ranking.found[0].score * ranking.known < weights.WEAK_SCORE[mode] and closest < weights.WEAK_COSINE:
         return "none"
+    # In a small repository any hit stands clear of the rest, and then only the name shows that it is the wrong one.
+    if mode == "words" and ranking.has_unknown_proper_noun:
+        return "weak"
     return "strong" if confidence(ranking, mode) >= weights.STRONG else "weak"
 
 
