@@ -307,3 +307,8 @@ def test_the_match_is_weak_where_nothing_separates_the_first_hits(plain):
     alike, apart = plain.json("ask", "cache"), plain.json("ask", "webhooks")
     assert (alike["match"], apart["match"]) == ("weak", "strong")
     assert alike["hits"][0]["score"] < apart["hits"][0]["score"]
+
+
+def test_a_class_is_not_taken_for_a_folder_of_the_same_name(plain):
+    plain.write("query/base.py", "class Query:\n    pass\n")
+    assert places(plain, "Query") == ["query/base.py"]

@@ -154,7 +154,8 @@ def find(store: Store, question: str, limit: int, kinds: Sequence[str], paths: S
         files = [each.key for each in shards["files"].sources.values()]
         path = existing_path(store.root, question, files)
         about: About | None
-        if path:
+        # `Query` asks for the class, although a folder is called `query`.
+        if path and (path == question.strip() or not question.strip().isidentifier()):
             answer, about = _answer_path(answerer, path, question)
         else:
             answer, about = _answer_text(answerer, question, files, limit)
