@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 # So many repositories are always ranked, since one may answer in other words. More are, up to the most, while likely.
 _FEWEST_RANKED, _MOST_RANKED = 4, 10
-_LIKELY = 0.8
+_LIKELY = 0.7
 
 
 def each_repository(store: Store, repositories: Mapping[str, Store], work: Callable[[Store], T]) -> dict[str, T]:
