@@ -15,9 +15,10 @@ _COURTESY = re.compile(
 )
 # Each kind of sign counts once, with its weight.
 _SIGNS = {
-    # It reaches beyond the lines in hand.
+    # It reaches beyond the lines in hand. What "is always" so only describes them.
     re.compile(
-        r"\b(?:always|never(?! mind)|every(?:where|thing)?|anywhere|any(?:thing)? (?:new|time|of|we|that|\w+ we)"
+        r"\b(?:(?<!\bis )(?<!'s )(?<!are )(?<!will )(?<!can )(?<!not )(?:always|never)(?! mind)"
+        r"|every(?:where|thing)?|anywhere|any(?:thing)? (?:new|time|we|that|\w+ we)"
         r"|whe(?:re|n)ever|in general|generally|usually|as a rule|from now on|going forward|in (?:the )?future"
         r"|same (?:goes )?for|goes for|all (?:new|our)|new (?:code|ones?)|elsewhere|throughout|across the)\b"
     ): 2.0,
@@ -42,15 +43,17 @@ _SIGNS = {
     # It speaks for the team.
     re.compile(r"\b(?:we|our)\b"): 0.5,
 }
+# Doubt, a personal view, or a matter of the moment.
 _DOUBT = re.compile(
-    r"\b(?:maybe|perhaps|not sure|i (?:think|guess|wonder|believe|suppose|don't|was|had)|i'(?:ve|ll|d|m)|nit|typo"
-    r"|this pr|follow-?up|for now|just this once|this time)\b"
+    r"\b(?:maybe|perhaps|probably|seems?|not sure|i(?!\.e)|me|my|hm+|nit|typo|this pr|follow-?up|for now"
+    r"|just this once|this time)\b"
 )
-_DOUBT_WEIGHT = 0.75
+_DOUBT_WEIGHT = 0.5
 _FEWEST_TERMS = 2
 # With no sign at all, a remark needs this many terms to be worth reading.
 _FEWEST_TERMS_WITHOUT_A_SIGN = 7
 _MOST_TERMS_COUNTED = 24
+_USUAL_MOST_TERMS = 32
 
 
 def prose_of(text: str) -> str:
@@ -79,7 +82,7 @@ def score(prose: str) -> float | None:
     is_question = all(each.rstrip().endswith("?") for each in _SENTENCE.split(prose))
     if not found and (count < _FEWEST_TERMS_WITHOUT_A_SIGN or (is_question and not signs(prose.replace("?", ".")))):
         return None
-    doubts = min(len(_DOUBT.findall(prose.lower())), 3)
+    doubts = min(len(_DOUBT.findall(prose.lower())), 4)
     # A long text holds signs by chance.
-    excess = log2(max(count / (2 * _MOST_TERMS_COUNTED), 1))
+    excess = log2(max(count / _USUAL_MOST_TERMS, 1))
     return found + min(count / _MOST_TERMS_COUNTED, 1) - _DOUBT_WEIGHT * doubts - 1.5 * excess

@@ -35,6 +35,7 @@ from growmos.triggers.patterns import Triggers
 # Clients cut a command's output at about 30,000 characters, and a tool's result sooner.
 _PACKET_CHARS = 16_000
 _MOST_GROUPS = 40
+_LONGEST_CODE = 160
 _LONGEST_RULE = 800
 _LONGEST_QUOTE = 400
 _SHORTEST_QUOTE = 8
@@ -68,6 +69,13 @@ def _known_lessons(store: Store) -> dict[str, _Known]:
     return known
 
 
+def _shown(text: str) -> str:
+    """The remark on one line, with only the start of each long block of code."""
+    parts = squeezed(text).split("```")
+    parts[1::2] = [one_line(code, _LONGEST_CODE) for code in parts[1::2]]
+    return "```".join(parts)
+
+
 def _entry(number: int, group: Group) -> str:
     first, *others = group.shown
     notes = [first.path or ""]
@@ -78,7 +86,7 @@ def _entry(number: int, group: Group) -> str:
     lines = [one_line(f"[{number}] {'; '.join(filter(None, notes))}")]
     # With a mark before each line, nobody's words can pose as another remark.
     lines += [f"| {line}" for line in first.context.split("\n") if line]
-    lines += [f"said: {squeezed(remark.text)}" for remark in (first, *others)]
+    lines += [f"said: {_shown(remark.text)}" for remark in (first, *others)]
     return "\n".join(lines)
 
 
