@@ -13,7 +13,7 @@ from growmos.base.store import Store
 from growmos.base.text import squeezed
 from growmos.formats.prompt_text import corrects_or_rules, without_machine_text
 from growmos.mining.collection import Collection, shortened
-from growmos.mining.transcripts import Turn, read_transcript
+from growmos.mining.transcripts import UNREADABLE, Turn, read_transcript
 from growmos.pipeline.shortlist import Remark
 
 # What stands in the user's place and is not theirs: a client's notices, and the lessons that our own hooks gave.
@@ -159,4 +159,7 @@ def collect(store: Store, given: Path | None) -> Collection:
             if file == given:
                 raise
             store.warn(f"cannot read {file}: {error.strerror}")
+    if given and not collection.remarks and collection.left_out.keys() == {UNREADABLE}:
+        hint = "give the JSON Lines, in UTF-8, that Claude Code, Codex, Gemini CLI or Copilot wrote"
+        raise GrowmosError(f"{given} holds no words of a user's, and has lines that cannot be read", hint)
     return collection

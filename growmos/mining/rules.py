@@ -35,8 +35,11 @@ _DESCRIBES = re.compile(
 
 
 def files_with_rules(store: Store) -> list[str]:
-    """The repository's rule files, without those of vendored code."""
-    paths = filter(rule_files.place_of, repository_files(store.root))
+    """The repository's rule files, without those of vendored code.
+
+    AGENTS.md comes first, since most clients load it, and the first file that holds a rule is the one cited.
+    """
+    paths = sorted(filter(rule_files.place_of, repository_files(store.root)), key=lambda path: "AGENTS" not in path)
     return [path for path in paths if unwanted_by_name(path) != "vendored"]
 
 

@@ -170,6 +170,8 @@ def test_only_the_users_own_words_count(repo):
     ]
     repo.write("session.jsonl", "\ufeff" + "\r\n".join(rows))
     assert texts(repo, "conversations", "session.jsonl") == ["Never commit the key [secret] anywhere."]
+    repo.write("session.jsonl", "\n".join(rows).encode("utf-16"))
+    assert "UTF-8" in repo.refused("mine", "conversations", "session.jsonl")
 
 
 def test_rules_keep_their_scope_and_lose_descriptions(repo):
