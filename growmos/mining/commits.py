@@ -9,10 +9,11 @@ from growmos.base.paths import repository_path
 from growmos.base.secrets import masked_line
 from growmos.base.store import Store
 from growmos.commits.history import History
+from growmos.languages.grammars import grammar_of
+from growmos.languages.roles import is_test
 from growmos.mining import wording
 from growmos.mining.collection import Collection, shortened
 from growmos.pipeline.shortlist import Group, Remark
-from growmos.triggers.patterns import is_source
 
 _MOST_COMMITS = 20_000
 _LINES_SHOWN = 12
@@ -60,11 +61,16 @@ def _excerpt(hunks: Sequence[Hunk]) -> list[str]:
     return lines[:_LINES_SHOWN]
 
 
+def _distance_from_the_fix(path: str) -> tuple[bool, bool]:
+    """Sort key: code before other files, and before its tests."""
+    return grammar_of(path) is None, is_test(path)
+
+
 def add_files(store: Store, groups: Sequence[Group]) -> None:
     """Give each shortlisted commit a file that it changed."""
     remarks = {group.shown[0].ref: group.shown[0] for group in groups}
     for commit in History(store).commits(list(remarks), files=True):
-        paths = sorted((change.path for change in commit.files), key=lambda path: not is_source(path))
+        paths = sorted((change.path for change in commit.files), key=_distance_from_the_fix)
         if paths:
             remarks[commit.id].path = shortened(paths[0], 500)
 
@@ -75,7 +81,7 @@ def add_diffs(store: Store, groups: Sequence[Group]) -> None:
     for group in store.track(groups, "diffs"):
         remark = group.shown[0]
         hunks = history.hunks([remark.ref]).get(remark.ref, [])
-        hunks.sort(key=lambda hunk: (not is_source(hunk.path), not hunk.removed))
+        hunks.sort(key=lambda hunk: (_distance_from_the_fix(hunk.path), not hunk.removed))
         if hunks:
             remark.path = hunks[0].path
             remark.context = "\n".join(_excerpt([hunk for hunk in hunks if hunk.path == remark.path]))

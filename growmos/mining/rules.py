@@ -26,10 +26,11 @@ _HEADS_A_TOUR = re.compile(
     r"overview|about|introduction|structure|layout|architecture|stack|director|key files|components|references",
     re.IGNORECASE,
 )
-# A sentence about the project or a part of it, or an entry of a list of its files.
+# A sentence about the project or a part of it, or an entry of a list of files or links.
 _DESCRIBES = re.compile(
     r"\W*(?:this|the|it|there|these)\b[^.:;]{0,60}?\b(?:is an?|is the|contains?|provides?|holds?|consists|lives?|has"
-    r"|describes|implements)\b|[^.:;]{1,40}? is an? \w|\W*`[^`]*[/.][^`]*`\W*[-–—:|]",
+    r"|describes|implements)\b|[^.:;]{1,40}? is an? \w"
+    r"|\W*`[^`]*[/.][^`]*`\W*[-–—:|]|\[[^\]]*\]\([^)]*\)\s*[-–—:]",
     re.IGNORECASE,
 )
 
