@@ -17,6 +17,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from itertools import cycle, islice
+from multiprocessing import Process
 from pathlib import Path
 
 from benchmarks import rule_sets
@@ -144,18 +145,25 @@ def arrive(root, data, work):
     print(f"Proposed: {halves(kept)}; arrived: {halves(arrived)}")
 
 
-def size(root, reviews, count=50_000, megabytes=2000):
+def write_large_files(root, reviews, count, megabytes):
     comments = real_comments(reviews)
+    with open(root / "reviews", "w") as file:
+        for number, row in enumerate(islice(cycle(comments), count)):
+            # Past the real ones, a word makes each comment new.
+            row = row | {"id": number, "in_reply_to_id": None, "body": f"{row['body']} n{number}"}
+            file.write(json.dumps(row) + "\n")
+    with open(root / "conversations", "w") as file:
+        # A turn takes about 100 kB, nearly all of it tools' output.
+        texts = (row["body"] for row in islice(cycle(comments), 10 * megabytes))
+        file.writelines(transcript(root, texts, "a line of output\n" * 5500))
+
+
+def size(root, reviews, count=50_000, megabytes=2000):
     for share in (2, 1):
-        with open(root / "reviews", "w") as file:
-            for number, row in enumerate(islice(cycle(comments), count // share)):
-                # Past the real ones, a word makes each comment new.
-                row = row | {"id": number, "in_reply_to_id": None, "body": f"{row['body']} n{number}"}
-                file.write(json.dumps(row) + "\n")
-        with open(root / "conversations", "w") as file:
-            # A turn takes about 100 kB, nearly all of it tools' output.
-            texts = (row["body"] for row in islice(cycle(comments), 10 * megabytes // share))
-            file.writelines(transcript(root, texts, "a line of output\n" * 5500))
+        # In another process, since a child's peak memory starts at its parent's.
+        writer = Process(target=write_large_files, args=(root, reviews, count // share, megabytes // share))
+        writer.start()
+        writer.join()
         for source in ("reviews", "conversations"):
             cost = once([GROWMOS, "mine", source, root / source, "--list"], root)
             print(f"{source}, {(root / source).stat().st_size / 1e6:,.0f} MB: {cost}")

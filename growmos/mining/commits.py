@@ -20,13 +20,20 @@ _LINES_SHOWN = 12
 _LINE_CHARS = 140
 _TRAILER = re.compile(r"^(?:[\w-]+-by|change-id|cc):.*$|^-{5,}$", re.IGNORECASE | re.MULTILINE)
 _BOT = re.compile(r"\[bot\]|\bbot$|^(?:dependabot|renovate|github[ -]actions)", re.IGNORECASE)
-# A subject is too short for most signs of a rule, but it can say that a mistake was made.
-_MENDS = re.compile(
-    r"\b(?:don't|do not|never|avoid|prevent|ensure|instead|rather than|must|no longer|escap\w+|saniti[sz]\w+|cve"
-    r"|security|race|leak|deadlock|panic|regression|thread.?safe\w*)\b",
-    re.IGNORECASE,
-)
-_MENDS_WEIGHT = 1.5
+# A subject is too short for most signs of a rule, so it has its own, each with a weight.
+_SUBJECT_SIGNS = {
+    # It names the mistake.
+    re.compile(
+        r"\b(?:don'?t|do not|never|avoid|prevent|ensure|enforce|instead|rather than|must|no longer|race|leak"
+        r"|deadlock|panic|regression|thread.?safe\w*|compat\w*|deprecated)\b"
+    ): 1.5,
+    # It is about security. GitHub gives the last wording to the fix of an advisory.
+    re.compile(r"\b(?:security|cve|ghsa|xss|csrf|escap\w+|saniti[sz]\w+|unsafe|perms|permissions?|from fork)\b"): 1.5,
+    # It points at a report, which holds the reason.
+    re.compile(r"\b(?:fix|fixes|see) #\d"): 1.0,
+    # It is a feature, or no change to the product.
+    re.compile(r"^(?:[\w/-]+: )?(?:add|support|feat|feature|enhancement|docs?|ci|chore|bump|release)\b"): -1.0,
+}
 
 
 def collect(store: Store, given: Path | None) -> Collection:
@@ -41,10 +48,11 @@ def collect(store: Store, given: Path | None) -> Collection:
     collection = Collection()
     for commit in commits:
         text = f"{commit.subject}\n\n{_TRAILER.sub('', commit.body)}".strip()
-        weight = _MENDS_WEIGHT if _MENDS.search(commit.subject) else 0
+        subject = commit.subject.lower().replace("’", "'")
+        weight = sum(its_weight for sign, its_weight in _SUBJECT_SIGNS.items() if sign.search(subject))
         if _BOT.search(commit.author):
             collection.left_out["by bots"] += 1
-        elif not weight and not wording.signs(wording.prose_of(text)):
+        elif weight <= 0 and not wording.signs(wording.prose_of(text)):
             collection.left_out["with no rule or reason"] += 1
         else:
             collection.add(Remark("commits", commit.id, text, weight=weight))

@@ -24,6 +24,8 @@ _LEAST_SIZE = 100
 # What each doubling of the occasions adds to a group's score, and the most that they can add.
 _REPETITION = 1.0
 _MOST_FROM_REPETITION = 2.5
+# A remark for which its source speaks this strongly is no chatter, however short it is.
+_WEIGHT_OF_A_SIGN = 1.0
 # A rule file or a commit that repeats another is a copy of it.
 _SPOKEN = ("reviews", "conversations")
 
@@ -50,6 +52,8 @@ def _scored(store: Store, collection: Collection, judged: set[str]) -> list[_Sco
             collection.left_out["chatter"] += 1
             continue
         score = wording.score(prose)
+        if score is None and remark.weight >= _WEIGHT_OF_A_SIGN:
+            score = 0
         distinct = tuple(map(sys.intern, dict.fromkeys(words))) if remark.source in _SPOKEN else ()
         found.append(_Scored(remark, distinct, None if score is None else score + remark.weight))
     # The sort is stable, so among equals the source's own order holds.
