@@ -9,6 +9,7 @@ from pathlib import Path
 
 from growmos.base import git
 from growmos.base.errors import GrowmosError
+from growmos.base.gate import Gate
 from growmos.base.store import Store
 from growmos.base.text import squeezed
 from growmos.formats.prompt_text import corrects_or_rules, without_machine_text
@@ -39,6 +40,7 @@ class _Repository:
         self.roots = list(dict.fromkeys([store.root, *trees]))
         self.hashes = {sha256(os.fsencode(root)).hexdigest() for root in self.roots}
         self.holds = cache(self._holds)
+        self.gate = Gate(store.root)
 
     def _holds(self, folder: str) -> bool:
         if not os.path.isabs(folder) or "\0" in folder:
@@ -143,6 +145,8 @@ def _read(file: Path, repository: _Repository, collection: Collection, *, is_nam
                 if corrects_or_rules(text):
                     weight += _CORRECTION_WEIGHT
                 path = repository.relative(done["edit"].path) if "edit" in done else None
+                if path is None or repository.gate.reason(path):
+                    done.pop("edit", None)
                 ref = f"{client}:{session}:{line}"
                 collection.add(Remark("conversations", ref, text, path, _context(done), (), session, weight))
                 done = {}

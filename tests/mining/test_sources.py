@@ -174,6 +174,13 @@ def test_only_the_users_own_words_count(repo):
     assert "UTF-8" in repo.refused("mine", "conversations", "session.jsonl")
 
 
+def test_an_edit_to_a_file_that_is_not_read_stays_out_of_the_packet(repo):
+    text = (PROJECT / "tests/fixtures/transcripts/claude.jsonl").read_text("utf-8")
+    repo.write("session.jsonl", text.replace("/REPO", repo.root.as_posix()).replace("src/wait.py", ".env"))
+    packet = repo.run("mine", "conversations", "session.jsonl").out
+    assert CORRECTION in packet and "sleep(5)" not in packet
+
+
 def test_rules_keep_their_scope_and_lose_descriptions(repo):
     text = "This repository is a web shop.\n\n- `src/` - the code\n- Name every index after its table.\n"
     repo.write("db/AGENTS.md", text)
