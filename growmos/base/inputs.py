@@ -43,7 +43,7 @@ def _read_up_to(file: BinaryIO, limit: int) -> bytes:
 
 
 def decode(raw: bytes, label: str) -> str:
-    """Decode UTF-8, drop a byte-order mark and end all lines with LF."""
+    """Decode UTF-8, UTF-16 or UTF-32, drop a byte-order mark and end all lines with LF."""
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:

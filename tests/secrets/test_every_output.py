@@ -63,7 +63,7 @@ def calls(name, command):
     for parameter in command.params:
         choices = getattr(parameter.type, "choices", None)
         if parameter.name == "format_":
-            formats = [["--format", choice] for choice in choices]
+            formats += [["--format", choice] for choice in choices if choice != parameter.default]
         elif parameter.required or (isinstance(parameter, click.Argument) and parameter.name in BY_NAME):
             if isinstance(parameter, click.Option):
                 arguments.append(parameter.opts[0])
@@ -83,8 +83,8 @@ def run_all(repo, names=None):
             continue
         start = len(printed)
         for call in calls(name, command):
-            # All JSON leaves by one function, so it is tried where the text had something to mask.
-            if "--json" in call and "[secret]" not in printed[start:]:
+            # Other formats are tried where the first had something to mask.
+            if {"--json", "--format"}.intersection(call) and "[secret]" not in printed[start:]:
                 continue
             ran = repo.run(*call, stdin=EVERY, code=None)
             assert ran.code != 2, f"give {name} its arguments in SPECIAL"

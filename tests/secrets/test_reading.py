@@ -60,7 +60,9 @@ def test_each_ignore_file_is_obeyed_as_people_save_it(tmp_path, name):
 
 
 def test_rules_that_cannot_be_read_stop_the_reading(repo):
-    repo.write(".growmosignore", "hr/\n".encode("utf-16"))
+    repo.write(".growmosignore", "hr/\n".encode("utf-16"))  # as PowerShell's `>` writes it
+    assert Gate(repo.root).reason("hr/pay.md")
+    repo.write(".growmosignore", "café/\n".encode("latin-1"))
     assert ".growmosignore" in repo.refused("ask", "wombat")
 
 
