@@ -33,7 +33,6 @@ EDGES = 20
 # The value of each weight at which its signal has no effect.
 QUERY_OFF = {
     "PARTIAL_NAME_POWER": 1,
-    "SCATTERED_NAME": 1,
     "LOWER_CASE_NAME": 1,
     "PREDICATE_AS_NAME": 1,
     "INNER_NAME": 1,
@@ -52,7 +51,7 @@ QUERY_OFF = {
     "PREDICATES_POWER": 0,
     "SIBLINGS_POWER": 0,
     "CONFIDENCE_POWER": 0,
-    "PREDICATE_ALONE": 0,
+    "PREDICATE_ALONE_SHARE": 1,
 }
 SCOPE_OFF = {
     "KINDS": {},

@@ -3,8 +3,9 @@
     python -m benchmarks.code REPOSITORY TASKS.jsonl [--rounds 3]
 
 A task is {"q", "gold": [{"symbol", "path", "start_line"?, "end_line"?}], "flows": [[caller, callee]]}.
-The tasks in code-tasks/ are model-labelled. They are for hyperfine at 327d5f4d9107, and for the installed packages
-httpx and click, each copied into an empty repository. The ranking was adjusted on the first two; click's are held out.
+The tasks in code-tasks/ are model-labelled. They are for hyperfine at 327d5f4d9107, requests at 1f6589ec3a1e, chi at
+735ae2b87f8c, Sinatra at cb22afd7902b, and the installed packages httpx and click, each copied into an empty repository.
+Held out from tuning are click's tasks, and every second one of requests, chi and Sinatra.
 """
 
 import argparse

@@ -75,6 +75,31 @@ def test_an_everyday_word_is_no_slip_for_a_name(repo):
     assert memory.query("What depends on jqeury?").edges[0].target_name == "jquery"
 
 
+def test_a_misspelt_name_gets_a_weak_answer(repo):
+    memory = load(repo, "Ann|owns|Kafka", "Bob|owns|Herald")
+    for question, owner in (("Who owns Cafka?", "Ann"), ("Who owns Gerald?", "Bob"), ("who owns herlad", "Bob")):
+        answer = memory.query(question)
+        assert (answer.match, answer.edges[0].source_name) == ("weak", owner)
+    assert memory.query("Who is Gerald Wilson?").match == "none"
+
+
+def test_a_plural_or_a_part_of_a_name_gets_a_weak_answer(tidewater):
+    memory = Memory(tidewater.root)
+    for question, name in (
+        ("Which APIs do we offer?", "Tracking API"),
+        ("Kestrelのリーダーは誰ですか？", "Team Kestrel"),
+    ):
+        answer = memory.query(question)
+        assert answer.match == "weak" and name in [seed.name for seed in answer.seeds]
+
+
+def test_japanese_particles_do_not_count_against_a_question(repo):
+    memory = load(repo, "物流班|担当|在庫管理サービス", "経理班|担当|請求書発行")
+    assert memory.query("在庫管理はどこが担当していますか？").edges[0].source_name == "物流班"
+    assert memory.query("請求書発行とはなんですか？").match == "strong"
+    assert memory.query("今日の天気はどうですか？").match == "none"
+
+
 def test_a_path_crosses_from_a_phrase_to_the_name_in_it(repo):
     memory = load(repo, "Mill House|located in|Ames, Iowa", "Iowa|governed by|Pat Doe")
     assert memory.query("Who governs where Mill House is located?").edges[-1].target_name == "Pat Doe"

@@ -68,7 +68,7 @@ def _match(question: Question, found: Retrieved, meaning: Meaning) -> Match:
     named = [seed for seed in found.seeds if seed.is_named]
     misspelt = question.mask(question.guessed)
     if named and all(seed.share < 1 and seed.named & misspelt for seed in named):
-        # In "Harold Wilson", Harold is no misspelling of Herald.
+        # In "Gerald Wilson", Gerald is no misspelling of Herald.
         return "none" if question.has_unknown_proper_noun() else "weak"
 
     covered = max((question.share(path.covered) for path in found.ranking.paths[:_PATHS_JUDGED]), default=0)

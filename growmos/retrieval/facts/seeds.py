@@ -72,9 +72,8 @@ def candidates(
 ) -> list[Seed]:
     """Return the entities that share words or meaning with the question, and those `given`, best first."""
     entities = question.entities
-    phrases = phrase_slugs(question.words)
     passages = _best_by_words(question)
-    passages += entities.passages(n for _, n in entities.labelled(phrases)).values()
+    passages += entities.passages(n for _, n in entities.labelled(phrase_slugs(question.words))).values()
     cosines = {}
     if meaning:
         by_number = meaning.to_passages(question.text, entities)
@@ -90,7 +89,7 @@ def candidates(
     seeds = []
     for *fields, aliases in graph.rows(query):
         seed = Seed(*fields)
-        seed.weight, seed.share, seed.named = max(_match_name(question, alias, phrases) for alias in aliases)
+        seed.weight, seed.share, seed.named = max(_match_name(question, alias) for alias in aliases)
         seed.described = question.mask(terms.content_terms(texts.get(seed.id, "")))
         seed.cosine = cosines.get(seed.id, 0)
         seeds.append(seed)
@@ -101,7 +100,7 @@ def candidates(
     return sorted(seeds, key=lambda seed: -seed.weight)
 
 
-def _match_name(question: Question, name: str, phrases: set[str]) -> tuple[float, float, int]:
+def _match_name(question: Question, name: str) -> tuple[float, float, int]:
     """Return the name's weight, the share of it that the question holds, and the mask of those terms."""
     words = terms.pieces(name)
     content_words = [word for word in words if word.lower() not in terms.STOP_WORDS] or words
@@ -123,8 +122,6 @@ def _match_name(question: Question, name: str, phrases: set[str]) -> tuple[float
     share = matched / len(parts)
 
     weight = share**weights.PARTIAL_NAME_POWER * question.weight(mask) ** 1.5
-    if len(parts) > 1 and slug(" ".join(words)) not in phrases:
-        weight *= weights.SCATTERED_NAME
     if not mask & question.capitalised:
         if question.capitalised:
             weight *= weights.LOWER_CASE_NAME

@@ -5,8 +5,6 @@
 MISSPELLING = 0.85
 # A name that the question holds in part counts for that share to this power.
 PARTIAL_NAME_POWER = 3
-# The factor for a name whose words are in the question, but not in a row.
-SCATTERED_NAME = 0.8
 # The factor for a name in lower case, where the question has others with capitals.
 LOWER_CASE_NAME = 0.3
 # The factor for a name made of words that the graph mostly uses as predicates.
