@@ -76,6 +76,8 @@ def test_every_tool(tidewater, revision, monkeypatch):
             await says("85", "sql", query="SELECT nodes FROM health", at="v1")
             unlinked = await says("unlinked", "unlink", edge=edge)
             await says("+ (Herald)", "undo", event=re.search(r"growmos undo (\w+)", unlinked)[1])
+            arguments = json.loads((await says("+def send_sms", "next")).rpartition(", and ")[2])
+            await says("obeys", "apply", payload={"verdict": "obeys"}, **arguments)
             arguments = json.loads((await says("Herald calls Redis", "next")).rpartition(", and ")[2])
             await says("1 relation", "apply", payload=reading("Herald calls Redis"), **arguments)
             return (await client.list_tools()).tools
