@@ -66,7 +66,10 @@ def index(store: Store, rebuild: bool) -> Result:
 @click.argument("task")
 @amount(SCOPE_BUDGET)
 def scope(store: Store, task: str, budget: int) -> Result:
-    """Show the source code, call flows and knowledge that are relevant to a task."""
+    """Show the source code, call flows and knowledge that are relevant to a task.
+
+    Describe the TASK in your own words. Unlike `ask`, this prints whole functions and the calls between them.
+    """
     from growmos.retrieval.code.scope import scope
 
     return scope(store, task, budget)

@@ -57,7 +57,7 @@ def mulch(store: Store, path: Path | None, dry_run: bool) -> Result:
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @_dry_run
 def navigator(store: Store, path: Path | None, dry_run: bool) -> Result:
-    """Import a Navigator graph: this repository's, or the one at PATH."""
+    """Import the memory of the tool Navigator, from here or from PATH."""
     from growmos.exchange.navigator import import_navigator
 
     return import_navigator(store, path, dry_run=dry_run)

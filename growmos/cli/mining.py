@@ -27,7 +27,12 @@ _KEYS = "[a]ccept  [e]dit  keep as [p]ersonal  [r]eject  [s]kip  [q]uit"
 @amount(MINE_LIMIT)
 @click.option("--outsiders", is_flag=True, help="Also read the review comments of people outside the team.")
 def mine(store: Store, source: str | None, path: Path | None, only_list: bool, limit: int, outsiders: bool) -> Result:
-    """Gather lessons from what people have said. With no source, print the next packet."""
+    """Gather lessons from what people have said.
+
+    It shortlists remarks from one source, and prints a packet: a task in which your agent turns them into proposed
+    lessons. `rules` are files such as AGENTS.md. PATH is a file or folder to read in place of the usual one. With no
+    source, it prints the next packet that waits.
+    """
     from growmos.mining import operation
 
     if source is None:

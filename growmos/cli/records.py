@@ -345,7 +345,7 @@ def decide(store: Store) -> Result | None:
     return None
 
 
-_status_command("archive", "archived", "Archive lessons, which hides them from prime, search and query.")
+_status_command("archive", "archived", "Retire lessons: agents and reviews no longer get them. `restore` undoes it.")
 _status_command("restore", "active", "Restore archived lessons.")
 _status_command("delete", "deleted", "Delete lessons. Only `undo` brings them back.")
 
@@ -388,7 +388,10 @@ def compact(store: Store, domain: str | None) -> Result:
 @command("plain", group=records)
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 def triggers(store: Store, ids: tuple[str, ...]) -> Result:
-    """Print a packet that asks your agent to write triggers for these lessons, or for some that have none."""
+    """Print a task for your agent: to write the patterns that bring lessons up.
+
+    It covers the lessons named, or else eight that have no patterns yet. The task says how to submit the answer.
+    """
     from growmos.pipeline.triggers import trigger_packet
 
     return trigger_packet(store, ids)

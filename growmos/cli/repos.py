@@ -73,7 +73,10 @@ def remove(store: Store, name: str) -> Result:
 @click.argument("cited", metavar="ID")
 @click.option("--reason", required=True, metavar="TEXT", help="Why it does not hold here. This is committed.")
 def skip(store: Store, cited: str, reason: str) -> Result:
-    """Opt this repository out of a handbook's rule."""
+    """Opt this repository out of one rule of a handbook.
+
+    A handbook is a repository that was linked with --rules. ID is the id of its lesson.
+    """
     from growmos.setup.repos import skip_rule
 
     return skip_rule(store, cited, reason)

@@ -72,7 +72,10 @@ def config(store: Store, key: str | None, value: str | None, add: bool) -> Resul
 @click.option("--add-type", multiple=True, metavar="TYPE", help="An entity type to add.")
 @click.option("--add-predicate", multiple=True, metavar="PREDICATE", help="A predicate to suggest in packets.")
 def schema(store: Store, action: str, note: str, add_type: tuple[str, ...], add_predicate: tuple[str, ...]) -> Result:
-    """Show or extend the entity types and suggested predicates."""
+    """Show or extend the entity types and suggested predicates.
+
+    `bump` makes a new version with the additions. `presets` lists the ready-made schemas.
+    """
     from growmos.graph.schema import Presets, bump_schema, show_schema
 
     if action == "bump":

@@ -53,7 +53,8 @@ class Trial(msgspec.Struct):
         if self.commits_tried:
             share = self.commits / self.commits_tried
             summary += (
-                f", and would have fired on {self.commits} of the last {self.commits_tried} commits ({share:.0%})"
+                f", and would have fired on {self.commits} of the last {counted(self.commits_tried, 'commit')}"
+                f" ({share:.0%})"
             )
         return [summary, *(f"  {example}" for example in self.examples)]
 
