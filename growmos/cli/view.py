@@ -1,4 +1,4 @@
-"""The command that draws the graph."""
+"""The command that opens the explorer."""
 
 from __future__ import annotations
 
@@ -28,10 +28,6 @@ def view(
     """Explore the lessons, graph and history in a browser."""
     from growmos.explorer.page import view
 
-    if repos:
-        from growmos.across.joining import joined_graph
-
-        if diff is not None:
-            raise click.UsageError("A joined graph has no history. Leave out --diff or --repo.")
-        store = joined_graph(store, repos).store
-    return view(store, focus=focus, diff=diff, out=out, launch=not no_open)
+    if repos and diff is not None:
+        raise click.UsageError("A joined graph has no history. Leave out --diff or --repo.")
+    return view(store, focus=focus, diff=diff, repos=repos, out=out, launch=not no_open)

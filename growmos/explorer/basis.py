@@ -1,4 +1,4 @@
-"""What edges and descriptions rest on, so that a state takes over from another those for which that is the same."""
+"""Hashes what each edge and description rests on, so that one state can reuse the unchanged rows of another."""
 
 import os
 import stat
@@ -23,9 +23,10 @@ _STATEMENTS = """
 
 
 def basis_of(library: Library) -> Basis:
-    """What hangs on the date, the code or a dispute is left out, and so is always worked out afresh."""
+    """Return the hashes. What depends on the date, the code or a dispute has none, and is always worked out anew."""
     graph = library.graph
-    anchored, disputed = by_subject(graph), standing.disputed(graph)
+    anchored = by_subject(graph)
+    disputed = standing.disputed(graph)
     unsettled = (
         f"coalesce(valid_from, valid_to) IS NOT NULL OR {among('source', anchored)} OR {among('target', anchored)}"
     )
@@ -39,33 +40,43 @@ def basis_of(library: Library) -> Basis:
             settled=f"NOT {among('entity', anchored)}",
         ),
     )
-    return Basis({key: digest for key, digest in edges + descriptions if key not in disputed}, _documents(library))
+    statements = {key: digest for key, digest in edges + descriptions if key not in disputed}
+    return Basis(statements, _document_hashes(library))
 
 
 def unchanged(library: Library, basis: Basis, other: Basis) -> set[str]:
-    """The ids of the edges and entities that rest on the same in both. The library is that of `basis`."""
+    """Return the ids of the edges and entities whose hashes are the same in both. The library is that of `basis`."""
     same = {key for key, digest in basis.statements.items() if other.statements.get(key) == digest}
-    edited = among(
-        "ref", (ref for ref, text in basis.documents.items() if not text or other.documents.get(ref) != text)
-    )
+    refs = [ref for ref, digest in basis.documents.items() if not digest or other.documents.get(ref) != digest]
+    edited = among("ref", refs)
     query = f"SELECT edge FROM claims WHERE {edited} UNION ALL SELECT entity FROM mentions WHERE {edited}"
     return same.difference(library.graph.column(query))
 
 
-def _documents(library: Library) -> dict[str, str]:
-    root, shelf = library.store.root, library.shelf
+def _document_hashes(library: Library) -> dict[str, str]:
+    root = library.store.root
+    shelf = library.shelf
     refs = library.graph.column("SELECT DISTINCT ref FROM mentions WHERE kind IN ('extraction', 'harvest')")
     if library.store.at is None:
         found = {ref: _blob_id(root / ref) for ref in refs}
     else:
-        entries = git.paths(root, "ls-tree", "-rz", shelf.commit) if shelf.commit else None
-        blobs = {path: head.split()[2] for head, _, path in (entry.partition("\t") for entry in entries or ())}
+        blobs = _blob_ids_at(root, shelf.commit) if shelf.commit else {}
         found = {ref: blobs.get(ref, "") for ref in refs}
-    return found | {ref: blake3(repr(library.added[ref]).encode()).hexdigest(20) for ref in shelf.kept}
+    for ref in shelf.kept:
+        found[ref] = blake3(repr(library.added[ref]).encode()).hexdigest(20)
+    return found
+
+
+def _blob_ids_at(root: Path, commit: str) -> dict[str, str]:
+    blobs = {}
+    for entry in git.paths(root, "ls-tree", "-rz", commit) or ():
+        header, _, path = entry.partition("\t")
+        blobs[path] = header.split()[2]
+    return blobs
 
 
 def _blob_id(path: Path) -> str:
-    """As git would name the file's bytes, so that the working tree compares with a commit."""
+    """Return the id that git would give the file's bytes, so that the working tree compares with a commit."""
     with suppress(OSError, ValueError):
         status = os.lstat(path)
         if stat.S_ISREG(status.st_mode) and status.st_size <= limits.DOCUMENT_BYTES:

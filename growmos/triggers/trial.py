@@ -59,7 +59,7 @@ class Trial(msgspec.Struct):
         return [summary, *(f"  {example}" for example in self.examples)]
 
 
-def _sample(store: Store, paths: Sequence[str]) -> list[str]:
+def sample_of_files(store: Store, paths: Sequence[str]) -> list[str]:
     """The files to read, spread evenly over the repository."""
     sizes = {}
     for path in paths:
@@ -69,7 +69,8 @@ def _sample(store: Store, paths: Sequence[str]) -> list[str]:
     return small[:: 1 + sum(sizes[path] for path in small) // _SAMPLE_BYTES]
 
 
-def _lines_of(store: Store, paths: Sequence[str]) -> list[Line]:
+def lines_of_files(store: Store, paths: Sequence[str]) -> list[Line]:
+    """The lines of these files that are not blank."""
     gate = Gate(store.root)
     lines = []
     for path in paths:
@@ -140,11 +141,11 @@ def _trials(store: Store, lessons: Mapping[str, Triggers]) -> dict[str, Trial]:
     scopes = {triggers.scope: triggers for triggers in lessons.values()}
     files = readable_files(store.root)
     in_scope = {scope: list(filter(triggers.covers, files)) for scope, triggers in scopes.items()}
-    tried = {scope: _sample(store, paths) for scope, paths in in_scope.items()}
+    tried = {scope: sample_of_files(store, paths) for scope, paths in in_scope.items()}
     commits = _recent_commits(store, lambda path: any(each.covers(path) for each in scopes.values()))
     trials = {}
     for scope, paths in tried.items():
-        lines = _lines_of(store, paths)
+        lines = lines_of_files(store, paths)
         today = LineSearch(lines, store.warn)
         for key, triggers in lessons.items():
             if triggers.scope != scope:

@@ -3,10 +3,15 @@
 const MOST_HOPS = 3;
 const VIEWS = ["lessons", "attention", "search"]; // and with none, the graph
 
-let place = {}; // at, view, group, item, focus, hops
+let place = {}; // at, view, item, focus, hops, and the filters
 
-const addressOf = (where) => `#${new URLSearchParams(Object.entries(where).filter(([, value]) => value).sort())}`;
 const momentName = ({ label, subject }) => (subject ? `${label} (${oneLine(subject, 40)})` : `the ${oneLine(label, 40)}`);
+
+// The latest state goes unnamed, so that a reload after the next `view` shows the new one.
+function addressOf({ at, view, ...rest }) {
+  const parts = { ...rest, view: view || "graph", at: at !== graph.moments.at(-1).label && at };
+  return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value).sort())}`;
+}
 
 function arrive(wanted, notice) {
   const last = graph.moments.length - 1;
@@ -34,7 +39,7 @@ function go(changes, { run, notice, replace } = {}) {
 function goBack() {
   if (history.state?.depth) history.back();
   else if (place.item) go({ item: null }, { replace: true });
-  else go(place.view ? { view: null, group: null } : { focus: null, hops: null }, { replace: true });
+  else go(place.view ? { ...NO_FILTERS, view: null } : { focus: null, hops: null }, { replace: true });
 }
 
 function select(item, run) {
@@ -45,14 +50,19 @@ function select(item, run) {
 }
 
 function focusOn(node, hops = 1) {
-  go({ focus: node?.id, hops: hops > 1 && hops, item: node?.id, view: null, group: null });
+  go({ ...NO_FILTERS, focus: node?.id, hops: hops > 1 && hops, item: node?.id, view: null });
+}
+
+function noticeOnOpening({ at }) {
+  const moment = graph.moments.slice(0, -1).find(({ label }) => label === at);
+  if (!moment || graph.comparing) return graph.notice;
+  return `This is ${momentName(moment)}. The slider's end has the latest state.`;
 }
 
 function listenToAddress() {
-  const written = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const hasOnlyWritings = !graph.comparing && !graph.nodes.some(exists) && graph.writings.some(exists);
+  const hasOnlyWritings = !graph.nodes.some(exists) && graph.writings.length > 0;
   const start = { item: graph.focus, focus: graph.focus, view: hasOnlyWritings && "lessons" };
-  const follow = () => arrive(location.hash ? written() : start);
-  addEventListener("popstate", follow);
-  follow();
+  const wanted = () => (location.hash ? Object.fromEntries(new URLSearchParams(location.hash.slice(1))) : start);
+  addEventListener("popstate", () => arrive(wanted()));
+  arrive(wanted(), noticeOnOpening(wanted()));
 }

@@ -6,14 +6,14 @@ const READERS = {
   entity: ([, , marks, name, type, description, details]) => ({ marks, name, type, description, details, words: null }),
   edge: ([, , marks, from, predicate, to, caveats, evidence, against]) => (
     { marks, from, predicate, to, caveats, evidence, against, words: null }),
-  lesson: ([, , marks, type, text, author, date, files, domain, tier, about, details]) => (
-    { marks, type, text, author, date, files, domain, tier, about, details, words: null }),
+  lesson: ([, , marks, type, text, author, date, files, domain, tier, about, repo, correction, details]) => (
+    { marks, type, text, author, date, files, domain, tier, about, repo, correction, details, words: null }),
   note: ([, , marks, type, text, author, date, files]) => (
     { marks, type, text, author, date, files, about: [], details: {}, words: null }),
 };
 
 const graph = (() => {
-  const { rows, changes, ...content } = JSON.parse(byId("content").textContent);
+  const { rows, changes, effects, stands_for: standsFor, ...content } = JSON.parse(byId("content").textContent);
   const last = content.moments.length - 1, upTo = (moment) => 2 ** (moment + 1) - 1;
   const named = new Map(), versions = new Map(), kinds = { entity: [], edge: [], lesson: [], note: [] };
 
@@ -55,7 +55,11 @@ const graph = (() => {
   const types = [...sizes.keys()].sort((a, b) => sizes.get(b) - sizes.get(a));
   const colours = new Map(types.map((type, rank) => [type, rank < TYPE_COLOURS ? `type-${rank}` : "other"]));
   const writings = [...kinds.lesson, ...kinds.note], items = [...nodes, ...writings, ...links];
-  return { ...content, comparing: changes !== null, moment: last, items, nodes, links, writings, named, versions, colours };
+  return {
+    ...content, comparing: changes !== null, moment: last, items, nodes, links, writings, named, versions, colours,
+    effects: effects && new Map(Object.entries(effects)),
+    standsFor: new Map(Object.entries(standsFor).map(([path, others]) => [path, new Set(others)])),
+  };
 })();
 
 function byDegree(a, b) {

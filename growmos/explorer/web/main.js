@@ -1,5 +1,7 @@
 // The controls around the canvas, and the start.
 
+const THEME_KEY = "growmos theme";
+
 const chips = new Map([...graph.colours.keys()].map((type) => [type, button("chip", () => {
   if (!scene.hiddenTypes.delete(type)) scene.hiddenTypes.add(type);
   refresh();
@@ -36,10 +38,11 @@ function hubScope() {
 }
 
 function adviceWhenEmpty() {
-  const unread = graph.unread_documents, written = graph.writings.filter(exists);
+  const unread = graph.unread_documents, written = graph.writings.filter(isLive);
+  if (graph.notice) return graph.notice;
   if (scene.focus && !exists(scene.focus)) return `${oneLine(scene.focus.name, 40)} is not in the graph at this commit.`;
   if (graph.nodes.some(exists)) return "All that is here is hidden. Click a type above to show it.";
-  if (graph.moment < graph.moments.length - 1) return "The graph had no entities at this commit.";
+  if (!isLatest()) return "The graph had no entities at this commit.";
   return [
     written.length ? `The graph has no entities. Under Lessons: ${tally(written)}. ` : "The graph is empty. ",
     unread ? `${counted(unread, "document is", "documents are")} waiting to be read: growmos next`
@@ -55,12 +58,29 @@ function showScope() {
   fill(byId("empty"), !scene.nodes.length && adviceWhenEmpty()).hidden = scene.nodes.length > 0;
 }
 
+// A browser may forbid a file to store anything. The choice then lasts as long as the page.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
 function listenToTheme() {
   const { dataset } = document.documentElement, system = matchMedia("(prefers-color-scheme: dark)");
-  const use = (dark) => { dataset.theme = dark ? "dark" : "light"; repaint(); };
-  system.addEventListener("change", () => use(system.matches));
-  byId("theme").addEventListener("click", () => use(dataset.theme === "light"));
-  use(system.matches);
+  let chosen = withStorage((storage) => storage.getItem(THEME_KEY));
+  const show = () => {
+    dataset.theme = chosen ?? (system.matches ? "dark" : "light");
+    repaint();
+  };
+  system.addEventListener("change", show);
+  byId("theme").addEventListener("click", () => {
+    chosen = dataset.theme === "dark" ? "light" : "dark";
+    withStorage((storage) => storage.setItem(THEME_KEY, chosen));
+    show();
+  });
+  show();
 }
 
 function start() {
@@ -69,7 +89,7 @@ function start() {
   fill(byId("views"), [...tabs.values()]);
   fill(byId("title"), oneLine(graph.title));
   fill(byId("types"), [...chips.values()]);
-  for (const listen of [listenToTheme, listenToPointer, listenToKeys, listenToSearch, listenToTimeline]) listen();
+  for (const listen of [listenToTheme, listenToPointer, listenToKeys, listenToSearch, listenToLists, listenToTimeline]) listen();
   scene.onChange = () => {
     for (const show of [showTypes, showScope, showTimeline, showViews, showPanel, repaint]) show();
   };

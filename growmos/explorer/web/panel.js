@@ -1,4 +1,4 @@
-// The panel: an overview, what changed, or the card of an entity, an edge, a lesson or a note.
+// The panel: an overview, what changed, or the card of an entity or an edge.
 
 // Any value of a lesson's field, in words.
 function worded(value) {
@@ -14,10 +14,12 @@ const anchorRow = (anchor) => element("span.place", `${oneLine(anchor.place)} `,
 const quotation = (text, ...below) => element("figure", text && element("blockquote", text), below);
 const rivalRow = (side) => quotation(side.text, element("small", [side.id, side.by].filter(Boolean).join(" · ")));
 
+const cardTop = (item, kind) => element("div.kind", dot(shadeOf(item)), kind, button("muted", () => select(null), "Close"));
+
 function heading(item, kind, title) {
-  const close = button("muted", () => select(null), "Close"), asked = graph.named.get(place.item);
+  const asked = graph.named.get(place.item);
   return [
-    element("div.kind", dot(shadeOf(item)), kind, close),
+    cardTop(item, kind),
     element("h2", title),
     asked !== item && element("p.muted", "This is what stands for ", titleOf(asked), " at this commit."),
   ];
@@ -58,7 +60,7 @@ function nodeCard(node) {
   const { aliases, profile, anchors, sources, against } = node.details;
   const inOrder = (a, b) => byText(a.predicate, b.predicate) || byText(otherEnd(a, node).name, otherEnd(b, node).name);
   const links = soundFirst(node.links.filter(exists).sort(inOrder)), unseen = unseenNeighbours(node).length;
-  const lessons = graph.writings.filter((item) => exists(item) && item.about.includes(node.id));
+  const lessons = graph.writings.filter((item) => exists(item) && !hasMark(item, "archived") && item.about.includes(node.id));
   const edgeRow = (link) => {
     const other = otherEnd(link, node), name = link.how?.ends[Number(link.source === node)] ?? other.name;
     return row(link, graph.comparing ? shadeOf(link) : colourOf(other), [oneLine(name), marksOf(link)], oneLine(link.predicate));
@@ -69,6 +71,7 @@ function nodeCard(node) {
     node.description && element("p.description", node.description),
     aliases && element("p.aliases.muted", `Also called ${aliases.map((alias) => oneLine(alias)).join(", ")}`),
     changeSection(node),
+    place.view && graphFindings(node),
     element("div.actions",
       (scene.focus !== node || place.view) && button("tool", () => focusOn(node), "Focus"),
       unseen > 0 && !place.view && button("tool", () => expand(node), `Expand (${number(unseen)} not drawn)`)),
@@ -77,6 +80,7 @@ function nodeCard(node) {
     section("Edges out", links.filter((link) => link.source === node), edgeRow),
     section("Lessons", soundFirst(lessons), itemRow),
     section("Profile", profile && [profile], profileCard),
+    !place.view && graphFindings(node),
     section("Anchors", anchors, anchorRow),
     section("Sources", sources, placeRow),
   ];
@@ -87,34 +91,11 @@ function linkCard(link) {
     heading(link, `Edge · ${link.id}`, titleOf(link)),
     element("div.marks", marksOf(link)),
     changeSection(link),
+    graphFindings(link),
     section("Disputed by", link.against, rivalRow),
     section("Evidence", link.evidence, ([where, quote, author, date, doubts]) =>
       quotation(quote && `“${quote}”`, placeRow(where), element("small", `${oneLine(author)} · ${date} `), marks(doubts))),
     section("Between", [...new Set([link.source, link.target])], itemRow),
-  ];
-}
-
-function outcomeRow({ status, at, ...rest }) {
-  const told = Object.entries(rest).filter(([, value]) => value !== null && value !== "");
-  return element("figure", element("b", worded(status)), element("small", ` ${at?.slice(0, 10) ?? "undated"}`), told.map(fieldRow));
-}
-
-function writingCard(item) {
-  const { fields = {}, outcomes, anchors, against } = item.details;
-  const fileRow = (path) => button("row", () => go({ view: "lessons", group: `file:${path}` }), placeRow(path));
-  const known = (ids) => [ids].flat().map((id) => graph.named.get(id)).filter((other) => other && exists(other));
-  return [
-    heading(item, item.kind === "note" ? "Journal" : `Lesson · ${oneLine(item.id)}`, kindOf(item)),
-    element("div.marks", marksOf(item)),
-    quotation(item.text, element("small", byline(item), item.tier && ` · ${oneLine(item.tier)}`)),
-    changeSection(item),
-    section("Disputed by", against, rivalRow),
-    section("Fields", Object.entries(fields).filter(([, value]) => value !== item.text), fieldRow),
-    section("Outcomes", outcomes, outcomeRow),
-    section("About", known(item.about), itemRow),
-    section("Supersedes", known(fields.supersedes), itemRow),
-    section("Files", item.files, fileRow),
-    section("Anchors", anchors, anchorRow),
   ];
 }
 
@@ -124,27 +105,45 @@ function comparisonCard() {
   return [element("h2", "What changed"), sections.some(Boolean) ? sections : element("p", "Nothing differs.")];
 }
 
+function lessonCounts() {
+  const rows = [
+    [IN_DOUBT, "changed", "In doubt"],
+    [BROKEN, "removed", "Broken by today's code"],
+    [OUT_OF_REACH, "other", "Out of an agent's reach"],
+    [WAIVED, "other", "Waived somewhere"],
+    [IN_THE_BRIEF, "accent", "In every session's brief"],
+    [WITH_TRIGGERS, "accent", "With triggers"],
+  ];
+  const known = isPresent() ? rows : rows.filter(([flag]) => flag === IN_DOUBT || flag === WITH_TRIGGERS);
+  const count = liveLessons().length;
+  return count > 0 && section(`Of ${counted(count, "lesson")}`, known, ([flag, shade, title]) =>
+    button("row", () => showFlagged(flag), dot(shade), element("span.name", title), element("small", number(lessonsFlagged(flag).length))));
+}
+
 function overviewCard() {
   const hubs = graph.nodes.filter(exists).slice(0, 100).sort((a, b) => degree(b) - degree(a)).slice(0, 12);
   const keys = [["/", "Search"], ["← ↑ ↓ →", "Move between entities"], ["Enter", "Expand or focus"], ["Esc", "Go back"]];
   const onGraph = !place.view && hubs.length > 0;
   return [
     element("h2", "Overview"),
-    place.view && element("p", "Pick a row for all that is known of it."),
+    place.view && [element("p", "Pick a row for all that is known of it."), lessonCounts()],
     onGraph && [
       element("p", "Click an entity for what is known of it, or an edge for the words behind it."),
       element("p.muted", "Size shows the number of edges. A dashed edge has a mark, such as stale or ended."),
       section("Hubs", hubs, (node) => row(node, colourOf(node), oneLine(node.name), counted(degree(node), "edge"))),
     ],
-    section("Keys", onGraph ? keys : [keys[0], keys.at(-1)], ([key, effect]) => element("p.key.muted", effect, element("kbd", key))),
+    section("Keys", onGraph ? keys : [keys[0], ["↑ ↓", "Move between rows"], ["Enter", "Open a card"], keys.at(-1)], ([key, effect]) => element("p.key.muted", effect, element("kbd", key))),
   ];
 }
 
-const CARDS = { entity: nodeCard, edge: linkCard, lesson: writingCard, note: writingCard };
+const CARDS = { entity: nodeCard, edge: linkCard, lesson: lessonCard, note: noteCard };
 
 function showPanel() {
   const panel = byId("panel"), item = scene.selected;
   const card = !item ? (graph.comparing ? comparisonCard : overviewCard) : exists(item) ? CARDS[item.kind] : absentCard;
+  const hadFocus = panel.contains(document.activeElement), closed = panel.dataset.item;
+  panel.dataset.item = item?.id ?? "";
   panel.classList.toggle("open", Boolean(item));
   showIn(panel, place.item ?? "", () => card(item));
+  if (hadFocus && closed && !item && place.view) focusIn(byId("list"), closed);
 }

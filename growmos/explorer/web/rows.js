@@ -6,11 +6,11 @@ const CHANGES = ["added", "removed", "changed"];
 const mark = (word, style) => element(style ? `span.mark.${style}` : "span.mark", oneLine(word, 80));
 const marks = (words) => words.map((word) => mark(word));
 const soundFirst = (items) => items.toSorted((a, b) => Boolean(a.marks.length) - Boolean(b.marks.length));
-const profileMarks = (item) => item.details?.profile?.marks ?? [];
 
 function marksOf(item) {
   const own = isLink(item) ? item.caveats.map((word) => mark(word, !item.marks.length && "plain")) : marks(item.marks);
-  return [item.change && mark(item.change, item.change), own];
+  const effects = effectFlags(item).map((word) => mark(word, word === BROKEN ? "removed" : "plain"));
+  return [item.change && mark(item.change, item.change), own, effects, item.repo && mark(`from ${item.repo}`, "plain")];
 }
 
 function titleOf(item, most) {
@@ -20,16 +20,33 @@ function titleOf(item, most) {
 }
 
 const kindOf = (item) => typeName(item.type ?? item.kind);
-const shadeOf = (item) => (item.kind === "entity" ? colourOf(item) : item.change || "other");
-const byline = (item) => oneLine([item.domain, item.author, item.date].filter(Boolean).join(" · "));
+
+function shadeOf(item) {
+  if (item.kind === "entity") return colourOf(item);
+  if (graph.comparing || !isLesson(item) || !isLive(item)) return item.change || "other";
+  return isInDoubt(item) ? "changed" : "accent";
+}
+
+function byline(item) {
+  const edit = lastRewording(item);
+  const written = edit ? [`reworded by ${edit.by}`, edit.date] : [item.author, item.date];
+  return oneLine([item.domain, ...written].filter(Boolean).join(" · "));
+}
 
 function tally(writings) {
   const counts = ["lesson", "note"].map((kind) => [writings.filter((item) => item.kind === kind).length, kind]);
   return counts.filter(([count]) => count).map(([count, kind]) => counted(count, kind)).join(" and ");
 }
 
+// From a list, the focus moves on to the card. Picks in a row are one step, so that Escape returns to the list.
+function openFrom(origin, item) {
+  const isInList = byId("list").contains(origin);
+  select(item, isInList ? "list" : undefined);
+  if (isInList) byId("panel").focus();
+}
+
 function row(item, shade, name, aside) {
-  const made = button(item.marks.length ? "row.marked" : "row", () => select(item),
+  const made = button(item.marks.length ? "row.marked" : "row", () => openFrom(made, item),
     dot(shade), element("span.name", name), element("small", aside));
   return withAttributes(made, { "data-key": item.id, "aria-current": item === scene.selected });
 }
@@ -55,23 +72,31 @@ function showIn(pane, subject, build) {
   pane.dataset.showing = key;
   fill(pane, build());
   if (left?.top || reading.top) pane.scrollTop = reading.top;
-  if (!hadFocus) return;
-  const wasAt = reading.key && [...pane.querySelectorAll("[data-key]")].find((each) => each.dataset.key === reading.key);
+  if (hadFocus) focusIn(pane, reading.key);
+}
+
+function focusIn(pane, key) {
+  const wasAt = key && [...pane.querySelectorAll("[data-key]")].find((each) => each.dataset.key === key);
   (wasAt || pane).focus({ preventScroll: true });
 }
 
-// A heading and rows, of which a long list builds only those that were asked for.
-function section(title, items = [], build, { counts = false } = {}) {
+// Rows, of which a long list builds only those that were asked for.
+function paged(key, items, build, step = ROWS_PER_STEP) {
   const { unfolded } = reading;
   const between = (start, end) => {
     const more = button("row.muted", () => {
-      unfolded.set(title, end + ROWS_PER_STEP);
-      const rows = between(end, end + ROWS_PER_STEP);
+      unfolded.set(key, end + step);
+      const rows = between(end, end + step);
       more.replaceWith(...rows);
-      rows[0].focus();
+      (rows[0].querySelector(".row") ?? rows[0]).focus();
     }, `${number(items.length - end)} more…`);
     return [...items.slice(start, end).map((item) => build(item)), ...(end < items.length ? [more] : [])];
   };
+  return between(0, unfolded.get(key) ?? step);
+}
+
+// A heading and rows, or nothing if there are none.
+function section(title, items = [], build, { counts = false } = {}) {
   const heading = element("h3", counts ? `${title} · ${number(items.length)}` : title);
-  return items.length > 0 && element("section", heading, between(0, unfolded.get(title) ?? ROWS_PER_STEP));
+  return items.length > 0 && element("section", heading, paged(title, items, build));
 }

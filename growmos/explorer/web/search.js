@@ -1,12 +1,16 @@
-// The search box. Every word must be there, in any order. Names come first, then all other text.
+// The search box. Every word of substance must be there, in any order. Names come first, then all other text.
 
 const MOST_RESULTS = 8;
+const SHORTEST_ID_PART = 4;
+const STOP_WORDS = new Set(graph.stop_words);
 
 function folded(text) {
   return (/[^\0-\x7f]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text).toLowerCase();
 }
 
-const wordsOf = (text) => folded(text).split(/[\s_-]+/).filter(Boolean);
+const withoutPunctuation = (word) => word.replace(/^["'“‘(¿¡`]+|(?:['’]s)?["'”’)?!.,;:`？。]*$/g, "") || word;
+const wordsOf = (text) => folded(text).split(/[\s_-]+/).filter(Boolean).map(withoutPunctuation);
+const stemOf = (word) => word.replace(/(?<=\p{L}{3})(?:ing|ed|es|s)$/u, "");
 const namesOf = (node) => [node.name, ...(node.details.aliases ?? [])];
 
 function textOf(item) {
@@ -15,32 +19,55 @@ function textOf(item) {
     for (const [where, quote] of item.evidence) text += ` ${where} ${quote ?? ""}`;
     return text;
   }
-  const { profile, fields = {}, outcomes = [] } = item.details;
+  const { profile, fields = {}, triggers = {}, evidence = "", outcomes = [], history = [] } = item.details;
   if (item.kind === "entity") return `${namesOf(item).join(" ")} ${item.description} ${profile ? [profile.summary, profile.facts] : ""}`;
-  const values = [fields, ...outcomes].flatMap(Object.values).map(worded);
-  return [item.text, item.type, item.domain, item.author, item.files, values].join(" ");
+  const values = [fields, triggers, { evidence }, ...outcomes].flatMap(Object.values).filter(Boolean).map(worded);
+  const editors = history.map(({ by }) => by);
+  return [item.text, item.type, item.domain, item.author, editors, item.repo, item.files, values].join(" ");
 }
 
-function rankOf(item, words) {
-  if (item.kind !== "entity") return isLink(item) ? 5 : 3;
+// Lower is better: names, an edge by its predicate, lessons and notes, descriptions, and last the other edges.
+function rankOf(item, words, needed) {
+  if (isLink(item)) return needed.length > 1 && needed.some((word) => folded(item.predicate).includes(word)) ? 3 : 6;
+  if (item.kind !== "entity") return 4;
   const names = namesOf(item).map(wordsOf), asked = words.toSorted().join(" ");
   if (names.some((name) => name.toSorted().join(" ") === asked)) return 0;
   if (names.some((name) => name.join(" ").startsWith(words.join(" ")))) return 1;
-  return names.some((name) => words.every((word) => name.join(" ").includes(word))) ? 2 : 4;
+  return names.some((name) => needed.every((word) => name.join(" ").includes(word))) ? 2 : 5;
 }
+
+function holding(words) {
+  const wantsArchived = words.some((word) => word.startsWith("archiv"));
+  return graph.items.filter((item) => {
+    item.words ??= folded(textOf(item));
+    const lacking = words.filter((word) => !item.words.includes(word));
+    if (item.marks.includes("archived") && !wantsArchived) return false;
+    if (!lacking.length) return true;
+    if (!item.marks.length && !item.change && !item.details?.profile && !isLesson(item)) return false;
+    const flags = exists(item) ? shownFlags(item).join(" ").split(" ") : [];
+    return lacking.every((word) => flags.some((flag) => flag.startsWith(word)));
+  });
+}
+
+const withIdPart = (part) => (part.length < SHORTEST_ID_PART ? [] : graph.items.filter((item) => item.id.includes(part)));
 
 // What is there at this moment, best first, and then what only other commits have.
 function matching(query) {
   const words = wordsOf(query), here = [], elsewhere = [];
   if (!words.length) return [];
-  const fits = (item) => {
-    item.words ??= folded(textOf(item));
-    return words.every((word) => item.words.includes(word));
-  };
+  const telling = words.filter((word) => !STOP_WORDS.has(word));
+  let needed = telling.length ? telling : words;
   const byItsId = graph.named.get(query.trim());
-  for (const item of byItsId ? [byItsId] : graph.items.filter(fits)) {
+  let found = byItsId ? [byItsId] : holding(needed);
+  // A word such as "face" or "service" is in many ids by chance.
+  if (!byItsId && (!found.length || /[\d_/]/.test(query))) found = [...found, ...withIdPart(query.trim().toLowerCase())];
+  if (!found.length) {
+    needed = needed.map(stemOf);
+    found = holding(needed);
+  }
+  for (const item of found) {
     const now = counterpart(item);
-    ((now ? here : elsewhere)[rankOf(item, words)] ??= []).push(now ?? item);
+    ((now ? here : elsewhere)[rankOf(item, words, needed)] ??= []).push(now ?? item);
   }
   // A name that fits is worth more than a passing mention, even if it is another commit's.
   return [...new Set([here.slice(0, 3), elsewhere.slice(0, 3), here.slice(3), elsewhere.slice(3)].flat(2))];
@@ -73,7 +100,7 @@ function listenToSearch() {
       action: () => select(item),
     }));
     const content = element("span.muted", `${counted(found.length, "match", "matches")}: see ${noun(found.length, "it", "all")} in a list`);
-    if (found.length) choices.push({ content, action: () => go({ view: "search", group: text.trim(), item: null }) });
+    if (found.length) choices.push({ content, action: () => go({ ...NO_FILTERS, view: "search", query: text.trim(), item: null }) });
     show();
   }
 
@@ -81,7 +108,8 @@ function listenToSearch() {
     input.value = "";
     input.blur();
     action?.();
-    (place.view ? byId("list") : canvas).focus();
+    const pane = action && scene.selected ? "panel" : "list";
+    (place.view ? byId(pane) : canvas).focus();
   }
 
   for (const name of ["input", "focus"]) input.addEventListener(name, () => search(input.value));

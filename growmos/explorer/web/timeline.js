@@ -23,14 +23,15 @@ function reach() {
   const { comparing, commits_shown: shown, commits_in_all: all } = graph;
   if (comparing) return "Green was added, red and dashed was removed, and amber changed.";
   if (!all) return "No commits to replay here.";
-  if (shown < all) return `The last ${shown} of ${number(all)} commits that changed the graph. For earlier ones: growmos view --at REF`;
-  return `${counted(all, "commit")} changed the graph.`;
+  if (shown < all) return `The last ${shown} of ${number(all)} commits that changed the memory. For earlier ones: growmos view --at REF`;
+  return `${counted(all, "commit")} changed the memory.`;
 }
 
 function showTimeline() {
   const { label, date, subject, health } = graph.moments[graph.moment];
   const title = graph.comparing ? graph.moments.map((moment) => moment.label).join(" → ") : subject || label;
-  fill(byId("moment"), element("b", oneLine(title)), element("span.muted", subject ? `${label} · ${date}` : date));
+  fill(byId("moment"), element("b", oneLine(title)), element("span.muted", subject ? `${label} · ${date}` : date),
+    mayLackMarks() && withAttributes(mark("not checked against the code"), { title: UNCHECKED }));
   withAttributes(byId("slider"), { "aria-valuetext": `${title}, ${date}` }).value = graph.moment;
   fill(byId("health"), Object.entries(METRICS).map(([key, names]) => element("div.metric",
     element("b", number(health[key])), element("small", noun(health[key], ...names)),
@@ -46,6 +47,7 @@ function listenToTimeline() {
   slider.disabled = play.disabled = last === 0;
   slider.hidden = play.hidden = graph.comparing;
   fill(byId("reach"), reach());
+  byId("health").hidden = byId("counts").hidden = graph.nodes.length === 0;
   addEventListener("popstate", stop);
   slider.addEventListener("input", () => { stop(); goTo(slider.valueAsNumber); });
   play.addEventListener("click", () => {
