@@ -113,6 +113,34 @@ class Explorer:
     def click(self, selector, text=""):
         self.tab.click(*self._middle(selector, text, scroll=True))
 
+    def choose(self, label, value):
+        """Pick a value in the menu with this label."""
+        script = """(label, value) => {
+            const menu = document.querySelector(`select[aria-label=${label}]`);
+            if (![...menu.options].some((option) => option.value === value)) throw new Error(`no choice ${value}`);
+            menu.value = value;
+            menu.dispatchEvent(new Event("change"));
+        }"""
+        self.call(script, label, value)
+
+    def commands(self, pane="#panel"):
+        """The commands that a pane offers, by their labels."""
+        return dict(zip(self.texts(f"{pane} .command small"), self.texts(f"{pane} .command code"), strict=True))
+
+    def listed(self):
+        """The ids in the list, once all of it is unfolded."""
+        script = """() => {
+            for (let more; (more = document.querySelector("#list .row.muted")); ) more.click();
+            return [...document.querySelectorAll("#list .row")].map((row) => row.dataset.key);
+        }"""
+        return self.call(script)
+
+    def go(self, address):
+        """Follow a link within the page."""
+        self.call(
+            "(address) => new Promise((done) => { onhashchange = () => done(); location.hash = address; })", address
+        )
+
     def click_node(self, name):
         self._click_canvas("(name) => onScreen(scene.nodes.find((node) => node.name === name))", name)
 

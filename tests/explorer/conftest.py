@@ -56,7 +56,34 @@ def explore(request, browser):
     assert not any(noise)
 
 
+@pytest.fixture(scope="module")
+def _shared_pages():
+    pages = {}
+    yield pages
+    for page in pages.values():
+        page.tab.close()
+
+
+@pytest.fixture
+def page(request, browser, tended, _shared_pages):
+    """The explorer on `tended`, at its list of lessons. A module's tests share one tab in each browser."""
+    if browser not in _shared_pages:
+        new_tab = request.getfixturevalue(f"_{browser}")
+        _shared_pages[browser] = Explorer(new_tab(), tended.page.as_uri())
+    seen = _shared_pages[browser]
+    seen.resize(1440, 900)
+    seen.evaluate("(picked.clear(), openFolders.clear(), readings.clear(), pathInTree = null)")
+    seen.go(f"view=lessons&test={request.node.name}")
+    yield seen
+    assert not seen.tab.logged and all(each.startswith(tended.page.as_uri()) for each in seen.tab.requests)
+
+
 # Tests only read these.
+
+
+@pytest.fixture(scope="session")
+def tended(tmp_path_factory, new_machine):
+    return samples.tended(tmp_path_factory.mktemp("tended"))
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ import json
 import os
 from unittest import mock
 
+from growmos.base import dates
+from tests.lessons.test_records import DAY
 from tests.support import Repo, reading
 
 
@@ -98,4 +100,57 @@ def learned(root):
     repo.edit("src/send.py", "return 1", "return 2")
     repo.write("docs/a.md", "Herald calls Kafka, at times\n")
     assert "drifted" in repo.run("show", night).out
+    return repo
+
+
+def _record_all(repo, *lessons):
+    repo.run("record", "sms", "--batch", "-", "--no-git", stdin=json.dumps(lessons))
+
+
+def tended(folder):
+    """A clean checkout with lessons in every state, a handbook and a personal lesson, and no entity.
+
+    `ids` has the lessons' ids by their first words, and `page` is the explorer's file.
+    """
+    book = Repo.create(folder / "book", "init")
+    _record_all(book, {"text": "Handbook: no eval", "forbid": r"eval\(", "domain": "org"})
+    book.commit()
+
+    repo = Repo.create(folder / "shop", "init")
+    for path in ("src/commands/add.py", "src/commands/list.py", "src/utils/text/wrap.py", "src/old.py", "db/a.sql"):
+        repo.write(path, "def run():\n    return 1\n")
+    repo.commit("code")
+    two_months_ago = dates.now_clock() - 60 * DAY
+    with mock.patch.object(dates, "now_clock", lambda: two_months_ago), acting_as("Ada"):
+        _record_all(
+            repo,
+            {"text": "Edited since", "files": "src/commands/add.py"},
+            {"text": "Standing code", "files": "src/commands/list.py", "type": "pitfall"},
+            {"text": "Deleted file", "files": "src/old.py", "domain": "storage"},
+            {"text": "Anchored to run", "files": "src/utils/text/wrap.py::run"},
+            {"text": "Inner folder", "directories": "src/utils/text"},
+            {"text": "Queries name their columns", "files": "**/*.sql", "domain": "storage"},
+            {"text": "Shelved advice", "files": "src/commands/add.py"},
+            {"text": "Retry twice", "tier": "foundational", "evidence": {"issue": "SHOP-7"}},
+            {"text": "Printing leaks numbers", "forbid": r"print\(", "when": "log", "forbid_command": "^make deploy"},
+            {"text": "Lost rule", "files": "lib/typo.py", "tier": "observational", "when": "zq", "scope": "lib/**"},
+            # These overflow the brief.
+            *({"text": f"Filler {n}: {f'word{n} ' * 150}", "tier": "foundational"} for n in range(12)),
+        )
+    repo.ids = {each["summary"].split()[0]: each["id"] for each in repo.json("records", "list")}
+    repo.commit("lessons")
+
+    waived = f"print(2)  # growmos: allow {repo.ids['Printing']} because it is the user's own"
+    repo.write("src/commands/add.py", f"print(1, 'ghp_{'a1' * 18}')\n{waived}\neval(text)\n")
+    repo.edit("src/utils/text/wrap.py", "1", "2")
+    repo.git("rm", "-q", "src/old.py")
+    with acting_as("Bo"):
+        repo.run("records", "edit", repo.ids["Retry"], "--content", "Retry once", "--reason", "it doubled the bill")
+    repo.run("records", "archive", repo.ids["Shelved"])
+    repo.run("repos", "add", "org", "../book", "--rules")
+    repo.run("record", "style", "Private habit", "--personal", "--no-git")
+    repo.commit("upkeep")
+    repo.ids["Handbook:"] = book.json("records", "list")[0]["id"]
+    repo.page = folder / "page.html"
+    repo.run("view", "--no-open", "--out", repo.page)
     return repo

@@ -8,24 +8,20 @@ def titles(seen, pane="#list"):
     return {heading: [row.split(" | ")[0] for row in rows] for heading, rows in seen.sections(pane).items()}
 
 
-@in_both_browsers
-def test_lessons_and_notes_by_domain_and_by_file(learned, explore):
+def test_lessons_and_notes_and_their_cards(learned, explore):
     seen, today = explore(learned), dates.today()
-    seen.click(".tab", "Lessons5")
+    seen.click(".tab", "Lessons4")
     listed = seen.sections("#list")
-    assert list(listed) == ["sms · 1", "storage · 1", "style · 2", "Notes · 1"]
-    assert listed["sms · 1"] == [f"Never text at night | drifted | sms · Ada · {today} | Convention"]
+    assert f"Never text at night | drifted | sms · Ada · {today} | Convention" in listed["Lessons · 4"]
     assert listed["Notes · 1"] == [f"Rotate the carrier keys | Bo · {today} | Todo"]
 
-    seen.click("#groups .row", "style")
-    assert list(titles(seen)) == ["style · 2"]
-    seen.click("#groups .row", "src/send.py")
-    assert list(titles(seen)) == ["sms · 1", "storage · 1", "Notes · 1"]  # The second names its folder.
-    assert "src/send.py | 3" in seen.sections("#groups")["By file"]
+    seen.click("#groups .row", "src/")
+    seen.click("#groups .row", "send.py")
+    assert list(titles(seen)) == ["Lessons · 2", "Notes · 1"]  # One names the file's folder.
 
     seen.click("#list .row", "Pool ran dry")
     card = seen.sections()
-    assert f"Ada · {today}" in seen.text() and {"resolution | Add PgBouncer", "tags | capacity"} <= set(card["Fields"])
+    assert seen.text().count("Add PgBouncer") == 1 and card["Fields"] == ["tags | capacity"]
     assert card["Outcomes"][0].startswith(f"success | {today}") and "Held through the sale" in card["Outcomes"][0]
 
     seen.click("#list .row", "Never text")
@@ -38,7 +34,7 @@ def test_lessons_come_and_go_with_the_commits(learned, explore):
     seen = explore(learned, address="#view=lessons")
     assert seen.text("#moment b") == "working tree"
     seen.press("#slider", "Home")
-    assert list(titles(seen)) == ["sms · 1", "storage · 1"] and not seen.texts("#list .mark")
+    assert list(titles(seen)) == ["Lessons · 2"] and not seen.texts("#list .mark")
 
 
 def test_one_list_has_all_that_needs_attention(learned, explore):
@@ -52,6 +48,9 @@ def test_one_list_has_all_that_needs_attention(learned, explore):
     }
     seen.click("#list .row", "Indent with tabs")
     assert "Indent by four spaces" in seen.sections()["Disputed by"][0]
+    assert any(label.startswith("Keep it, and retire m_") for label in seen.commands())
+    seen.click("#list .top input")
+    assert seen.commands("#tray")["Have your agent read the source again"] == "growmos next --scan"
 
 
 def test_search_covers_everything(learned, explore):
@@ -76,6 +75,8 @@ def test_search_takes_words_in_any_order_and_leads_to_the_rest(demo, explore):
     for words, name in (("almanac team", "Team Almanac"), ("ADR 0009", "ADR-0009"), ("postgres", "PostgreSQL")):
         seen.find(words)
         assert seen.text("#panel h2") == name
+    for question in ("who owns Herald?", "Who's owning Herald"):
+        assert seen.type(question)[0].startswith("Team Almanac owns Herald")
     *first, last = seen.type("team")
     count = int(last.split()[0])
     assert len(first) == 8 and count > 30

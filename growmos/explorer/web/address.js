@@ -2,6 +2,7 @@
 
 const MOST_HOPS = 3;
 const VIEWS = ["lessons", "attention", "search"]; // and with none, the graph
+const PHONE = matchMedia("(max-width: 640px)"); // as in style.css
 
 let place = {}; // at, view, item, focus, hops, and the filters
 
@@ -29,6 +30,7 @@ function arrive(wanted, notice) {
 
 // Moves of one `run`, such as those of the slider, make a single step.
 function go(changes, { run, notice, replace } = {}) {
+  if (changes.view && PHONE.matches) changes = { item: null, ...changes }; // A card would cover the list.
   const wanted = { ...place, ...changes }, address = addressOf(wanted), { depth = 0, run: running } = history.state ?? {};
   if (replace || (run && run === running)) history.replaceState({ depth, run }, "", address);
   else if (address !== addressOf(place)) history.pushState({ depth: depth + 1, run }, "", address);

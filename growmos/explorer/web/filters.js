@@ -49,7 +49,7 @@ function menu(name, items) {
   if (place[name] && !counts.has(place[name])) counts.set(place[name], []);
   const option = (value, text) => Object.assign(element("option", text), { value, selected: value === (place[name] || "") });
   const choices = [...counts.keys()].sort(byText).map((value) => option(value, `${oneLine(value, 40)} (${number(counts.get(value).length)})`));
-  const made = element(place[name] ? "select.tool.set" : "select.tool", option("", `Any ${title.toLowerCase()}`), choices);
+  const made = element(place[name] ? "select.tool.set" : "select.tool", option("", place[name] ? `Any ${title.toLowerCase()}` : title), choices);
   made.addEventListener("change", () => go({ [name]: made.value }, { run: name }));
   return withAttributes(made, { "aria-label": title, "data-key": name });
 }
@@ -83,7 +83,7 @@ function folderTree(items) {
       parent = step;
     }
   }
-  const named = [...naming.keys()];
+  const named = [...naming.keys()], showsAll = place.view !== "attention"; // There, all are in doubt.
   const lessonsOn = (path) => [...new Set(named.filter(pathTest(path)).flatMap((each) => naming.get(each)))];
 
   function pathRow(path, name, members) {
@@ -93,7 +93,7 @@ function folderTree(items) {
       go({ path });
     };
     const made = button("row", choose, element("span.name", oneLine(name)),
-      doubted > 0 && element("small.doubted", number(doubted)), element("small.count", number(members.length)));
+      doubted > 0 && element("small.doubted", number(doubted)), showsAll && element("small.count", number(members.length)));
     const title = `${oneLine(path ?? name)}: ${counted(members.length, "lesson")}, ${number(doubted)} in doubt`;
     return withAttributes(made, { title, "aria-label": title, "data-key": `path ${path ?? ""}`, "aria-current": (place.path || null) === path });
   }
@@ -117,7 +117,7 @@ function folderTree(items) {
   }
 
   return [
-    element("h3", "Folders", element("small.doubted", "in doubt"), element("small", "all")),
+    element("h3", "Folders", element("small.doubted", "in doubt"), showsAll && element("small", "all")),
     element("div.entry", element("span.twisty"), pathRow(null, "Everything", lessons)),
     branches(""),
   ];

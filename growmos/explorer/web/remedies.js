@@ -99,6 +99,5 @@ function findingBox(item, reasons) {
 
 function graphFindings(item) {
   const words = isInDoubt(item) ? graph.attention.filter((word) => hasMark(item, word)) : [];
-  const reasons = words.map((word) => (item.marks.includes(word) ? GRAPH_DOUBTS[word] : `Its profile is ${word}.`));
-  return reasons.length > 0 && element("div.finding", reasons.map((why) => element("p", why)), remediesFor([item]).map(commandRow));
+  return findingBox(item, words.map((word) => [item.marks.includes(word) ? word : `${word} profile`, GRAPH_DOUBTS[word]]));
 }

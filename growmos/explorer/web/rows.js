@@ -1,6 +1,7 @@
 // Rows, marks and sections, of which the panel, the lists and the search are made.
 
 const ROWS_PER_STEP = 30;
+const ROW_LETTERS = 160;
 const CHANGES = ["added", "removed", "changed"];
 
 const mark = (word, style) => element(style ? `span.mark.${style}` : "span.mark", oneLine(word, 80));
@@ -55,7 +56,7 @@ function itemRow(item) {
   const by = item.how?.by.length ? `by ${oneLine(item.how.by.join(", "))}` : item.author && byline(item);
   const profile = marks(profileMarks(item).map((word) => `${word} profile`));
   const below = [...(item.how?.notes ?? []), by].map((line) => line && element("small", oneLine(line)));
-  return row(item, shadeOf(item), [titleOf(item), marksOf(item), profile, below], kindOf(item));
+  return row(item, shadeOf(item), [titleOf(item, ROW_LETTERS), marksOf(item), profile, below], kindOf(item));
 }
 
 // For each thing that a pane has shown: how far it was scrolled, what had the focus, and how much was unfolded.
