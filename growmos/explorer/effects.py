@@ -54,7 +54,7 @@ def today_of(graph: Snapshot) -> Today:
         effects[record.id].disagrees_with = record.against
         if source is not graph:
             by_handbook.setdefault(source, []).append(record)
-    rows = {}
+    rows: dict[str, Lesson] = {}
     for source, records in by_handbook.items():
         rows |= {row.id: row for row in lesson_rows(source, records)}
     return Today(rows, effects)
