@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from growmos.events import manifests
 from growmos.index import model, vectors
 from tests.support import SOAK
 
@@ -15,7 +16,7 @@ ASK = ["ask", "Does Herald try again?", "--json"]
 # For each kind: its files, as a pattern, and reads that use them. The user's cache is `user`.
 KINDS = {
     "snapshot": ("repo/.growmos/cache/*.duckdb", [["sql", "SELECT * FROM relations, records"]]),
-    "manifest": ("repo/.growmos/cache/*.json", [["sql", "SELECT * FROM relations, records"]]),
+    "manifest": (f"repo/.growmos/cache/*{manifests.SUFFIX}", [["sql", "SELECT * FROM relations, records"]]),
     "result": ("repo/.growmos/cache/results/**/*", [["status"], ["context"]]),
     "index": ("repo/.growmos/cache/index/*.sqlite", [ASK, ["code", "impact", "retry"]]),
     "vectors": ("user/vectors/*.sqlite", [ASK]),
