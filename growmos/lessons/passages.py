@@ -35,6 +35,8 @@ _BUCKETS = 512
 _LEAST_SIZE_TO_LAG = 1000
 _MOST_LAGGING = 50
 _LONGEST_SHOWN = 2000
+# How many lessons an agent is given for the files that it reads or edits.
+MOST_FOR_A_FILE = 6
 _NOT_WORDS = ("name", "title", "tags", "tier", "status", "origin", "evidence", "confidence", "relates_to", "supersedes")
 
 
@@ -92,6 +94,13 @@ def lesson_of(passage: Passage) -> Lesson:
 
 def best_first(lessons: Iterable[Lesson]) -> list[Lesson]:
     return sorted(lessons, key=lambda each: (each.precedence, each.id), reverse=True)
+
+
+def ranked_for_files(lessons: Iterable[Lesson], paths: Iterable[str]) -> list[Lesson]:
+    """Order lessons that cover these paths: the unmarked first, then those that name one exactly, then warnings."""
+    wanted = set(paths)
+    ranked = sorted(lessons, key=lambda each: (wanted.isdisjoint(each.files), not each.warns))
+    return standing.unmarked_first(ranked, lambda each: each.marks)
 
 
 def lessons_in_force(shard: Shard) -> list[Lesson]:

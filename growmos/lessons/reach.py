@@ -9,8 +9,22 @@ from growmos.base.parameters import CONTEXT_BUDGET
 from growmos.base.paths import folders_of
 from growmos.base.store import Store
 from growmos.lessons import briefing
-from growmos.lessons.passages import Lesson
+from growmos.lessons.passages import MOST_FOR_A_FILE, Lesson, ranked_for_files
 from growmos.triggers.patterns import Triggers
+
+
+def _crowded_out(lessons: Sequence[Lesson]) -> set[tuple[str, str]]:
+    """Return each lesson's id with each file of its own for which other lessons take all the room."""
+    by_file: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        for path in lesson.files:
+            if not globs.is_glob(path):
+                by_file.setdefault(path, []).append(lesson)
+    found = set()
+    for path, rivals in by_file.items():
+        for lesson in ranked_for_files(rivals, [path])[MOST_FOR_A_FILE:]:
+            found.add((lesson.id, path))
+    return found
 
 
 def ways_to_agents(store: Store, lessons: Sequence[Lesson]) -> dict[str, list[str]]:
@@ -34,12 +48,14 @@ def ways_to_agents(store: Store, lessons: Sequence[Lesson]) -> dict[str, list[st
     def has_files(scope: tuple[str, ...]) -> bool:
         return any(map(Triggers(scope=scope).covers, files))
 
+    crowded_out = _crowded_out(lessons)
     found = {}
     for lesson in lessons:
         triggers = lesson.triggers
         is_scoped = bool(triggers.scope) and has_files(triggers.scope)
         can_fire = is_scoped or not triggers.scope
-        names_a_file = any(map(is_there, lesson.files + lesson.directories))
+        places = [path for path in lesson.files + lesson.directories if (lesson.id, path) not in crowded_out]
+        names_a_file = any(map(is_there, places))
         ways = {
             "brief": lesson.id in in_brief,
             "file": names_a_file or (is_scoped and not triggers.has_patterns()),

@@ -1,5 +1,6 @@
 """Why a lesson is in doubt, the commands that settle that, and who has changed it."""
 
+import json
 import shlex
 
 import pytest
@@ -81,3 +82,13 @@ def test_a_folder_has_the_lessons_of_the_folders_in_it(code):
     key = record(code, "On a folder", "--directories", "src/deep", "--no-git")
     assert [each["id"] for each in code.json("records", "list", "--file", "src")] == [key]
     assert not code.json("records", "list", "--file", "src/a.py")
+
+
+def test_doctor_names_the_lesson_that_a_crowded_file_never_brings(code):
+    lessons = [{"text": f"Rule {n}: {f'word{n} ' * 300}", "files": "src/a.py"} for n in range(7)]
+    lessons[3]["tier"] = "observational"
+    code.run("record", "sms", "--batch", "-", "--no-git", stdin=json.dumps(lessons))
+    last = code.json("records", "list")[-1]["id"]
+    assert finding(code, "Lessons out of reach")["detail"].endswith(f"brings 1 lesson: {last}")
+    code.run("records", "edit", last, "--when", "send")
+    assert finding(code, "Lessons out of reach")["detail"].endswith("brings every lesson")

@@ -2,14 +2,15 @@
 
 const WAYS = {
   brief: ["At the start", "It is in the brief of every session."],
-  file: ["By file", "When one of its files is read or edited, if it is among the best few for that file."],
+  file: ["By file", "When a file of its own is read or edited, as far as there is room."],
   entity: ["By name", "When a prompt names what it is about."],
   when: ["By trigger", "When an agent writes a line that matches."],
   forbid: ["As a check", "An edit that adds a forbidden line is denied, and review fails."],
   forbid_command: ["As a guard", "A forbidden shell command is denied."],
 };
 const TRIGGER_NAMES = { when: "Shown when", forbid: "Forbids", forbid_command: "Forbids the command", scope: "In the files" };
-const OUT_OF_REACH_REASON = "It is not in the brief, and no file, entity or trigger brings it. Only a prompt or code that is much like it would.";
+const OUT_OF_REACH_REASON = "It is not in the brief, and no entity or trigger brings it. Any file that it names is gone, or has better "
+  + "lessons. Only a prompt or code that is much like it would bring it.";
 
 const knownItems = (ids = []) => [ids].flat().map((id) => graph.named.get(id)).filter((item) => item && exists(item));
 const fileRow = (path) => button("row", () => go({ ...NO_FILTERS, view: "lessons", path }), placeRow(path));
