@@ -71,6 +71,13 @@ def _is_header_value(match: re.Match[str]) -> bool:
     return re.search(r"\d|=$", match["value"]) is not None and not _is_placeholder(match["value"])
 
 
+def _is_told_password(match: re.Match[str]) -> bool:
+    """In a sentence, only letters mixed with digits tell a password from a word, as in "the password is hashed"."""
+    value = match["value"]
+    is_mixed = re.search(r"\d\D+\d", value) and re.search("[A-Za-z]", value)
+    return bool(is_mixed) and _looks_generated(value, is_password=True)
+
+
 _KEY_EDGE = r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _CLOSED_KEY = r"(?s:(?!-----).){0,20000}+-----END [A-Z0-9 ]{0,40}-----"
 _UNCLOSED_KEY = r"""(?:(?:\\[rn]|[\s"',>#|+]){0,80}+(?:[A-Za-z0-9+/=]{12,}+|(?:Proc-Type|DEK-Info): [\w,-]++))*+"""
@@ -110,6 +117,18 @@ _SHAPES = (
         ("://",),
         r"""://(?P<user>[^\s/:"'\\<>`]{0,200}+):(?P<value>[^\s/"'\\<>`]{1,500})@(?=[\w\[$%{])""",
         _is_url_password,
+    ),
+    _Shape(
+        "a password",
+        ("assword is ", "assphrase is "),
+        r"""ass(?:word|phrase) is \\*+["'`]?(?P<value>[^\s"'`\\,;]{7,200}[^\s"'`\\,;.)])""",
+        _is_told_password,
+    ),
+    _Shape(
+        "a password",
+        ("mysql", "mariadb"),
+        r"""(?:mysql|mariadb)[^\n]{0,120}? -p(?:\\*+["'])?(?P<value>[^\s"'`\\;]{8,200}+)""",
+        _is_told_password,
     ),
     _Shape(
         "the value of an Authorization header",

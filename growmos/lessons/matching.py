@@ -35,17 +35,16 @@ _JUDGED = Bar(0.3, 5)
 
 
 def by_trigger(store: Store, lessons: Sequence[Lesson], lines: Sequence[Line]) -> list[Match]:
-    """The lessons whose patterns fire. A lesson that is disputed forbids nothing, and is only shown."""
+    """The lessons whose patterns fire, and those that a line waives. A disputed one is shown, and forbids nothing."""
     search = LineSearch(lines, store.warn)
     matches = []
     for lesson in lessons:
-        if not (lesson.triggers.forbid or lesson.triggers.when):
-            continue
-        firings = search.forbidden(lesson.id, lesson.triggers)
-        broken = [each.line for each in firings if not each.waiver]
-        waived = [each.line for each in firings if each.waiver]
+        waived = search.waived(lesson.id)
         if waived:
             matches.append(Match(lesson, waived, "waiver"))
+        if not (lesson.triggers.forbid or lesson.triggers.when):
+            continue
+        broken = [each.line for each in search.forbidden(lesson.id, lesson.triggers) if not each.waiver]
         if broken:
             matches.append(Match(lesson, broken, "when" if "disputed" in lesson.marks else "forbid"))
         elif applying := [each.line for each in search.applying(lesson.id, lesson.triggers) if each.line not in waived]:

@@ -46,7 +46,7 @@ def _describe(item: Record | Edge) -> str:
     if isinstance(item, Edge):
         quotes = [f"  {each}: {quoted(each.quote, 400)}" for each in item.citations if each.quote]
         return "\n".join([str(item), *quotes[:3]])
-    places = listed(item.files + item.directories) or "any file"
+    places = listed(item.scope or item.files + item.directories) or "any file"
     return item.line(f"by {item.author}, {(item.recorded or 'undated')[:10]}", f"for {places}", chars=2000)
 
 

@@ -4,7 +4,7 @@ Verdicts are kept in the cache and never in the log, where the change under revi
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -16,6 +16,7 @@ from growmos.base.text import squeezed
 from growmos.formats.blocks import text_hash
 from growmos.lessons.passages import Lesson
 from growmos.review.new_code import NewCode
+from growmos.triggers import waivers
 from growmos.triggers.new_lines import Line
 
 # A hunk runs from a matched line over the added lines around it, up to this many to each side.
@@ -68,11 +69,12 @@ class _FileChange:
             last += 1
         return range(first, last + 1)
 
-    def diff_of(self, stretch: range) -> str:
+    def diff_of(self, stretch: range, judged: Container[int]) -> str:
+        """The stretch with its context. Only the lines that are to be `judged` are marked as added."""
         lines = []
         for number in range(max(stretch.start - _CONTEXT, 1), stretch.stop + _CONTEXT):
             lines += [f"-{text}" for text in self.removed_before.get(number, [])[:_REACH]]
-            if number in self.new and number in stretch:
+            if number in judged:
                 lines.append(f"+{self.added[number]}")
             elif number in self.added:
                 lines.append(f" {self.added[number]}")
@@ -102,7 +104,9 @@ def pairs(store: Store, code: NewCode) -> Iterator[Pair]:
             stretch = file.stretch_around(line.number)
             seen.update((match.lesson.id, line.path, number) for number in stretch)
             lines = [file.new[number] for number in stretch if number in file.new]
-            yield Pair(match.lesson, lines, file.diff_of(stretch))
+            lines = [each for each in lines if not waivers.reason_in(each.text, match.lesson.id)]
+            if lines:
+                yield Pair(match.lesson, lines, file.diff_of(stretch, {each.number for each in lines}))
 
 
 def keep_verdict(store: Store, key: str, verdict: Verdict) -> bool:

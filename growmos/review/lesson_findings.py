@@ -53,8 +53,6 @@ def _forbidden(match: Match, by_what: str) -> list[Finding]:
 def _judged_broken(pair: Pair, verdict: Verdict) -> Finding:
     quoted = [line for line in pair.lines if as_shown(line.text) == verdict.line] or pair.lines
     line = quoted[0]
-    if waivers.reason_in(line.text, pair.lesson.id):
-        return _waived(pair.lesson, line)
     message = f"judged to break a lesson: {_code(line)}"
     if verdict.reason:
         message += f" ({one_line(masked(verdict.reason), 400)})"
@@ -66,6 +64,7 @@ def _notes(matches: Sequence[Match], settled: set[tuple[str, Line]]) -> list[Fin
     notes: dict[str, Finding] = {}
     for match in sorted(matches, key=lambda match: (match.by != "when", bool(match.lesson.marks))):
         lines = [line for line in match.lines if (match.lesson.id, line) not in settled]
+        lines = [line for line in lines if not waivers.reason_in(line.text, match.lesson.id)]
         if match.by not in ("when", "likeness") or not lines or match.lesson.id in notes:
             continue
         message = f"a lesson {'bears' if match.by == 'when' else 'may bear'} on this line: {_code(lines[0])}"

@@ -72,6 +72,13 @@ class LineSearch:
         lines = {line for pattern in triggers.forbid for line in self.matching(lesson_id, pattern, triggers)}
         return [Firing(line, True, waivers.reason_in(line.text, lesson_id)) for line in sorted(lines)]
 
+    def waived(self, lesson_id: str) -> list[Line]:
+        """Every line with a comment that waives the lesson."""
+        if lesson_id.casefold() not in self._all_folded:
+            return []
+        lines = (line for its in self._by_file.values() for line in its if not line.moved_from)
+        return [line for line in lines if waivers.reason_in(line.text, lesson_id)]
+
     def applying(self, lesson_id: str, triggers: Triggers) -> list[Firing]:
         """Every line of the kind of code that the lesson is about."""
         lines = {line for pattern in triggers.when for line in self.matching(lesson_id, pattern, triggers)}

@@ -1,5 +1,6 @@
 """Tries new triggers on today's code and on recent commits, so that their writer sees how often they would fire."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -46,7 +47,7 @@ class Trial(msgspec.Struct):
         """The trial in words. `label` starts the first line."""
         today = f"{counted(self.lines, 'line')} today"
         if self.files_tried < self.files:
-            today += f" in {self.files_tried:,} of {self.files:,} files"
+            today += f" ({self.files_tried:,} of {self.files:,} files were searched)"
         if self.forbidden:
             today += f" ({self.forbidden:,} would be forbidden if written now)"
         summary = f"{label}its triggers match {today}"
@@ -128,7 +129,12 @@ def try_triggers(store: Store, fields_by_lesson: Mapping[str, Mapping[str, Seque
         trial.always_on = trial.always_on or key in always_on
         if every[key].scope and not trial.files:
             store.warn(f"no file is in the scope of {key} yet: `growmos records edit {key} --scope GLOB` corrects it")
-    for key in every:
+    for key, triggers in every.items():
+        for pattern in (*triggers.when, *triggers.forbid, *triggers.forbid_command):
+            if re.fullmatch(r"/.+/[imsx]*", pattern.text) and not (key in trials and trials[key].lines):
+                store.warn(
+                    f"the slashes around `{pattern.text[:120]}` of {key} are searched for too: a pattern needs none"
+                )
         if key in always_on or (key in trials and trials[key].always_on):
             store.warn(
                 f"a trigger of {key} is always on, so agents will meet it too often: "

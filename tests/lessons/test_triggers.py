@@ -55,3 +55,7 @@ def test_files_take_globs(repo):
         assert "only add" in repo.run(*arguments, "db/2031/add.sql").out
     assert "only add" not in repo.run("records", "list", "--file", "db/notes.md").out
     assert "only add" not in repo.run("records", "prune", "--dry-run").out
+
+
+def test_slashes_around_a_pattern_are_warned_of(repo):
+    assert "slashes around" in repo.run("record", "app", "No sleeping", "--forbid", "/sleep/").err

@@ -149,3 +149,12 @@ def test_a_change_cannot_bring_its_own_judge_or_verdict(branch, judge, way):
         branch.git("add", "-f", ".growmos/cache/judgments")
     branch.commit()
     assert found(branch, "--judge", "--fail-on", "broken", code=1)[0][0] == "JUDGE_FAILED"
+
+
+def test_a_waived_line_is_not_judged_and_hides_no_other(branch):
+    waived = f"log(phone)  # growmos: allow {branch.masking} because it is our own number\n"
+    branch.write("app/new.py", waived)
+    assert found(branch) == [("LESSON_WAIVED", branch.masking, "app/new.py", 1)]
+    assert branch.json("next")["kind"] is None
+    branch.write("app/new.py", waived + "log(other.phone)\n")
+    assert re.findall(r"(?m)^\+log.*", branch.json("next")["text"]) == ["+log(other.phone)"]

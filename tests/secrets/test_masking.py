@@ -36,6 +36,8 @@ def test_each_kind_is_masked_in_text_and_found_in_json(kind):
         'env["AUTH_TOKEN"] = "{}"',
         "<password>{}</password>",
         "mysql --password={} shop",
+        "mysql -u root -p4x7{} shop",
+        "The staging password is 4x7{}.",
         "password = {}\r\n",
     ],
 )
