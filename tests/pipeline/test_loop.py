@@ -52,7 +52,8 @@ def test_every_doctor_item_can_fail(three, monkeypatch):
     three.write("docs/D.md", "newer")
     three.write(".growmos/eval/aliases.json", "{")
     three.write(".growmos/events/x/y.jsonl", "junk")
-    assert "ok" not in states(three, code=1).values()
+    # That one only advises, so that `--strict` does not start to fail on an upgrade.
+    assert [name for name, state in states(three, code=1).items() if state == "ok"] == ["Lessons out of reach"]
 
 
 def test_tidewater_takes_few_packets_in_batches(tmp_path):
