@@ -17,7 +17,7 @@ import yaml
 from benchmarks.stores import GROWMOS, SYLLABLES, WORK, commit, git
 from benchmarks.timing import once, side_by_side
 
-STORE = Path(os.environ.get("GROWMOS_TEST_DATA", WORK.parent.parent / "shared/data"), "stores/mulch")
+STORE = Path(os.environ.get("GROWMOS_TEST_DATA", "."), "stores/mulch")
 RECORDS, ROUNDS, BUDGET = 10_000, 9, 4000
 
 

@@ -77,6 +77,8 @@ class Repo:
         with (
             contextlib.chdir(self.root),
             mock.patch.multiple(sys, argv=["growmos", *map(str, arguments)], stdin=fed, stdout=out, stderr=err),
+            # A hook that runs out of time ends its process, which here is the test run's.
+            mock.patch("growmos.agents.hooks.DEADLINE_SECONDS", 600),
             pytest.raises(SystemExit) as stopped,
         ):
             main()

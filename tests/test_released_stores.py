@@ -4,6 +4,7 @@
 """
 
 import json
+import os
 import shutil
 
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from growmos.events.kinds import KINDS
 from growmos.formats.blocks import split
 from growmos.formats.sections import BY_NAME
-from tests.support import FIXTURES, Repo
+from tests.support import FIXTURES, PROJECT, Repo
 
 
 def frozen(version, folder):
@@ -73,3 +74,19 @@ def test_format_2_blocks_are_hashed_as_they_were(scheme, name, tmp_path):
 def test_a_format_2_verdict_still_holds(tmp_path):
     primed = frozen(2, tmp_path).run("prime", "db").out
     assert "is transactional" in primed and "non-transactional" not in primed
+
+
+RELEASES = [commit for commit in ("003ae6b", "bcf346b") if Repo(PROJECT).git("log", "-1", commit, "--", check=False)]
+
+if RELEASES:  # A shallow clone or a source archive lacks them.
+
+    @pytest.mark.parametrize("release", RELEASES)
+    def test_a_release_reads_a_lesson_with_triggers_as_an_ordinary_one(repo, release, tmp_path):
+        key = repo.json("record", "app", "Wait with the backoff", "--forbid", r"sleep\(", "--scope", "*.py")["id"]
+        repo.run("records", "edit", key, "--content", "Wait with the shared backoff", "--when", "retry")
+        Repo(PROJECT).git("archive", "--output", tmp_path / "release.zip", release, "growmos", "prompts")
+        shutil.unpack_archive(tmp_path / "release.zip", tmp_path / "release")
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "release")}
+        assert repo.spawn("--version", env=environment).stdout.strip() == "growmos 0.2.0"
+        assert "Wait with the shared backoff" in repo.spawn("prime", "app", env=environment).stdout
+        assert json.loads(repo.spawn("verify", "--json", env=environment).stdout)["digest"] == repo.digest()

@@ -139,6 +139,7 @@ _SHAPES = (
 )
 
 _NAME_CLUES = ("pass", "pwd", "secret", "token", "key")
+_LONGEST_KIND_OF_KEY = len("encryption_")
 # For text in lower case. It starts at the last word of a name.
 _ASSIGNMENT = r"""(?x)
     (?P<name> pass(?:word|wd|phrase) | pass(?<![a-z]pass) | pwd | secret | token
@@ -175,13 +176,39 @@ def _is_code(value: str, *, is_password: bool) -> bool:
     return not is_password or not re.search(r"\d", value) or re.search("(?i)pass|pwd|_", value) is not None
 
 
+def _name_starts(lowered: str) -> list[int]:
+    """Where the name of an assignment may start. Finding the clues is far quicker than trying every place."""
+    starts: set[int] = set()
+    for clue in _NAME_CLUES:
+        position = lowered.find(clue)
+        while position >= 0:
+            if clue == "key":
+                starts.update(range(max(position - _LONGEST_KIND_OF_KEY, 0), position))
+            else:
+                starts.add(position)
+            position = lowered.find(clue, position + 1)
+    return sorted(starts)
+
+
+def _assignments(lowered: str) -> Iterator[re.Match[str]]:
+    starts = _name_starts(lowered)
+    if not starts:
+        return
+    pattern = re.compile(_ASSIGNMENT)
+    end = 0
+    for start in starts:
+        if start >= end and (match := pattern.match(lowered, start)):
+            end = match.end()
+            yield match
+
+
 def _assigned_secrets(text: str) -> Iterator[Secret]:
     """Find the values that are assigned to names such as `DB_PASSWORD` or `apiKey`."""
     # `str.lower` may change a text's length, and a search that ignores case is slower.
     lowered = text.encode("ascii", "replace").lower().decode()
-    if not any(clue in lowered for clue in _NAME_CLUES) or not ("=" in text or ":" in text or "</" in text):
+    if not ("=" in text or ":" in text or "</" in text):
         return
-    for match in re.finditer(_ASSIGNMENT, lowered):
+    for match in _assignments(lowered):
         start, end = match.span("quoted" if match["quoted"] else "bare")
         is_password = match["name"].startswith(("pass", "pwd"))
         value = text[start:end]

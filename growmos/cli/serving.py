@@ -69,9 +69,9 @@ def mcp(read_only: bool, tools: str) -> None:
 )
 def hook(event: str, client: str | None, as_context: bool, graph: GraphMode) -> None:
     """Answer one agent or git hook. `integrate` registers these."""
-    from growmos.agents.hooks import run_hook
+    from growmos.agents.hooks import DEADLINE_SECONDS, run_hook
 
-    outcome = run_hook(given_root(), event, client, graph=graph, as_context=as_context)
+    outcome = run_hook(given_root(), event, client, DEADLINE_SECONDS, graph=graph, as_context=as_context)
     if outcome.reply:  # Its text is masked already, and Copilot's holds the person's prompt, which must not change.
         write_out(printable(outcome.reply) + "\n")
     if outcome.is_late:

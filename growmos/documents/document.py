@@ -10,7 +10,6 @@ from growmos.base.store import Store
 from growmos.documents import quotes
 from growmos.formats import blocks
 from growmos.formats.blocks import Block
-from growmos.formats.decision_records import read_status
 from growmos.formats.sections import BY_NAME
 
 
@@ -80,6 +79,8 @@ class Document:
     @cached_property
     def mark(self) -> str:
         """The mark that a decision record's status gives its facts: "superseded", "rejected", "proposed" or ""."""
+        from growmos.formats.decision_records import read_status  # Its patterns are slow to compile.
+
         status = read_status(self.ref, self.text)
         return status.mark if status else ""
 

@@ -1,6 +1,7 @@
 """What only the working tree has: the handbooks' lessons, and what each lesson does to agents and to today's code."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from growmos.base.secrets import masked_line
@@ -34,12 +35,14 @@ def _lines(firings: Sequence[Firing]) -> Lines:
     return Lines(len(firings), first)
 
 
-def today_of(graph: Snapshot) -> Today:
+def today_of(graph: Snapshot, lessons_read: Sequence[reading.Record] | None = None) -> Today:
     """Look at the handbooks and the working tree. A past state has neither. Personal lessons are never read."""
     store = graph.store
     if store.at is not None:
         return Today({}, None)
-    own = [lesson for lesson in reading.records(graph, store.config(), reading.IN_FORCE) if lesson.is_in_force()]
+    if lessons_read is None:
+        lessons_read = reading.records(graph, store.config(), reading.IN_FORCE)
+    own = [copy(lesson) for lesson in lessons_read if lesson.is_in_force()]
     sourced = scoped.joined(graph, own, other_scopes(store, personal=False))
     lessons = passages.best_first(passages.as_lessons(sourced))
 

@@ -27,7 +27,9 @@ _ENTITY_LISTS = {
 }
 
 
-def state_of(store: Store, graph: Snapshot, other: State | None = None) -> State:
+def state_of(
+    store: Store, graph: Snapshot, other: State | None = None, lessons_read: list[reading.Record] | None = None
+) -> State:
     """Return the graph's state. Rows that have not changed are taken from `other`, which may be of any moment."""
     library = Library(store, graph)
     marker = Marker(library)
@@ -50,7 +52,7 @@ def state_of(store: Store, graph: Snapshot, other: State | None = None) -> State
 
     found: list[Row] = list(_nodes(marker, marks))
     found += [known[key] for key in edges]
-    found += lesson_rows(graph, reading.records(graph, store.config()))
+    found += lesson_rows(graph, lessons_read or reading.records(graph, store.config()))
     found += _notes(graph)
     return State(health(graph), {row.id: row for row in found}, basis)
 

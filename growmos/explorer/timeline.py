@@ -16,6 +16,7 @@ from growmos.explorer.content import Content, Moment, State, Step
 from growmos.explorer.effects import Today, today_of
 from growmos.explorer.state import state_of
 from growmos.graph.names import find_name
+from growmos.lessons import reading
 from growmos.projections.snapshots import Snapshot, snapshot
 
 # A commit costs a snapshot the first time, so a large graph gets fewer. The page keeps moments in 31 bits.
@@ -101,8 +102,9 @@ def _is_checked_out(graph: Snapshot, commit: Commit) -> bool:
 
 
 def _present(graph: Snapshot, other: State | None) -> tuple[State, Today]:
-    state = state_of(graph.store, graph, other)
-    today = today_of(graph)
+    lessons = reading.records(graph, graph.store.config())
+    today = today_of(graph, lessons)
+    state = state_of(graph.store, graph, other, lessons)
     state.rows |= today.handbook_rows
     return state, today
 

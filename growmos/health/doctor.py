@@ -230,6 +230,9 @@ class _Doctor:
         return Finding("ok", f"{counted(sum(domain.records for domain in self.status.domains), 'lesson')}, all valid")
 
     def lessons_in_doubt(self) -> Finding:
+        return self.graph.cached("lessons-in-doubt", Finding, self._count_doubts)
+
+    def _count_doubts(self) -> Finding:
         lessons = standing.watched(Watch(self.store, self.graph), indexed(self.store, self.graph))
         doubted = list(filter(doubts.is_in_doubt, lessons))
         unchecked = "" if self.store.at is None else " (the past is not checked against the code)"
@@ -244,6 +247,11 @@ class _Doctor:
     def lesson_reach(self) -> Finding:
         if self.store.at is not None:
             return Finding("ok", "not checked: the past has no working tree")
+        if self.store.config().repos:  # The cache cannot tell when a handbook changes.
+            return self._find_unreached()
+        return self.graph.cached("lessons-out-of-reach", Finding, self._find_unreached)
+
+    def _find_unreached(self) -> Finding:
         lessons = lessons_in_scopes(self.graph, other_scopes(self.store, personal=False))
         unreached = [key for key, ways in ways_to_agents(self.store, lessons).items() if not ways]
         if not unreached:

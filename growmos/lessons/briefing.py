@@ -47,9 +47,14 @@ def choose(store: Store, lessons: Sequence[Lesson], tokens: float, changed_files
     room = Budget(tokens)
     lines: dict[str, str] = {}
     for _, group in sorted(groups.items()):
-        group_lines = {lesson.id: _line(store, lesson) for lesson in group}
-        # One lesson that could never fit must not take room from the others.
-        needed = sum(cost for cost in map(Budget.cost, group_lines.values()) if cost <= tokens)
+        group_lines = {}
+        needed = 0
+        for lesson in group:
+            if needed * _LEAST_SHARE > room.room:  # The rest could not change the outcome, and a line is slow to make.
+                break
+            line = group_lines[lesson.id] = _line(store, lesson)
+            if Budget.cost(line) <= tokens:  # One lesson that could never fit must not take room from the others.
+                needed += Budget.cost(line)
         is_too_long = needed > room.room
         share = max(room.room / needed, _LEAST_SHARE) if is_too_long else 1
         lines.update(room.pack(group_lines, group_lines.__getitem__, share=share))

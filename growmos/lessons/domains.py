@@ -8,7 +8,6 @@ import msgspec
 
 from growmos.base.config import Config
 from growmos.base.text import one_line
-from growmos.lessons.reading import LessonCode, as_written, is_past_shelf_life
 from growmos.projections.literals import among
 
 if TYPE_CHECKING:
@@ -39,6 +38,9 @@ class Domain(msgspec.Struct):
 
 def domain_summaries(graph: Snapshot, config: Config, *, count_stale: bool = True) -> list[Domain]:
     """Summarize each domain, in order of name. Counting the stale lessons is the slow part."""
+    # A cached `status` needs only `Domain`, and must not pay for this import.
+    from growmos.lessons.reading import LessonCode, as_written, is_past_shelf_life
+
     found = {name: Domain(name) for name in config.domains}
     query = """SELECT domain, type, tier, recorded[:10], count(*), list(id) FROM records
         WHERE status <> 'archived' GROUP BY ALL ORDER BY 1, 2, 3, 4"""

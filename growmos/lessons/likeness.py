@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from growmos.base import terms
 from growmos.base.store import Store
-from growmos.index.meaning import Meaning
 from growmos.index.shards import Shard
 from growmos.languages.roles import is_test
 from growmos.lessons.passages import Lesson
@@ -122,6 +121,8 @@ def closest(
     by_words = nlargest(_MOST_EMBEDDED, by_words, key=lambda each: max(each[1].values()) - _handicap(each[0]))
     if not by_words:
         return []
+    from growmos.index.meaning import Meaning  # Most edits share no words with a lesson, and are spared this.
+
     meaning = Meaning(store)
     ids = shard.ids()
     chance = _CHANCE_WEIGHT * log(len(by_words))

@@ -62,7 +62,7 @@ def by_likeness(store: Store, shard: Shard, lessons: Sequence[Lesson], lines: Se
     candidates = lacking_triggers(lessons)
     if not candidates or not lines:
         return []
-    from growmos.lessons.likeness import closest  # It loads the model, which most edits are spared.
+    from growmos.lessons.likeness import closest
 
     matches = []
     for place, each in enumerate(closest(store, shard, candidates, lines, least=_JUDGED.least, most=_JUDGED.most)):
