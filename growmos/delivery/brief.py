@@ -51,7 +51,9 @@ _HUBS = """SELECT id, name, type, degree, entities.description,
 def _dated(at: str | None, author: str, text: str, chars: int) -> str:
     """Who said what, and when. Empty where not even its first sentence fits."""
     sentences = whole_sentences(text, chars)
-    return sentences and f"{(at or 'undated')[:10]} {quoted(author, 40)}: {quoted(sentences)}"
+    if not sentences:
+        return ""
+    return f"{(at or 'undated')[:10]} {quoted(author, 40)}: {quoted(sentences)}"
 
 
 def _journal_line(entry: rows.JournalEntry) -> str:
@@ -69,7 +71,8 @@ def _news(marker: Marker, event: LoggedEvent) -> str:
 
 
 def _hubs(marker: Marker) -> list[str]:
-    hubs, found = [], marker.graph.rows(_HUBS, _MOST_HUBS)
+    hubs = []
+    found = marker.graph.rows(_HUBS, _MOST_HUBS)
     marks = marker.descriptions([row[0] for row in found])
     for key, name, type_, degree, description, ref in standing.unmarked_first(found, lambda row: marks[row[0]]):
         line = f"{quoted(name, 60)}, {type_}, {degree:,} edges"
@@ -87,7 +90,10 @@ def _other_sections(library: Library, scopes: Sequence[Scope], base: str) -> dic
         sections["This repository"] = list(outline(library.shelf, repository_files(store.root)))
     entries = entries_of_all_scopes(graph, [scope.store for scope in scopes if scope.store.personal], last=3)
     sections["Journal"] = [_journal_line(entry) for entry in reversed(entries)]
-    on_branch = among("file", set(graph.names).difference(CommittedFiles(store.root, base).names()) if base else ())
+    branch_files: set[str] = set()
+    if base:
+        branch_files = set(graph.names).difference(CommittedFiles(store.root, base).names())
+    on_branch = among("file", branch_files)
     for title, where in (("New on this branch", on_branch), ("Changed lately", f"NOT {on_branch}")):
         sections[title] = [
             _news(marker, each) for each in logged_events(graph, f"{_NEWS} AND {where}", limit=_MOST_NEWS)
@@ -109,7 +115,7 @@ def _fitted(sections: Mapping[str, list[str]], room: Budget) -> dict[str, list[s
 def compose(
     library: Library, scopes: Sequence[Scope], missing: Sequence[str], budget: int, *, with_documents: bool, client: str
 ) -> Brief:
-    """The lessons get the room that they need, and the other sections what is left.
+    """Write the brief. Lessons get the room that they need, and the other sections what is left.
 
     `missing` has a line for each handbook that cannot be read.
     """
@@ -125,8 +131,11 @@ def compose(
     size = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     opening = _OPENING.format(size=f" ({size})" if size else "")
 
-    base = git.branch_point(store.root) if store.at is None else ""
-    changed = files_in_hand(store.root, base or "HEAD")[:_MOST_FILES] if store.at is None else []
+    base = ""
+    changed = []
+    if store.at is None:
+        base = git.branch_point(store.root)
+        changed = files_in_hand(store.root, base or "HEAD")[:_MOST_FILES]
     loaded = already_loaded(store, graph, client)
     lessons = [lesson for lesson in lessons if lesson.id not in loaded]
     chosen = briefing.choose(store, lessons, budget - briefing.BRIEF_FRAME, changed)

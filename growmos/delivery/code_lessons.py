@@ -23,6 +23,8 @@ _FORBIDDEN = "A lesson of this repository forbids this code:"
 
 
 class Matches(NamedTuple):
+    """The lessons that new lines match."""
+
     forbidden: list[Match]
     # Those that the agent has not been shown yet.
     applying: list[Match]

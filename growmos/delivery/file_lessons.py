@@ -15,7 +15,7 @@ _BUDGET = 600
 
 @mending
 def file_lessons(store: Store, paths: Sequence[str], shown: set[str]) -> str:
-    """The best few lessons for these paths of the repository, apart from those in `shown`, to which they are added."""
+    """Return the best few lessons for these paths that are not in `shown`, and add them to it."""
     paths = [path for path in paths if not os.path.isabs(path)]
     if not paths:
         return ""
@@ -30,5 +30,9 @@ def file_lessons(store: Store, paths: Sequence[str], shown: set[str]) -> str:
     more = "`growmos prime --files FILE` has more."
     fresh = Budget(_BUDGET, heading, more).pack(best, lambda each: each.line(store))
     shown.update(each.id for each, _ in fresh)
-    is_cut = any(each.id not in shown for each in found)
-    return "\n".join([heading, *(line for _, line in fresh), *[more] * is_cut]) if fresh else ""
+    if not fresh:
+        return ""
+    lines = [heading, *(line for _, line in fresh)]
+    if any(each.id not in shown for each in found):
+        lines.append(more)
+    return "\n".join(lines)

@@ -173,7 +173,9 @@ def _check_turn(store: Store, told: Told) -> str:
     if turn.commit and written:
         text = _joined(text, undone_text(store, told, turn.commit, hunks, written))
     begin_turn(store, told)  # These lines are not raised again.
-    return text and _joined(text, "If the code is right as it is, just stop: this is said once.")
+    if not text:
+        return ""
+    return _joined(text, "If the code is right as it is, just stop: this is said once.")
 
 
 def may_hold_a_stop(store: Store) -> bool:

@@ -25,6 +25,7 @@ _LINK = re.compile(r"\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
 
 
 def readme_of(files: list[str]) -> str | None:
+    """Return the path of the README, preferring the one at the root."""
     found = (path for path in files if re.fullmatch(r"(\.github/)?readme(\.\w+)?", path, re.I) and format_of(path))
     return min(found, key=lambda path: "/" in path, default=None)
 
@@ -51,15 +52,22 @@ def _parts(files: list[str]) -> list[tuple[str, int]]:
 
     def part(path: str) -> str:
         folders = [path[: slash.end()] for slash in re.finditer("/", path)]
-        return next((folder for folder in folders if folder not in large), folders[-1] if folders else "./")
+        for folder in folders:
+            if folder not in large:
+                return folder
+        return folders[-1] if folders else "./"
 
     return Counter(map(part, own)).most_common(_MOST_PARTS)
 
 
 def outline(shelf: Shelf, files: list[str]) -> Iterator[str]:
+    """Yield lines on the repository's purpose, its main source folders and its decision records."""
     readme = readme_of(files)
-    if readme and (document := shelf.get(readme)) and (purpose := whole_sentences(_purpose(document.text), 300)):
-        yield f"{quoted(masked(purpose))} ({readme})"
+    document = shelf.get(readme) if readme else None
+    if document:
+        purpose = whole_sentences(_purpose(document.text), 300)
+        if purpose:
+            yield f"{quoted(masked(purpose))} ({readme})"
     if parts := _parts(files):
         yield "Source files: " + ", ".join(f"{one_line(folder, 80)} ({size:,})" for folder, size in parts)
     own = (path for path in files if record_key(path) and not roles.is_aside(path) and not roles.is_foreign(path))

@@ -13,7 +13,8 @@ from growmos.retrieval.ranking.mentioned import sentences_of
 
 # A prompt up to this long is one part, and so is as much of a longer one's start.
 _PART_CHARS = 1000
-_MOST_PROSE, _MOST_WORDED = 3, 2
+_MOST_PROSE = 3
+_MOST_WORDED = 2
 _LEAST_SHARE_OF_STOP_WORDS = 0.25
 # A word that more lessons hold points to none of them.
 _MOST_HOLDERS = 10

@@ -34,9 +34,8 @@ def _unseen(heading: str, lines: Mapping[str, str], shown: set[str]) -> str:
 
 
 def _lines(store: Store, lessons: Iterable[Lesson]) -> dict[str, str]:
-    return {
-        lesson.id: lesson.line(store) for lesson in standing.unmarked_first(lessons, lambda each: each.marks_now(store))
-    }
+    ordered = standing.unmarked_first(lessons, lambda each: each.marks_now(store))
+    return {lesson.id: lesson.line(store) for lesson in ordered}
 
 
 def _paths(store: Store, prompt: str) -> list[str]:
@@ -78,17 +77,18 @@ def _facts(
         prompt = f"{prompt[-_CHARS_AT_EACH_END:]}\n{prompt[:_CHARS_AT_EACH_END]}"
     found = cited_paths(store, prompt, shards, meaning, seeds=seeds, hops=2, most=_MOST_FACTS)
     asked = set(terms.content_terms(prompt))
-    # An edge further out earns its tokens only where the prompt names its predicate.
+    edges = {edge.id: edge for path in found.paths for edge in path}
+    # An edge that touches no seed is shown only if the prompt names its predicate.
     return {
         edge.id: str(edge)
-        for edge in list({edge.id: edge for path in found.paths for edge in path}.values())[:_MOST_FACTS]
+        for edge in list(edges.values())[:_MOST_FACTS]
         if edge.source in seeds or edge.target in seeds or asked.intersection(terms.content_terms(edge.predicate))
     }
 
 
 @mending
 def recall(store: Store, prompt: str, shown: set[str]) -> str:
-    """What bears on the prompt beyond doubt, apart from what is in `shown`, to which it is added.
+    """Return the lessons and facts that clearly apply to the prompt and are not in `shown`, and add them to it.
 
     A prompt that names no entity costs no DuckDB import, and a store without lessons no model.
     """

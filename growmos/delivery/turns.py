@@ -15,6 +15,7 @@ _MOST_UNTRACKED_READ = 200
 
 
 def line_hash(path: str, text: str) -> int:
+    """Hash a line with its path, ignoring formatting."""
     return crc32(f"{path}\n{diffs.without_formatting(text)}".encode(errors="replace"))
 
 
@@ -35,7 +36,8 @@ def _saved_at(store: Store, path: str) -> float:
 
 def begin(store: Store) -> Turn:
     """Note what is uncommitted now, so that none of it is taken for the agent's work."""
-    started, commit = int(time.time()), git.find_commit(store.root, "HEAD")
+    started = int(time.time())
+    commit = git.find_commit(store.root, "HEAD")
     untracked = sorted(diffs.new_files(store.root, commit), key=lambda path: -_saved_at(store, path))
     hunks = diffs.since(store.root, commit, untracked[:_MOST_UNTRACKED_READ])
     unread = untracked[_MOST_UNTRACKED_READ:]
@@ -66,7 +68,8 @@ def _untracked(store: Store, turn: Turn) -> list[str]:
 
 def lines_written(store: Store, turn: Turn, hunks: Sequence[diffs.Hunk]) -> list[Line]:
     """The new lines of `change` that the agent wrote in this turn."""
-    earlier, lines = Counter(turn.earlier_lines), []
+    earlier = Counter(turn.earlier_lines)
+    lines = []
     for line in new_lines(hunks):
         key = line_hash(line.path, line.text)
         if earlier[key]:

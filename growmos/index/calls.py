@@ -35,6 +35,8 @@ Meaning = Declared | list[str] | None
 
 
 class Link(NamedTuple):
+    """A use of one declaration by another, such as a call."""
+
     source: Declared
     target: Declared
     kind: str
@@ -43,6 +45,8 @@ class Link(NamedTuple):
 
 
 class Calls:
+    """Resolves names across files. `outgoing` and `incoming` return a declaration's links."""
+
     def __init__(self, index: Index) -> None:
         self.index = index
         self.modules = Modules(index.root, index.paths, index.warn)
@@ -93,10 +97,13 @@ class Calls:
             return found
         if language.reach == "folder":
             package = self.modules.projects.within(folders_above(path)[0], language.suffixes)
-            return next(
-                (each for each in self.index.named(wanted) if each.path in package and each.qualified == wanted), None
-            )
-        return (list(self.modules.files(path, wanted)) or None) if language.bare_modules else None
+            for each in self.index.named(wanted):
+                if each.path in package and each.qualified == wanted:
+                    return each
+            return None
+        if language.bare_modules:
+            return list(self.modules.files(path, wanted)) or None
+        return None
 
     def _packages_of(self, path: str) -> list[str]:
         query = "SELECT uses.name FROM symbols JOIN uses ON owner = n WHERE path = ? AND uses.kind = 'package'"
@@ -119,7 +126,8 @@ class Calls:
                     taken = [each for each in self._named(path, name or module) if each.path in files or not name]
                     return min(taken, key=lambda each: each.qualified.count(".")) if taken else []
                 opened |= files
-        if not (named := self._named(path, wanted)):
+        named = self._named(path, wanted)
+        if not named:
             return [] if wanted[:1].isupper() else None  # Another project's type, or a value of no known type.
         free = [each for each in named if each.kind != "method" and _plain(each) == wanted]
         package = {file for name in self._packages(path) for file in self._in_package(name)}
@@ -141,17 +149,23 @@ class Calls:
     def _in_full(self, path: str, parts: list[str]) -> tuple[Meaning, list[str]]:
         """What a path names that starts with a package or at the root, and the parts that follow."""
         rooted = parts[0] == "global"
+        start = 1 if rooted else 0
         for cut in range(len(parts) - 1, 0, -1):
-            package = ".".join(parts[rooted:cut])
+            package = ".".join(parts[start:cut])
             files = self._in_package(package) or self._in_package(parts[cut - 1])
-            for each in self._named(path, parts[cut]) if files or not package else ():
+            if package and not files:
+                continue
+            for each in self._named(path, parts[cut]):
                 if each.qualified == each.name and (each.path in files if package else not self._packages(each.path)):
                     return each, parts[cut + 1 :]
         return [] if rooted else None, parts[1:]
 
     def _member(self, holder: Meaning, name: str, *, deep: bool = True) -> Meaning:
         if isinstance(holder, Declared):
-            return next(filter(None, (self._own_member(each, name) for each in self._lineage(holder))), None)
+            for each in self._lineage(holder):
+                if member := self._own_member(each, name):
+                    return member
+            return None
         for path in holder or ():
             if found := self._in_module(path, name):
                 return found
@@ -217,8 +231,11 @@ class Calls:
         outer, _, name = scope.rpartition(".")
         if found := self.index.in_file(path).get(scope):
             return found
-        nested = outer and language_of(path).reach == "repository" and self._member(self._holder(path, outer), name)
-        return nested or self._in_module(path, name)
+        if outer and language_of(path).reach == "repository":
+            nested = self._member(self._holder(path, outer), name)
+            if nested:
+                return nested
+        return self._in_module(path, name)
 
     def _in_types_around(self, user: Declared, name: str, member: Callable[[Meaning, str], Meaning]) -> Meaning:
         for scope in self._scopes(user):
@@ -249,18 +266,27 @@ class Calls:
             found = next((each for each in inner if each and each.kind != "method"), None)
             if language.implicit_self and not (found and found.qualified.startswith(f"{user.qualified}.")):
                 member = self._in_types_around(user, first, held if rest else self._member)
-                found = found if member is None else member
-            found = self._in_module(user.path, first) if found is None else found
+                if member is not None:
+                    found = member
+            if found is None:
+                found = self._in_module(user.path, first)
             if not found and rest and language.reach == "repository":
                 full, after = self._in_full(user.path, [first, *rest])
-                found, rest = (found, rest) if full is None else (full, after)
+                if full is not None:
+                    found, rest = full, after
         for position, name in enumerate(rest, 1):
             found = (held if position < len(rest) else self._member)(found, name)
         return found
 
     def _guesses(self, user: Declared, receiver: str, name: str, given: int | None) -> list[Declared]:
         language = language_of(user.path)
-        kinds = ("method",) if receiver else ("function", *TYPES, *(["method"] if language.implicit_self else []))
+        kinds: tuple[str, ...]
+        if receiver:
+            kinds = ("method",)
+        elif language.implicit_self:
+            kinds = ("function", *TYPES, "method")
+        else:
+            kinds = ("function", *TYPES)
         methods = [
             each
             for each in self._named(user.path, name)
@@ -274,12 +300,10 @@ class Calls:
         methods = alike or methods
         methods = [each for each in methods if each.path == user.path] or methods
         if len(methods) > _MOST_GUESSES:
-            near = {
-                file
-                for _, module, _ in self.imports(user.path)
-                if module
-                for file in self.modules.files(user.path, module)
-            }
+            near: set[str] = set()
+            for _, module, _ in self.imports(user.path):
+                if module:
+                    near.update(self.modules.files(user.path, module))
             methods = [each for each in methods if each.path in near or each.path == user.path]
         return methods if len(methods) <= _MOST_GUESSES else []
 
@@ -291,7 +315,8 @@ class Calls:
             return []
         if receiver.partition(".")[0] in language.selves:
             typed = ""
-        found = self._meaning(user, ".".join(filter(None, [receiver and (typed or receiver), name])))
+        qualifier = (typed or receiver) if receiver else ""
+        found = self._meaning(user, ".".join(filter(None, [qualifier, name])))
         if isinstance(found, list) and found and not receiver:  # const f = require("./f")
             found = self._member(found, "default") or self._member(found, name)
         if isinstance(found, Declared):
@@ -301,7 +326,8 @@ class Calls:
                 return []
             if kind == "inherits" and found == user and language.reach == "repository":
                 return []
-            if targets := self._overloads(found, given) if language.namesakes == "overloads" else [found]:
+            targets = self._overloads(found, given) if language.namesakes == "overloads" else [found]
+            if targets:
                 return [Link(user, each, kind, line, len(targets) > 1) for each in targets]
             found = None
         if found == [] and receiver and language.reach == "repository":  # Another project's type may be extended.
@@ -345,12 +371,14 @@ class Calls:
 
     def _outgoing(self, user: Declared) -> list[Link]:
         query = f"SELECT kind, name, receiver, typed, line, given FROM uses WHERE owner = ? AND {_LINKS} ORDER BY line"
-        return _distinct(
-            [link for row in self.index.db.execute(query, [user.n]).fetchall() for link in self._links(user, *row)]
-        )
+        links = []
+        for row in self.index.db.execute(query, [user.n]).fetchall():
+            links += self._links(user, *row)
+        return _distinct(links)
 
     def _incoming(self, target: Declared) -> list[Link]:
-        db, names = self.index.db, [target.name]
+        db = self.index.db
+        names = [target.name]
         if target.qualified == target.name:
             for name in names:  # It may be imported under other names, and those under others again.
                 query = "SELECT DISTINCT local FROM imports WHERE name = ? OR (? = 'default' AND name = '')"

@@ -10,6 +10,8 @@ from growmos.languages.roles import is_foreign
 
 
 class Modules:
+    """Resolves imports to the repository's files."""
+
     def __init__(self, root: Path, paths: Collection[str], warn: Callable[[str], None]) -> None:
         self.projects = Projects(root, paths, warn, is_foreign)
         self.files = cache(self._files)
@@ -20,10 +22,13 @@ class Modules:
     def deepest(self, path: str, module: str, name: str) -> str | None:
         """The file that an import reaches, where the name may be a module too and the module a type."""
         language = language_of(path)
-        if (joint := language.joint) and name:
+        joint = language.joint
+        if joint and name:
             module = language.below(module, name)
         while module:
             if files := self.files(path, module) or language.loose_files(self.projects, path, module):
                 return files[0]
-            module = module.rpartition(joint)[0] if joint and joint in module.lstrip(".") else ""
+            if not joint or joint not in module.lstrip("."):
+                break
+            module = module.rpartition(joint)[0]
         return None

@@ -48,11 +48,11 @@ def follow(
         }
         added = 0
         for key, (digest, content) in zip(store.track(doubted, "indexing"), read(doubted), strict=True):
-            n, _, old_digest = known.get(key) or (
-                db.execute("INSERT INTO sources (key) VALUES (?)", [key]).lastrowid,
-                0,
-                0,
-            )
+            if key in known:
+                n, _, old_digest = known[key]
+            else:
+                n = db.execute("INSERT INTO sources (key) VALUES (?)", [key]).lastrowid
+                old_digest = None
             assert n is not None
             if digest != old_digest:
                 if key in known:

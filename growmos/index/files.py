@@ -72,8 +72,11 @@ def _code(path: str, lines: list[str]) -> Iterator[Passage]:
 
 
 def _passages(path: str, text: str) -> Iterator[Passage]:
-    role, form, text = roles.lesser_role(path), sections.format_of(path), masked(text)
-    for passage in _document(path, form, text) if form else _code(path, text.split("\n")):
+    role = roles.lesser_role(path)
+    form = sections.format_of(path)
+    text = masked(text)
+    passages = _document(path, form, text) if form else _code(path, text.split("\n"))
+    for passage in passages:
         passage.role = role
         yield passage
 
@@ -93,9 +96,13 @@ def _declared(store: Store, paths: list[str]) -> dict[str, dict[str, bool]]:
 def read_file(
     files: tree.WorkingTree | tree.CommittedTree, path: str, said: dict[str, bool], known: str
 ) -> tuple[str, Content]:
-    source, reason = b"", next((word for word, holds in said.items() if holds), "")
-    if not reason and (reason := roles.unwanted_by_name(path)) in ("", *said):
-        source, reason = files.read(path, limits.DOCUMENT_BYTES)
+    """Return a file's digest, and its rows or the reason to skip it. `said` is from .gitattributes."""
+    source = b""
+    reason = next((word for word, holds in said.items() if holds), "")
+    if not reason:
+        reason = roles.unwanted_by_name(path)
+        if reason in ("", *said):  # .gitattributes overrules the name.
+            source, reason = files.read(path, limits.DOCUMENT_BYTES)
     text = tree.text_of(source)
     if not reason and (form := sections.format_of(path)):
         try:
@@ -105,7 +112,9 @@ def read_file(
     elif not reason and "generated" not in said:
         reason = roles.unwanted_by_text(text)
     digest = blake3(source + reason.encode()).hexdigest(16)
-    return digest, reason or rows_of(() if digest == known else _passages(path, text))
+    if reason:
+        return digest, reason
+    return digest, rows_of(() if digest == known else _passages(path, text))
 
 
 def _survey(store: Store) -> Sources:
@@ -124,6 +133,8 @@ def _survey(store: Store) -> Sources:
 
 
 def files_shard(store: Store) -> AbstractContextManager[Shard]:
+    """Open the shard of text files, brought up to date."""
+
     def survey_once() -> Sources:
         with tracking.ignored():
             return _survey(store)

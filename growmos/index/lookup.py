@@ -16,7 +16,8 @@ def find(index: Index, given: str) -> list[Declared]:
     """The declarations meant by an id, a name, a dotted name, a file or FILE:LINE."""
     path, _, qualified = given.partition("::")
     line = re.fullmatch(r"(.+):(\d{1,9})", path)
-    path = repository_path(index.root, line[1] if line else path) if "\0" not in path else path
+    if "\0" not in path:
+        path = repository_path(index.root, line[1] if line else path)
     if (
         path not in index.paths
         and re.search("[./]", path)
@@ -48,6 +49,7 @@ def find(index: Index, given: str) -> list[Declared]:
         names = [name for (name,) in index.db.execute("SELECT DISTINCT name FROM symbols")]
         close = near_names((qualified or given).rpartition(".")[2][:100], names, 3)
         hint = f"did you mean {listed(close)}?" if close else 'describe it to `growmos code scope "…"`'
-        hint += f"; there is {text_only.notice(index.text_only)}" if index.text_only else ""
+        if index.text_only:
+            hint += f"; there is {text_only.notice(index.text_only)}"
         raise GrowmosError(f"no symbol or source file is called {given!r}", hint)
     return sorted(found, key=lambda each: (each.aside, each.path, each.n))

@@ -14,6 +14,8 @@ _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|[_`/]|(?<=\w)-(?=\w)")
 
 
 class Passage(msgspec.Struct, gc=False):
+    """A piece of a file, or one lesson, edge, entity, note or commit."""
+
     kind: str
     # A file's path, or the id of a lesson, edge, entity, note or commit.
     id: str

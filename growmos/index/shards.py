@@ -50,7 +50,8 @@ _COMMON = 8000
 # `counts` goes up to so many passages, or up to one in so many if that is more.
 _COUNTED = 1000
 _COUNTED_ONE_IN = 6
-_USUAL_FIT, _USUAL_FIT_OF_A_NAME = 0.55, 0.8
+_USUAL_FIT = 0.55
+_USUAL_FIT_OF_A_NAME = 0.8
 
 
 def _words(passage: Passage) -> tuple[str, str, str]:
@@ -59,6 +60,7 @@ def _words(passage: Passage) -> tuple[str, str, str]:
 
 
 def rows_of(passages: Iterable[Passage]) -> Rows:
+    """Turn a source's passages into the rows that a shard stores."""
     every = list(passages)
     return Rows(
         [(gist_key(gist) if (gist := each.gist()) else None, *msgspec.structs.astuple(each)) for each in every],
@@ -69,6 +71,8 @@ def rows_of(passages: Iterable[Passage]) -> Rows:
 
 
 class Source(msgspec.Struct, gc=False):
+    """A summary of one indexed source, such as a file."""
+
     key: str
     kind: str
     role: str
@@ -77,14 +81,18 @@ class Source(msgspec.Struct, gc=False):
 
 
 class Shard:
+    """Stores passages, and finds them by number, word or label."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self._counts: dict[str, int] = {}
 
     def add(self, n: int, key: str, content: Content) -> str:
+        """Store the passages of source `n`. Return the reason why it has none, or ""."""
         if isinstance(content, str):
             return content
-        rows, first = content if isinstance(content, Rows) else rows_of(content), n << SOURCE_SHIFT
+        rows = content if isinstance(content, Rows) else rows_of(content)
+        first = n << SOURCE_SHIFT
         self.db.executemany(
             f"INSERT INTO passages VALUES (?, ?{', ?' * len(Passage.__struct_fields__)})",
             [(number, *each) for number, each in enumerate(rows.passages, first)],
@@ -100,6 +108,7 @@ class Shard:
         return ""
 
     def drop(self, n: int, key: str) -> None:
+        """Delete the passages of source `n`."""
         span = n << SOURCE_SHIFT, (n + 1 << SOURCE_SHIFT) - 1
         old = self.passages_of(n).items()
         # A table that keeps no content has to be told what it is to forget.
@@ -130,6 +139,7 @@ class Shard:
         return dict(self.db.execute("SELECT n, id FROM passages"))
 
     def details(self, role: str) -> list[bytes]:
+        """Return the JSON details of the passages with this role."""
         return [details for (details,) in self.db.execute("SELECT details FROM passages WHERE role = ?", [role])]
 
     @cached_property
@@ -143,6 +153,7 @@ class Shard:
         return {n: Source(*row) for n, *row in rows}
 
     def problems(self) -> dict[str, str]:
+        """Return the reason for each source that was not indexed."""
         return dict(self.db.execute("SELECT key, problem FROM sources WHERE problem <> '' ORDER BY key"))
 
     def holding(self, phrase: str) -> dict[int, float]:
@@ -179,6 +190,7 @@ class Shard:
         return msgspec.json.decode(numbers, type=list[int])
 
     def with_phrase(self, phrase: str) -> list[int]:
+        """Return the numbers of the passages that contain the phrase."""
         return self._matching(f'"{phrase}"')
 
     def _terms(self, where: str, *values: str) -> list[str]:
@@ -201,9 +213,11 @@ class Shard:
         return found
 
     def terms_from(self, start: str) -> list[str]:
+        """Return the indexed terms with this prefix."""
         return self._terms("term >= ? AND term < ?", start, start + "\U0010ffff")
 
     def labelled(self, labels: Iterable[str]) -> list[tuple[str, int]]:
+        """Return (label, passage number) for each passage with one of these labels."""
         query = "SELECT label, n FROM labels WHERE label IN (SELECT value FROM json_each(?))"
         return self.db.execute(query, [json.dumps(list(labels))]).fetchall()
 
@@ -215,6 +229,7 @@ class Shard:
         return {row[0] for starts, end in ranges for row in self.db.execute(query, [json.dumps(list(starts)), end])}
 
     def labelled_from(self, start: str) -> list[int]:
+        """Return the numbers of the passages that have a label with this prefix."""
         query = "SELECT n FROM labels WHERE label >= ? AND label < ?"
         return [n for (n,) in self.db.execute(query, [start, start + "\U0010ffff"])]
 

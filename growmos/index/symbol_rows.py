@@ -15,6 +15,8 @@ LARGEST_FILE = 1_000_000
 
 
 class Parsed(NamedTuple):
+    """One file's rows, and what went wrong in parsing it, if anything."""
+
     problem: str
     symbols: list[tuple[Any, ...]] = []
     imports: list[tuple[Any, ...]] = []
@@ -22,20 +24,23 @@ class Parsed(NamedTuple):
 
 
 def read_symbols(root: Path, path: str, known_digest: str) -> tuple[str, Parsed]:
-    """The file's digest, and its rows unless that is known already."""
+    """Return the file's digest and rows. The rows are left out if the digest is already known."""
     source, problem = WorkingTree(root).read(path, LARGEST_FILE)
     digest = blake3(source + problem.encode()).hexdigest(16)
     if problem or digest == known_digest:
         return digest, Parsed(f"skipped: {problem}")
     from growmos.languages.outline import outline
 
-    if (tree := parse(path, source)) is None:
+    tree = parse(path, source)
+    if tree is None:
         return digest, Parsed(f"skipped: its brackets nest deeper than the limit of {limits.SOURCE_DEPTH:,} levels")
-    found, language, node = outline(path, source, tree), language_of(path), tree.root_node
-    symbols = [
-        (*(symbol._replace(kind="test") if language.is_test(source, symbol.start_byte) else symbol)[:5], parent)
-        for symbol, parent in zip(found.symbols, found.parents, strict=True)
-    ]
+    found = outline(path, source, tree)
+    language = language_of(path)
+    symbols = []
+    for symbol, parent in zip(found.symbols, found.parents, strict=True):
+        stored = symbol._replace(kind="test") if language.is_test(source, symbol.start_byte) else symbol
+        symbols.append((*stored[:5], parent))
+    node = tree.root_node
     if node.has_error:
         while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
             node = inner
@@ -45,6 +50,8 @@ def read_symbols(root: Path, path: str, known_digest: str) -> tuple[str, Parsed]
 
 
 class SymbolRows:
+    """Adds and deletes a file's rows in the symbol index."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 

@@ -38,6 +38,8 @@ CREATE INDEX uses_name ON uses (name)
 
 
 class Declared(NamedTuple):
+    """A declaration in a source file. `n` is its row number."""
+
     n: int
     path: str
     name: str
@@ -53,9 +55,11 @@ class Declared(NamedTuple):
 
     @property
     def aside(self) -> bool:
+        """Whether it is a test or other supporting code."""
         return is_aside(self.path) or self.kind == "test" or self.qualified.startswith("tests.")
 
     def holds(self, other: "Declared") -> bool:
+        """Whether `other` is nested in this declaration."""
         inside_it = self.start_line <= other.start_line and other.end_line <= self.end_line
         # Lines alone would take neighbours on one line for nested.
         named_so = self.kind in ("file", "route") or other.qualified.startswith(f"{self.qualified}.")
@@ -63,8 +67,13 @@ class Declared(NamedTuple):
 
 
 class Index:
+    """Reads declarations and their source text from the symbol index."""
+
     def __init__(self, store: Store, db: sqlite3.Connection, parsed: int) -> None:
-        self.root, self.warn, self.db, self.parsed = store.root, store.warn, db, parsed
+        self.root = store.root
+        self.warn = store.warn
+        self.db = db
+        self.parsed = parsed
         self.problems: dict[str, str] = dict(db.execute("SELECT key, problem FROM sources ORDER BY key"))
         self.paths = self.problems.keys()
         self.skipped = {path for path, problem in self.problems.items() if problem.startswith("skipped")}
@@ -74,6 +83,7 @@ class Index:
         self.lines = cache(self._lines)
 
     def symbols(self, where: str, *values: object) -> list[Declared]:
+        """Return the declarations that match an SQL condition, in file order."""
         return [
             Declared(*row) for row in self.db.execute(f"SELECT * FROM symbols WHERE {where} ORDER BY path, n", values)
         ]
@@ -92,10 +102,13 @@ class Index:
         return masked(tree.text_of(source)).split("\n")
 
     def source(self, symbol: Declared, last_line: int | None = None) -> str:
+        """Return a declaration's text, with secrets masked."""
         return "\n".join(self.lines(symbol.path)[symbol.start_line - 1 : last_line or symbol.end_line])
 
 
 def open_index(store: Store) -> AbstractContextManager[Index]:
+    """Open the symbol index, after parsing the files that changed."""
+
     def refresh(db: sqlite3.Connection) -> Index:
         def read(known: dict[str, str]) -> Iterator[tuple[str, Parsed]]:
             return spread(read_symbols, [(store.root, *each) for each in known.items()])
@@ -128,6 +141,7 @@ class Indexed(Result):
 
 @database.mending
 def build(store: Store, *, rebuild: bool = False) -> Indexed:
+    """Bring the symbol index up to date, and report what it holds."""
     if rebuild:
         index_files.discard(store, "symbols")
     with open_index(store) as index:

@@ -37,10 +37,14 @@ def _statuses(root: Path, wanted: Callable[[str], object], prefix: str = "") -> 
 def _judged(source: bytes, size: int, largest: int) -> tuple[bytes, str]:
     if b"\0" in source[:_HEAD_BYTES]:
         return b"", "binary, or not UTF-8 text"
-    return (b"", f"larger than {largest:,} bytes") if size > largest else (source, "")
+    if size > largest:
+        return b"", f"larger than {largest:,} bytes"
+    return source, ""
 
 
 class WorkingTree:
+    """Lists and reads the files on disk."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -91,7 +95,8 @@ class CommittedTree:
     def __init__(self, root: Path, ref: str) -> None:
         self.root = root
         commit = git.find_commit(root, ref)
-        entries = (entry.partition("\t") for entry in (commit and git.paths(root, "ls-tree", "-rlz", commit)) or ())
+        listing = git.paths(root, "ls-tree", "-rlz", commit) if commit else None
+        entries = (entry.partition("\t") for entry in listing or ())
         self.blobs = {
             path: (details.split()[2], int(details.split()[3]))
             for details, _, path in entries
@@ -117,5 +122,5 @@ class CommittedTree:
 
 
 def text_of(source: bytes) -> str:
-    """With lines as editors and git count them."""
+    """Decode a file, so that its lines are numbered as editors and git number them."""
     return source.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

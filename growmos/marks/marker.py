@@ -47,10 +47,12 @@ class Marker:
         return found
 
     def descriptions(self, entities: Sequence[str]) -> dict[str, list[str]]:
+        """Return the marks of each entity's description."""
         sources = self._mentions(entities, "mention.description = entities.description AND mention.description <> ''")
         return {each: standing.of_description(self.graph, self.watch, each, sources[each]) for each in entities}
 
     def profiles(self, entities: Sequence[str]) -> dict[str, list[str]]:
+        """Return the marks of the profile of each entity that has one."""
         if not entities:
             return {}
         written = rows.profiles(self.graph, among("entity", entities))

@@ -39,6 +39,8 @@ def _quick_thread_switches() -> Iterator[None]:
 
 
 class Builder:
+    """Loads events and derives the tables from them, in one transaction."""
+
     def __init__(self, db: DuckDBPyConnection, scratch: Path | None) -> None:
         self.db = db.execute("BEGIN")
         self.scratch = scratch
@@ -48,10 +50,14 @@ class Builder:
         self.fed: set[str] = set()
 
     def create(self) -> None:
+        """Create the empty tables and the views."""
         self.db.execute(sql("staging"))
         self.db.execute("CREATE OR REPLACE TEMP MACRO in_scope(key) AS false")
         for name, query, stale, _ in definitions():
-            self.db.execute(f"CREATE TABLE {name} AS {query} LIMIT 0" if stale else f"CREATE VIEW {name} AS {query}")
+            if stale:
+                self.db.execute(f"CREATE TABLE {name} AS {query} LIMIT 0")
+            else:
+                self.db.execute(f"CREATE VIEW {name} AS {query}")
 
     def stage(self, events: Iterable[Event]) -> None:
         """Load validated events. DuckDB takes one batch while Python reads the next."""
@@ -80,7 +86,8 @@ class Builder:
             seen.add(event.id)
             data = event.data
             if isinstance(data, kinds.Control) or (isinstance(data, kinds.Extraction) and data.supersedes):
-                self.has_control, self.touched = True, None
+                self.has_control = True
+                self.touched = None
             elif self.touched is not None and data.FEEDS:
                 self.fed.update(data.FEEDS)
                 self.touched.update(data.keys(event.id))
@@ -89,6 +96,7 @@ class Builder:
             yield event
 
     def holds_any(self, events: Iterable[str]) -> bool:
+        """Whether the database holds any of these events, not counting redactions."""
         query = "SELECT 1 FROM log WHERE id IN (SELECT unnest(?::VARCHAR[])) AND kind <> 'redact'"
         return bool(self.db.execute(query, [list(events)]).fetchall())
 
@@ -175,7 +183,8 @@ class Builder:
         encoder = msgspec.json.Encoder()
         remaining = iter(rows)
         batches = iter(lambda: encoder.encode_lines({"row": row} for row in islice(remaining, 5000)), b"")
-        if not (first := next(batches, None)):
+        first = next(batches, None)
+        if not first:
             return None
         columns = ", ".join(f"row[{index + 1}] AS c{index}" for index in range(width))
         return f"SELECT {columns} FROM {self._table(chain([first], batches), {'row': 'VARCHAR[]'})}"

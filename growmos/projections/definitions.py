@@ -11,6 +11,8 @@ _SCRIPTS = ("staging", "batch", "stage")
 
 
 class Definition(NamedTuple):
+    """The SQL of one view or table."""
+
     name: str
     query: str
     # From a line `-- stale: TEST`, which makes it a table: the rows that a catch-up derives again.
@@ -20,13 +22,15 @@ class Definition(NamedTuple):
 
 
 def sql(name: str) -> str:
+    """Return the text of a file in sql/."""
     return (_FOLDER / f"{name}.sql").read_text(encoding="utf-8")
 
 
 @cache
 def definitions() -> list[Definition]:
-    """Each comes after those that it names in a FROM or a JOIN."""
-    found, order = {}, TopologicalSorter[str]()
+    """Return the views and tables, each after those that it names in a FROM or a JOIN."""
+    found = {}
+    order = TopologicalSorter[str]()
     for name in sorted(path.stem for path in _FOLDER.glob("*.sql") if path.stem not in _SCRIPTS):
         query = sql(name)
         header = dict(re.findall(r"(?m)^-- (stale|needs): (.+)", query))

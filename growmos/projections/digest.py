@@ -30,6 +30,7 @@ _ROWS = {
 
 
 def state_digest(graph: Snapshot) -> str:
+    """Return a versioned hash of the graph's rows."""
     return with_files([graph], lambda: _hash_rows(graph))
 
 

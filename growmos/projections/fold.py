@@ -15,6 +15,7 @@ class Identity:
         self.names: dict[str, str] = {}
 
     def entity(self, written: str) -> str:
+        """Return the id that a written id stands for after all merges."""
         while written in self.parent:
             written = self.parent[written]
         return written
@@ -33,6 +34,7 @@ class Identity:
         self.names[into] = name
 
     def split(self, entity: str, apart_from: str) -> None:
+        """Take back the merge that joined these two."""
         if self.entity(entity) != self.entity(apart_from):
             return
         # Another branch may have made `entity` the one that the other hangs from.
@@ -45,6 +47,7 @@ class Identity:
         self.parent.pop(entity, None)
 
     def rows(self) -> Iterator[tuple[str, str, str]]:
+        """Yield (written id, entity, name) for each id that was merged or renamed."""
         roots: dict[str, str] = {}
         for written in self.parent.keys() | self.names.keys():
             path = []
@@ -58,6 +61,8 @@ class Identity:
 
 
 class Fate(msgspec.Struct):
+    """What became of an event: what ended it, whether it was undone, and the source that it moved to."""
+
     ended_by: str | None = None
     undone: bool = False
     source: str | None = None

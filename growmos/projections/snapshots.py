@@ -49,6 +49,7 @@ def code_version() -> str:
 
 
 def connect(**settings: Any) -> duckdb.DuckDBPyConnection:
+    """Open an in-memory DuckDB that neither installs nor loads extensions by itself."""
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     return duckdb.connect(config={**offline, "python_enable_replacements": False, **settings})
 
@@ -95,6 +96,7 @@ class Snapshot:
         return self._unpublished or self.store.cache / f"{self.key}.duckdb"
 
     def attach(self, db: duckdb.DuckDBPyConnection, name: str, reorder: Reorder = iter) -> None:
+        """Make this graph visible in `db` under `name`."""
         if not self.is_temporary:
             db.execute(f'ATTACH {literal(str(self.path))} AS "{name}" (READ_ONLY)')
             return
@@ -106,6 +108,7 @@ class Snapshot:
         db.execute("USE memory")
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
+        """Run a query. A damaged snapshot is rebuilt first."""
         return with_files([self], lambda: self.db.execute(sql, parameters).fetchall())
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
@@ -114,7 +117,8 @@ class Snapshot:
 
     def both(self, first: str, second: str) -> tuple[list[Any], list[Any]]:
         """The rows of two queries, run at once: DuckDB gives a short scan only one core."""
-        cursor, found = with_files([self], self.cursor), []
+        cursor = with_files([self], self.cursor)
+        found = []
 
         def read() -> None:
             with cursor, suppress(duckdb.Error, UnicodeError):  # It is then run again below, and dealt with there.
@@ -132,6 +136,7 @@ class Snapshot:
         return [row[0] for row in self.rows(sql, *parameters)]
 
     def value(self, sql: str, *parameters: object) -> Any:
+        """Return the first value of a query's first row, or None."""
         return next(iter(self.column(sql, *parameters)), None)
 
     def structs(self, shape: Callable[..., T], sql: str, *parameters: object) -> list[T]:
@@ -193,6 +198,7 @@ class Snapshot:
         return Check(self.store, self.reads)
 
     def open(self) -> "Snapshot":
+        """Use the cached snapshot, or else extend an earlier one, or else build from nothing."""
         manifest = self.store.recall(self.key + manifests.SUFFIX, Manifest)
         if manifest and manifest.still_holds(self.files) and manifest.checksum == manifests.checksum_of(self.path):
             self.manifest = manifest
@@ -221,7 +227,8 @@ class Snapshot:
         except (OSError, duckdb.OperationalError, duckdb.FatalException):
             self.is_temporary = True  # A read-only checkout or sandbox can still be read.
         try:
-            self.attach(db := connect(temp_directory="", preserve_insertion_order=False), "graph", reorder)
+            db = connect(temp_directory="", preserve_insertion_order=False)
+            self.attach(db, "graph", reorder)
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
             raise GrowmosError(f"cannot build the graph's cache: {error}", "check the disk's space") from None
         self._db = _attach(db, {}).execute("USE graph")
@@ -298,7 +305,8 @@ class Snapshot:
         )
 
     def _publish(self, db: duckdb.DuckDBPyConnection, draft: Path, *, is_rebuilt: bool) -> None:
-        self._unpublished, self.manifest.checksum = None, manifests.checksum_of(draft) or ""
+        self._unpublished = None
+        self.manifest.checksum = manifests.checksum_of(draft) or ""
         try:
             os.replace(draft, self.path)
         except PermissionError:  # Windows: another process published the same snapshot and has it open
@@ -370,16 +378,15 @@ def distrust_cache(store: Store, cached: Snapshot, problems: list[Problem]) -> N
 
 
 def lagging(store: Store, most_files: int = 50) -> tuple[Snapshot, list[Event]] | None:
-    """The fullest snapshot there is and the events that it lacks, where those are few and all is sound."""
+    """Return the fullest cached snapshot and the events that it lacks, or None unless those are few and sound."""
     files = WorkingFiles(store.home)
     names = files.names()
-    base = next(manifests.within(store, files, names), None) if store.at is None else None
-    if (
-        base is None
-        or base.problems
-        or base.version != code_version()
-        or not 0 < len(names) - len(base.files) <= most_files
-    ):
+    if store.at is not None:
+        return None
+    base = next(manifests.within(store, files, names), None)
+    if base is None or base.problems or base.version != code_version():
+        return None
+    if not 0 < len(names) - len(base.files) <= most_files:
         return None
     reader = Reader(files)
     events = list(islice(reader.events(sorted(set(names).difference(base.files))), 4 * most_files))
@@ -400,6 +407,7 @@ def _reused(store: Store, wanted: Snapshot) -> Snapshot:
 
 
 def located(store: Store) -> Snapshot:
+    """Return the snapshot for the moment that the store is `at`, without opening it."""
     working = WorkingFiles(store.home)
     if store.at is None:
         return Snapshot(store, working)
