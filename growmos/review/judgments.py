@@ -59,7 +59,7 @@ class _FileChange:
         self.new = {line.number: line for line in new}
         self.added = {hunk.start + index: text for hunk in hunks for index, text in enumerate(hunk.added)}
         # Where a hunk adds nothing, git gives the number of the line before the gap.
-        self.removed_before = {hunk.start + (not hunk.added): hunk.removed for hunk in hunks}
+        self.removed_before = {hunk.start if hunk.added else hunk.start + 1: hunk.removed for hunk in hunks}
 
     def stretch_around(self, number: int) -> range:
         first = last = number
