@@ -8,7 +8,9 @@ WHEEL := tests/clients/node_modules/.wheel
 demo: $(VENV)/.runtime
 	$(BIN)/growmos demo
 
+# The tests start hundreds of processes, and under PYTHONDONTWRITEBYTECODE each would compile the source again.
 test: $(VENV)/.installed
+	$(BIN)/python -m compileall -q growmos
 	$(BIN)/pytest -q -n auto
 
 lint: $(VENV)/.installed
