@@ -8,7 +8,8 @@ from typing import Any
 
 from growmos.across.asking import ask
 from growmos.across.indexing import index
-from growmos.across.querying import query, sql
+from growmos.across.querying import query
+from growmos.across.sql import sql
 from growmos.audit.changes import Diff
 from growmos.audit.diff import diff
 from growmos.audit.log import Log, log

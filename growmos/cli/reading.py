@@ -110,7 +110,7 @@ def sql(
     repos: tuple[str, ...],
 ) -> Result | None:
     """Run a read-only DuckDB query over the graph's tables. `-` reads it from stdin."""
-    from growmos.across.querying import sql
+    from growmos.across.sql import sql
     from growmos.base import inputs, limits
     from growmos.retrieval.sql import snapshot_path
 
