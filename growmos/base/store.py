@@ -94,6 +94,10 @@ class Store(msgspec.Struct):
     def replace(self, **changes: Any) -> "Store":
         return msgspec.structs.replace(self, **changes)
 
+    def warning_into(self, warnings: list[str]) -> "Store":
+        """Return a copy that adds its warnings to the list, also those that this one has given already."""
+        return self.replace(on_warning=warnings.append, warned=set())
+
     def quiet(self, **changes: Any) -> "Store":
         """Return a copy with warnings off."""
         return self.replace(on_warning=lambda message: None, warned=set(), **changes)

@@ -38,7 +38,7 @@ def find(store: Store, told: Told, lines: Sequence[Line], for_likeness: Sequence
     warnings: list[str] = []
     with open_lessons(store) as shard:
         lessons = lessons_in_force(shard)
-        found = matching.by_trigger(store.replace(on_warning=warnings.append, warned=set()), lessons, lines)
+        found = matching.by_trigger(store.warning_into(warnings), lessons, lines)
         if any(lesson.id not in told.shown for lesson in matching.lacking_triggers(lessons)):
             found += matching.by_likeness(store, shard, lessons, for_likeness, matching.FOR_AN_EDIT)
     store.warn(*warnings)

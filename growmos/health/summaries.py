@@ -23,7 +23,7 @@ def cached_summary(store: Store, name: str, shape: type[T], summarise: Callable[
         from growmos.projections.snapshots import snapshot
 
         warnings: list[str] = []
-        library = Library(store.replace(on_warning=warnings.append, warned=set()), snapshot(store))
+        library = Library(store.warning_into(warnings), snapshot(store))
         return summarise(library), warnings
 
     summary: T

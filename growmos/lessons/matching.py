@@ -47,7 +47,7 @@ def by_trigger(store: Store, lessons: Sequence[Lesson], lines: Sequence[Line]) -
         broken = [each.line for each in search.forbidden(lesson.id, lesson.triggers) if not each.waiver]
         if broken:
             matches.append(Match(lesson, broken, "when" if "disputed" in lesson.marks else "forbid"))
-        elif applying := [each.line for each in search.applying(lesson.id, lesson.triggers) if each.line not in waived]:
+        elif applying := [line for line in search.applying(lesson.id, lesson.triggers) if line not in waived]:
             matches.append(Match(lesson, applying, "when"))
     return matches
 

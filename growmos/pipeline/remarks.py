@@ -257,7 +257,7 @@ def _save(plan: Plan, drafts: list[dict[str, Any]], known: dict[str, _Known]) ->
         else:
             new.append(fields)
     if new:
-        personal = personal_store(plan.store).replace(on_warning=plan.warnings.append, warned=set())
+        personal = personal_store(plan.store).warning_into(plan.warnings)
         recorded = record(personal, new, force=True, from_git=False)
         plan.event = recorded.event
         for entry in recorded.records:

@@ -189,7 +189,7 @@ def plan_triggers(plan: Plan, answered: Sequence[tuple[Target, TriggersAnswer]])
         unanswered = [key for key in asked if key not in triggers]
         if unanswered:
             plan.warnings.append(f"no answer for {listed(unanswered)}, which `growmos next` will ask about again")
-    trials = try_triggers(plan.store.replace(on_warning=plan.warnings.append, warned=set()), triggers)
+    trials = try_triggers(plan.store.warning_into(plan.warnings), triggers)
     for key, fields in triggers.items():
         if key in trials:
             plan.report += trials[key].report(f"✓ {key}: ")

@@ -46,7 +46,7 @@ def match_new_code(store: Store, change: Change, rules_at_base: Sequence[Lesson]
     `rules_at_base` are those of the handbooks that the change alters. Personal lessons play no part in a review.
     """
     given_up: list[str] = []
-    searching = store.replace(on_warning=given_up.append, warned=set())
+    searching = store.warning_into(given_up)
     lines = new_lines(change.hunks)
     with open_lessons(store.quiet(), personal=False) as shard:
         lessons = lessons_in_force(shard)

@@ -13,12 +13,11 @@ _QUOTED_OR_SEPARATOR = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|([;&|\n()]+)""
 
 
 class Firing(NamedTuple):
-    """A line on which one of a lesson's patterns matched."""
+    """A line that a lesson forbids."""
 
     line: Line
-    is_forbidden: bool
-    # The reason that a comment on a forbidden line gives for it.
-    waiver: str = ""
+    # The reason that a comment on the line gives for it, or "".
+    waiver: str
 
 
 def given_up(lesson_id: str, pattern: Pattern, why: GivenUp) -> str:
@@ -70,7 +69,7 @@ class LineSearch:
     def forbidden(self, lesson_id: str, triggers: Triggers) -> list[Firing]:
         """Every line that the lesson forbids, waived or not."""
         lines = {line for pattern in triggers.forbid for line in self.matching(lesson_id, pattern, triggers)}
-        return [Firing(line, True, waivers.reason_in(line.text, lesson_id)) for line in sorted(lines)]
+        return [Firing(line, waivers.reason_in(line.text, lesson_id)) for line in sorted(lines)]
 
     def waived(self, lesson_id: str) -> list[Line]:
         """Every line with a comment that waives the lesson."""
@@ -79,10 +78,10 @@ class LineSearch:
         lines = (line for its in self._by_file.values() for line in its if not line.moved_from)
         return [line for line in lines if waivers.reason_in(line.text, lesson_id)]
 
-    def applying(self, lesson_id: str, triggers: Triggers) -> list[Firing]:
+    def applying(self, lesson_id: str, triggers: Triggers) -> list[Line]:
         """Every line of the kind of code that the lesson is about."""
         lines = {line for pattern in triggers.when for line in self.matching(lesson_id, pattern, triggers)}
-        return [Firing(line, False) for line in sorted(lines)]
+        return sorted(lines)
 
 
 def _simple_commands(script: str) -> list[str]:

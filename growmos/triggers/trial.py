@@ -94,9 +94,8 @@ def _recent_commits(store: Store, is_wanted: Callable[[str], bool]) -> list[Line
     return searches
 
 
-def _matches(search: LineSearch, lesson_id: str, triggers: Triggers) -> list[Line]:
-    firings = [*search.forbidden(lesson_id, triggers), *search.applying(lesson_id, triggers)]
-    return sorted({firing.line for firing in firings})
+def _fires(search: LineSearch, lesson_id: str, triggers: Triggers) -> bool:
+    return any([search.forbidden(lesson_id, triggers), search.applying(lesson_id, triggers)])
 
 
 def _examples(lines: Sequence[Line]) -> list[str]:
@@ -156,13 +155,14 @@ def _trials(store: Store, lessons: Mapping[str, Triggers]) -> dict[str, Trial]:
         for key, triggers in lessons.items():
             if triggers.scope != scope:
                 continue
-            found = _matches(today, key, triggers.prepare())
-            fired = sum(bool(_matches(commit, key, triggers)) for commit in commits)
+            forbidden = [firing.line for firing in today.forbidden(key, triggers.prepare())]
+            found = sorted({*forbidden, *today.applying(key, triggers)})
+            fired = sum(_fires(commit, key, triggers) for commit in commits)
             on_many_commits = fired >= _FEWEST_FIRINGS and fired > _MOST_COMMIT_SHARE * len(commits)
             on_many_lines = len(found) >= _FEWEST_FIRINGS and len(found) > _MOST_LINE_SHARE * len(lines)
             trials[key] = Trial(
                 lines=len(found),
-                forbidden=len(today.forbidden(key, triggers)),
+                forbidden=len(forbidden),
                 examples=_examples(found),
                 files_tried=len(paths),
                 files=len(in_scope[scope]),
